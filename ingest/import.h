@@ -1,0 +1,182 @@
+/* All that a reader sees of the ingest. Readers only translate: they hand over definitions and
+ * events as recorded. Nesting, matching and repair happen behind this interface.
+ *
+ * Order of calls: import_describe, the definitions, then import_read_locations, once. Regions,
+ * counters and findings may also be added while locations are read, from any thread. Text is
+ * copied, and may be NULL or invalid UTF-8. Ids count from 0 in the order of definition; the
+ * trace file gets other ones. */
+#pragma once
+
+#include "ingest/finding_kinds.h"
+#include "schema/curve.h"
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define INGEST_ERROR (ingest_error_quark())
+GQuark ingest_error_quark(void);
+
+typedef enum {
+    INGEST_ERROR_REFUSED, /* the message says what is wrong with the input, and what to do */
+    INGEST_ERROR_SYSTEM,
+} IngestError;
+
+/* Sets an INGEST_ERROR_REFUSED, and returns false. */
+bool ingest_refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+#define NO_ID UINT32_MAX
+
+typedef struct Import Import;
+
+/* The events of one location. */
+typedef struct Track Track;
+
+void import_describe(Import *import, const char *format, const char *producer,
+                     uint64_t ticks_per_second);
+
+uint32_t import_system_node(Import *import, uint32_t parent, const char *name, const char *class);
+
+/* Processes are shown by rank, then those without one by name. */
+typedef struct {
+    const char *name;
+    int64_t rank;         /* negative for none */
+    uint32_t system_node; /* its host, or NO_ID */
+} ProcessInfo;
+
+uint32_t import_process(Import *import, const ProcessInfo *process);
+
+typedef enum {
+    LOCATION_THREAD,
+    LOCATION_GPU,
+    LOCATION_METRIC,
+} LocationKind;
+
+/* A process's locations are shown by kind, then order, then definition. */
+typedef struct {
+    const char *name;
+    uint32_t process;
+    LocationKind kind;
+    int64_t order;
+} LocationInfo;
+
+uint32_t import_location(Import *import, const LocationInfo *location);
+
+typedef struct {
+    const char *name;
+    const char *category; /* a CATEGORY_ name or the trace's own; NULL: judge by the name */
+    const char *colour;   /* "#rrggbb"; NULL: choose one */
+    const char *file;
+    uint32_t line; /* 0 for unknown */
+} RegionInfo;
+
+#define CATEGORY_APPLICATION "Application"
+#define CATEGORY_MPI "MPI"
+#define CATEGORY_OPENMP "OpenMP"
+#define CATEGORY_THREADS "Threads"
+#define CATEGORY_GPU "GPU"         /* kernels and copies on the device */
+#define CATEGORY_GPU_API "GPU API" /* the host's calls */
+#define CATEGORY_IO "I/O"
+#define CATEGORY_MEMORY "Memory"
+#define CATEGORY_TRACING "Tracing" /* the measurement's own work */
+
+/* Regions of one name are one region, which keeps its first definition. */
+uint32_t import_region(Import *import, const RegionInfo *region);
+
+/* The placeholder for an id with no definition, reported as a finding once. */
+uint32_t import_undefined_region(Import *import, uint64_t recorded_id);
+
+typedef struct {
+    const char *name;
+    const char *unit;
+    const char *description;
+    CounterMode mode;
+} CounterInfo;
+
+/* Counters of one name are one counter, which keeps its first definition. */
+uint32_t import_counter(Import *import, const CounterInfo *counter);
+
+uint32_t import_communicator(Import *import, const char *name, uint32_t size);
+
+/* Counts a finding that has no place in time. `detail`, which may be NULL, is the kind of record,
+ * the file or the id concerned; the finding's message lists the details. Takes a lock, so add up
+ * frequent ones first. */
+void import_report(Import *import, FindingKind kind, const char *detail, int64_t count);
+
+typedef enum {
+    EVENT_OTHER,          /* only its time counts, for the extent of the trace */
+    EVENT_ENTER,          /* region */
+    EVENT_LEAVE,          /* region, or NO_ID for the innermost state */
+    EVENT_SAMPLE,         /* sample */
+    EVENT_SEND,           /* message */
+    EVENT_RECEIVE,        /* message; when the receive completed */
+    EVENT_RECEIVE_POSTED, /* message.request */
+    EVENT_SEND_COMPLETED, /* message.request */
+    EVENT_CANCELLED,      /* message.request */
+    EVENT_COLLECTIVE,     /* collective; at its end */
+} EventKind;
+
+typedef struct {
+    uint32_t counter;
+    uint32_t location; /* what was measured; NO_ID for the recording location */
+    bool is_integer;   /* integers stay exact beyond 2^53 */
+    union {
+        int64_t integer;
+        double real;
+    };
+} SampleEvent;
+
+typedef struct {
+    uint32_t peer;         /* a location of the other process, or NO_ID if unknown */
+    uint32_t communicator; /* or NO_ID */
+    int32_t tag;
+    bool has_request; /* non-blocking */
+    uint64_t request;
+    int64_t bytes;
+} MessageEvent;
+
+typedef enum {
+    COLLECTIVE_BARRIER,
+    COLLECTIVE_BCAST,
+    COLLECTIVE_SCATTER,
+    COLLECTIVE_GATHER,
+    COLLECTIVE_REDUCE,
+    COLLECTIVE_ALLGATHER,
+    COLLECTIVE_ALLTOALL,
+    COLLECTIVE_ALLREDUCE,
+    COLLECTIVE_REDUCE_SCATTER,
+    COLLECTIVE_SCAN,
+    COLLECTIVE_OTHER, /* such as making a communicator */
+} CollectiveOperation;
+
+typedef struct {
+    CollectiveOperation operation;
+    uint32_t communicator; /* or NO_ID */
+    uint32_t root;         /* a location, or NO_ID */
+    int64_t start;         /* ticks */
+    int64_t bytes_sent;
+    int64_t bytes_received;
+} CollectiveEvent;
+
+typedef struct {
+    EventKind kind;
+    int64_t time; /* ticks, from any origin that all locations share */
+    union {
+        uint32_t region;
+        SampleEvent sample;
+        MessageEvent message;
+        CollectiveEvent collective;
+    };
+} Event;
+
+/* Adds the next event in program order. */
+void track_add(Track *track, const Event *event);
+
+/* Counts a finding at the track's latest event. */
+void track_report(Track *track, FindingKind kind, const char *detail);
+
+/* Adds all of a location's events to its track. Returning false refuses the whole trace. */
+typedef bool (*LocationReader)(void *context, uint32_t location, Track *track, GError **error);
+
+/* Calls `read` once for each location, on several threads at a time. */
+bool import_read_locations(Import *import, LocationReader read, void *context, GError **error);

@@ -1,0 +1,23 @@
+/* Runs the stages that turn a reader's events into a trace file. */
+#pragma once
+
+#include "ingest/import.h"
+
+/* Hands a trace to `import`. `scratch` is an empty folder that lasts as long as the ingest. */
+typedef bool (*TraceSource)(void *context, const char *scratch, Import *import, GError **error);
+
+/* Told the stage's name and the finished part of the whole ingest, by one thread at a time. */
+typedef void (*ProgressListener)(void *context, const char *stage, double fraction);
+
+typedef struct {
+    TraceSource source;
+    void *source_context;
+    const char *output;
+    int threads;
+    bool keep_recorded_clocks;
+    ProgressListener on_progress; /* or NULL */
+    void *progress_context;
+} IngestJob;
+
+/* Replaces `job->output` with the finished file, or leaves it untouched and returns false. */
+bool ingest_run(const IngestJob *job, GError **error);

@@ -1,0 +1,15 @@
+/* Finds the trace in what a user gave us, and reads it with the reader of its format. */
+#pragma once
+
+#include "ingest/import.h"
+
+typedef struct {
+    const char *input;   /* a file or a folder, packed or not */
+    const char *scratch; /* an empty folder to unpack into; the caller removes it */
+    const char *anchor;  /* which of several traces, or NULL */
+    /* For formats that don't state their unit; 0 where the user gave none. */
+    uint64_t time_units_per_second;
+    double tick_rate;
+} ReadOptions;
+
+bool read_trace(const ReadOptions *options, Import *import, GError **error);

@@ -1,0 +1,99 @@
+/* What a counter's samples say about the time between them, and its summary in buckets.
+ *
+ * A Curve turns samples, in time order, into CurvePieces; curve_buckets_add draws those into
+ * buckets. Ingest does this for tiles, and queries do it for raw samples, so both agree. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Between two samples (t0, v0) and (t1, v1):
+ *
+ *   mode                                   value          rate
+ *   accumulated_start, accumulated_point   interpolated   (v1 - v0) / (t1 - t0), a gap if negative
+ *   accumulated_last, relative_last        v1             v1 / (t1 - t0)
+ *   accumulated_next, relative_next        v0             v0 / (t1 - t0)
+ *   relative_point                         interpolated   v1 / (t1 - t0)
+ *   absolute_point                         interpolated   (v1 - v0) / (t1 - t0)
+ *   absolute_last                          v1             (v1 - v0) / (t1 - t0)
+ *   absolute_next                          v0             (v1 - v0) / (t1 - t0)
+ *
+ * The last value of an absolute_next counter holds to the trace's end. Whatever depends on a NaN
+ * is a gap. What a counter gains between samples of equal time counts in the next stretch. */
+typedef enum {
+    COUNTER_ACCUMULATED_START,
+    COUNTER_ACCUMULATED_POINT,
+    COUNTER_ACCUMULATED_LAST,
+    COUNTER_ACCUMULATED_NEXT,
+    COUNTER_ABSOLUTE_POINT,
+    COUNTER_ABSOLUTE_LAST,
+    COUNTER_ABSOLUTE_NEXT,
+    COUNTER_RELATIVE_POINT,
+    COUNTER_RELATIVE_LAST,
+    COUNTER_RELATIVE_NEXT,
+    COUNTER_MODE_COUNT,
+} CounterMode;
+
+const char *counter_mode_name(CounterMode mode);
+bool counter_mode_parse(const char *name, CounterMode *mode);
+
+/* The stretch [from, to) that ends at a sample, and that sample. NaN stands for a gap. */
+typedef struct {
+    int64_t from;
+    int64_t to;
+    double value_from; /* the value runs in a straight line from here to value_to */
+    double value_to;
+    double rate;   /* per second */
+    double sample; /* lies at `to` */
+} CurvePiece;
+
+/* Start as {.mode = MODE}. To begin in the middle of a series, feed it from the last sample
+ * before the wanted time, or rather from the sample before the first of that sample's time. */
+typedef struct {
+    CounterMode mode;
+    bool started;
+    int64_t time;
+    double value;
+    double carried; /* gained in no time */
+} Curve;
+
+CurvePiece curve_next(Curve *curve, int64_t time, double value);
+
+/* What is known after the last sample, up to and including the trace's last nanosecond. */
+CurvePiece curve_finish(const Curve *curve, int64_t duration_ns);
+
+/* One view, value or rate, of one bucket. It is empty while min > max. */
+typedef struct {
+    double min;
+    double max;
+    double integral; /* over nanoseconds */
+    double known_ns;
+} CurveStats;
+
+typedef struct {
+    CurveStats value;
+    CurveStats rate;
+} CurveBucket;
+
+/* `count` buckets of 2^bucket_bits ns, the first at `from`. */
+typedef struct {
+    CurveBucket *buckets;
+    int64_t from;
+    int bucket_bits;
+    int64_t count;
+} CurveBuckets;
+
+void curve_buckets_clear(CurveBucket *buckets, int64_t count);
+
+/* Adds the part of a piece that lies in the buckets. */
+void curve_buckets_add(const CurveBuckets *target, const CurvePiece *piece);
+
+void curve_stats_merge(CurveStats *into, const CurveStats *other);
+
+/* The mean by time; with only samples of no extent, their midrange; NaN if empty. */
+double curve_stats_mean(const CurveStats *stats);
+
+/* Code the TILE_BUCKETS buckets of a tile. */
+void curve_tile_encode(GByteArray *out, const CurveBucket *buckets);
+bool curve_tile_decode(const uint8_t *data, size_t size, CurveBucket *buckets);

@@ -1,0 +1,183 @@
+#include "schema/tiles.h"
+
+#include "schema/varint.h"
+
+enum {
+    PERCENT = 100,
+    /* A bucket starts with a byte that holds its number of ranks, and how many equal buckets
+     * follow it. Long states make long runs. */
+    RANK_COUNT_BITS = 2,
+    RANK_COUNT_MASK = (1 << RANK_COUNT_BITS) - 1,
+    MAX_REPEATS = UINT8_MAX >> RANK_COUNT_BITS,
+    MAX_BUCKET_BYTES = 1 + BUCKET_RANKS * (VARINT_MAX_BYTES + 1),
+};
+
+static const BucketShares EMPTY_BUCKET = {
+    .region = {NO_SHARE_REGION, NO_SHARE_REGION, NO_SHARE_REGION},
+};
+
+int tile_root_level(int64_t duration_ns) {
+    int level = TILE_BUCKET_BITS;
+    while (duration_ns >> level > 0) {
+        level++;
+    }
+    return level;
+}
+
+static bool outranks(RegionTime time, RegionTime other) {
+    return time.ns > other.ns || (time.ns == other.ns && time.region < other.region);
+}
+
+BucketShares bucket_shares_rank(const RegionTime *times, size_t count, int bucket_bits) {
+    /* Region 0 with no time: nothing without time outranks it. */
+    RegionTime best[BUCKET_RANKS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        int rank = BUCKET_RANKS;
+        while (rank > 0 && outranks(times[i], best[rank - 1])) {
+            if (rank < BUCKET_RANKS) {
+                best[rank] = best[rank - 1];
+            }
+            rank--;
+        }
+        if (rank < BUCKET_RANKS) {
+            best[rank] = times[i];
+        }
+    }
+    BucketShares shares = EMPTY_BUCKET;
+    int64_t half_bucket = ((int64_t)1 << bucket_bits) / 2;
+    for (int rank = 0; rank < BUCKET_RANKS && best[rank].ns > 0; rank++) {
+        shares.region[rank] = (int32_t)best[rank].region;
+        shares.percent[rank] = (uint8_t)((best[rank].ns * PERCENT + half_bucket) >> bucket_bits);
+    }
+    return shares;
+}
+
+static bool same_shares(const BucketShares *a, const BucketShares *b, int ranks) {
+    for (int rank = 0; rank < ranks; rank++) {
+        if (a->region[rank] != b->region[rank] || a->percent[rank] != b->percent[rank]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void share_lane_encode(GByteArray *out, const BucketShares *buckets, int ranks) {
+    uint8_t bytes[TILE_BUCKETS * MAX_BUCKET_BYTES];
+    uint8_t *next = bytes;
+    for (int i = 0; i < TILE_BUCKETS;) {
+        const BucketShares *bucket = &buckets[i++];
+        int repeats = 0;
+        while (i < TILE_BUCKETS && repeats < MAX_REPEATS &&
+               same_shares(bucket, &buckets[i], ranks)) {
+            repeats++;
+            i++;
+        }
+        uint8_t *header = next++;
+        int rank = 0;
+        for (; rank < ranks && bucket->region[rank] != NO_SHARE_REGION; rank++) {
+            next = varint_put(next, (uint64_t)bucket->region[rank]);
+            *next++ = bucket->percent[rank];
+        }
+        *header = (uint8_t)(repeats << RANK_COUNT_BITS | rank);
+    }
+    g_byte_array_append(out, bytes, (guint)(next - bytes));
+}
+
+static bool share_lane_decode(ByteReader *reader, uint32_t region_count, BucketShares *buckets) {
+    for (int i = 0; i < TILE_BUCKETS;) {
+        if (reader->next == reader->end) {
+            return false;
+        }
+        uint8_t header = *reader->next++;
+        BucketShares bucket = EMPTY_BUCKET;
+        for (int rank = 0; rank < (header & RANK_COUNT_MASK); rank++) {
+            uint64_t region = varint_get(reader);
+            uint64_t percent = varint_get(reader);
+            if (region >= region_count || percent > PERCENT) {
+                return false;
+            }
+            bucket.region[rank] = (int32_t)region;
+            bucket.percent[rank] = (uint8_t)percent;
+        }
+        int run_end = i + 1 + (header >> RANK_COUNT_BITS);
+        if (run_end > TILE_BUCKETS) {
+            return false;
+        }
+        while (i < run_end) {
+            buckets[i++] = bucket;
+        }
+    }
+    return !reader->failed;
+}
+
+bool share_lanes_decode(const uint8_t *data, size_t size, uint32_t region_count, GArray *buckets) {
+    ByteReader reader = {.next = data, .end = data + size};
+    for (int lane = 0; reader.next < reader.end; lane++) {
+        guint first = buckets->len;
+        g_array_set_size(buckets, first + TILE_BUCKETS);
+        BucketShares *lane_buckets = &g_array_index(buckets, BucketShares, first);
+        if (lane == TILE_MAX_DEPTHS || !share_lane_decode(&reader, region_count, lane_buckets)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void append_varint(GByteArray *out, uint64_t value) {
+    uint8_t bytes[VARINT_MAX_BYTES];
+    g_byte_array_append(out, bytes, (guint)(varint_put(bytes, value) - bytes));
+}
+
+void region_totals_encode(GByteArray *out, uint32_t region, const RegionTotals *totals) {
+    append_varint(out, region);
+    append_varint(out, (uint64_t)totals->calls);
+    append_varint(out, (uint64_t)totals->exclusive_ns);
+    append_varint(out, (uint64_t)(totals->inclusive_ns - totals->exclusive_ns));
+}
+
+static bool add_checked(int64_t *total, uint64_t amount) {
+    return !__builtin_add_overflow(*total, amount, total);
+}
+
+bool region_totals_add(const uint8_t *data, size_t size, uint32_t region_count,
+                       RegionTotals *totals) {
+    ByteReader reader = {.next = data, .end = data + size};
+    while (reader.next < reader.end) {
+        uint64_t region = varint_get(&reader);
+        uint64_t calls = varint_get(&reader);
+        uint64_t exclusive = varint_get(&reader);
+        uint64_t inclusive = exclusive + varint_get(&reader);
+        if (reader.failed || region >= region_count || !add_checked(&totals[region].calls, calls) ||
+            !add_checked(&totals[region].exclusive_ns, exclusive) ||
+            !add_checked(&totals[region].inclusive_ns, inclusive)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void seek_point_encode(GByteArray *out, const SeekPoint *point) {
+    append_varint(out, (uint64_t)point->next_state);
+    int64_t previous = 0;
+    for (guint i = 0; i < point->open->len; i++) {
+        int64_t id = g_array_index(point->open, int64_t, i);
+        append_varint(out, (uint64_t)(id - previous));
+        previous = id;
+    }
+}
+
+bool seek_point_decode(const uint8_t *data, size_t size, SeekPoint *point) {
+    ByteReader reader = {.next = data, .end = data + size};
+    point->next_state = 0;
+    if (!add_checked(&point->next_state, varint_get(&reader))) {
+        return false;
+    }
+    int64_t id = 0;
+    while (reader.next < reader.end) {
+        if (!add_checked(&id, varint_get(&reader)) || id >= point->next_state) {
+            return false;
+        }
+        g_array_append_val(point->open, id);
+    }
+    return !reader.failed;
+}

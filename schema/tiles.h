@@ -1,0 +1,87 @@
+/* Summaries, which make a query cost pixels and not events.
+ *
+ * A location's time is cut into aligned tiles: tile (level, position) covers 2^level ns from
+ * position * 2^level, in TILE_BUCKETS equal buckets. A tile is stored only where it holds many
+ * rows, so a missing tile means "few enough to read", and none of its descendants is stored.
+ * No tile is above the root level or below TILE_BUCKET_BITS.
+ *
+ * The table `tiles` maps (layer, owner, level, position) to a blob in `summaries`. This file
+ * codes the blobs. Decoders return false for a damaged blob, and never trust its numbers. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    TILE_BUCKET_BITS = 8,
+    TILE_BUCKETS = 1 << TILE_BUCKET_BITS,
+    TILE_ROWS = 1024,       /* about as many rows as a tile may hold without being stored */
+    TILE_DEPTH_ROWS = 8192, /* the same for TILE_LAYER_DEPTHS, of which a view shows few */
+    TILE_MAX_DEPTHS = 256,  /* deeper states are in no TILE_LAYER_DEPTHS tile */
+    BUCKET_RANKS = 3,       /* regions kept for each bucket of TILE_LAYER_SHARES */
+    NO_SHARE_REGION = -1,
+};
+
+typedef enum {
+    /* Owner: a location. One lane of BucketShares by exclusive time. */
+    TILE_LAYER_SHARES,
+    /* Owner: a location. A lane for each depth, by the time of the states at that depth; only
+     * the first rank is kept. Lanes past the tile's deepest state are left out. */
+    TILE_LAYER_DEPTHS,
+    /* Owner: a location. Exact RegionTotals, states clipped to the tile. Stored with a
+     * TILE_LAYER_SHARES tile, unless they would be nearly as long as its rows: then use its two
+     * halves. */
+    TILE_LAYER_TOTALS,
+    /* Owner: a location. Not a tile: level is 0 and position is a time. A SeekPoint, about
+     * every TILE_ROWS states. Before the first, start at the location's first state. */
+    TILE_LAYER_SEEK,
+    /* Owner: a row of counter_series. TILE_BUCKETS CurveBuckets; see curve.h. */
+    TILE_LAYER_CURVE,
+} TileLayer;
+
+/* The level of the one tile that covers a whole trace. */
+int tile_root_level(int64_t duration_ns);
+
+/* The regions with most time in a bucket, the largest first; a tie goes to the lower id. */
+typedef struct {
+    int32_t region[BUCKET_RANKS];  /* NO_SHARE_REGION in unused ranks */
+    uint8_t percent[BUCKET_RANKS]; /* of the bucket's length, rounded to the nearest */
+} BucketShares;
+
+typedef struct {
+    uint32_t region;
+    int64_t ns;
+} RegionTime;
+
+/* Ranks the distinct regions of a bucket of 2^bucket_bits ns. Ingest and queries both use it. */
+BucketShares bucket_shares_rank(const RegionTime *times, size_t count, int bucket_bits);
+
+/* Appends one lane of TILE_BUCKETS buckets, keeping `ranks` ranks of each. */
+void share_lane_encode(GByteArray *out, const BucketShares *buckets, int ranks);
+
+/* Appends the TILE_BUCKETS BucketShares of each lane in a blob to `buckets`. */
+bool share_lanes_decode(const uint8_t *data, size_t size, uint32_t region_count, GArray *buckets);
+
+typedef struct {
+    int64_t calls;        /* states that start in the span */
+    int64_t inclusive_ns; /* time with at least one state of the region open */
+    int64_t exclusive_ns;
+} RegionTotals;
+
+void region_totals_encode(GByteArray *out, uint32_t region, const RegionTotals *totals);
+
+/* Adds a blob's totals to `totals`, which is indexed by region. */
+bool region_totals_add(const uint8_t *data, size_t size, uint32_t region_count,
+                       RegionTotals *totals);
+
+/* Where to start reading a location's states for a window that begins at or after a time. */
+typedef struct {
+    int64_t next_state; /* the first state that starts at or after the time, if there is one */
+    GArray *open;       /* int64_t ids, ascending: earlier states that end at or after it */
+} SeekPoint;
+
+void seek_point_encode(GByteArray *out, const SeekPoint *point);
+
+/* Appends to `point->open`, which the caller provides. */
+bool seek_point_decode(const uint8_t *data, size_t size, SeekPoint *point);

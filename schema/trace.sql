@@ -1,0 +1,180 @@
+-- A Tracedeck trace file. Times are integer nanoseconds from the trace's first event.
+-- Ids start at 0. Comments inside the statements are kept, so `.schema` shows them.
+
+CREATE TABLE trace ( -- one row
+    format TEXT NOT NULL,         -- such as 'otf2'
+    producer TEXT,                -- the tool that recorded it, where the format says
+    duration_ns INTEGER NOT NULL, -- the time of the last event
+    ticks_per_second INTEGER NOT NULL,
+    clocks TEXT NOT NULL,         -- 'corrected' or 'recorded'
+    locations INTEGER NOT NULL,   -- this and the next three count the rows of their tables
+    states INTEGER NOT NULL,
+    messages INTEGER NOT NULL,
+    counter_samples INTEGER NOT NULL
+);
+
+CREATE TABLE system_nodes ( -- machines, racks, hosts: the system tree
+    id INTEGER PRIMARY KEY,
+    parent INTEGER REFERENCES system_nodes,
+    name TEXT NOT NULL,
+    class TEXT NOT NULL
+);
+
+CREATE TABLE locations ( -- the rows of the timeline, in display order
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    process TEXT NOT NULL,
+    host TEXT NOT NULL,           -- '' where the trace names none
+    kind TEXT NOT NULL,           -- 'thread', 'gpu' or 'metric'
+    process_id INTEGER NOT NULL,  -- tells processes of one name apart
+    rank INTEGER,                 -- the process's MPI rank
+    system_node INTEGER REFERENCES system_nodes,
+    max_depth INTEGER NOT NULL,   -- of its states; -1 with none
+    first_state INTEGER NOT NULL, -- its states are the next `states` ids from here
+    states INTEGER NOT NULL,
+    first_collective INTEGER NOT NULL,
+    collectives INTEGER NOT NULL
+);
+
+CREATE TABLE regions ( -- functions and other named stretches of code; one row a name
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    category TEXT NOT NULL,       -- such as 'MPI', 'OpenMP', 'GPU', 'I/O', 'Application'
+    colour TEXT NOT NULL,         -- '#rrggbb'
+    file TEXT,
+    line INTEGER
+);
+
+CREATE TABLE call_paths ( -- the call tree of all locations; a parent comes before its children
+    id INTEGER PRIMARY KEY,
+    parent INTEGER REFERENCES call_paths,
+    region INTEGER NOT NULL REFERENCES regions
+);
+
+CREATE TABLE states ( -- one visit to a region; ordered by location, then as they were entered
+    id INTEGER PRIMARY KEY,
+    location INTEGER NOT NULL REFERENCES locations,
+    region INTEGER NOT NULL REFERENCES regions,
+    depth INTEGER NOT NULL,        -- states of one location and depth never overlap
+    start_ns INTEGER NOT NULL,
+    duration_ns INTEGER NOT NULL,
+    exclusive_ns INTEGER NOT NULL, -- time during which it was the open state entered last
+    call_path INTEGER NOT NULL REFERENCES call_paths,
+    unfinished INTEGER NOT NULL    -- 1: its leave is missing, and Tracedeck chose the end
+);
+
+CREATE TABLE counters (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    unit TEXT NOT NULL,
+    mode TEXT NOT NULL,            -- such as 'accumulated_start' or 'absolute_point'
+    description TEXT NOT NULL
+);
+
+CREATE TABLE counter_samples ( -- ordered by counter, location and time
+    id INTEGER PRIMARY KEY,
+    counter INTEGER NOT NULL REFERENCES counters,
+    location INTEGER NOT NULL REFERENCES locations,
+    time_ns INTEGER NOT NULL,
+    value NUMERIC                  -- scaled to the counter's unit; NULL if not a number
+);
+
+CREATE TABLE counter_series ( -- where one counter's samples on one location are
+    id INTEGER PRIMARY KEY,
+    counter INTEGER NOT NULL REFERENCES counters,
+    location INTEGER NOT NULL REFERENCES locations,
+    first_sample INTEGER NOT NULL,
+    samples INTEGER NOT NULL,
+    UNIQUE (counter, location)
+);
+
+CREATE TABLE communicators (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    size INTEGER NOT NULL
+);
+
+CREATE TABLE messages ( -- matched pairs, ordered by sender and send time
+    id INTEGER PRIMARY KEY,
+    sender INTEGER NOT NULL REFERENCES locations,
+    receiver INTEGER NOT NULL REFERENCES locations,
+    send_ns INTEGER NOT NULL,
+    receive_ns INTEGER NOT NULL,   -- when the receive completed
+    bytes INTEGER NOT NULL,
+    tag INTEGER NOT NULL,
+    communicator INTEGER REFERENCES communicators
+);
+
+CREATE TABLE unmatched_messages ( -- ends with no partner, ordered by location and time
+    id INTEGER PRIMARY KEY,
+    location INTEGER NOT NULL REFERENCES locations,
+    peer INTEGER REFERENCES locations,
+    is_send INTEGER NOT NULL,
+    time_ns INTEGER NOT NULL,
+    bytes INTEGER NOT NULL,
+    tag INTEGER NOT NULL,
+    communicator INTEGER REFERENCES communicators
+);
+
+CREATE TABLE collectives ( -- one location's part in one operation; ordered by location and end
+    id INTEGER PRIMARY KEY,
+    location INTEGER NOT NULL REFERENCES locations,
+    operation TEXT NOT NULL,       -- such as 'allreduce'
+    communicator INTEGER REFERENCES communicators,
+    sequence INTEGER NOT NULL,     -- the parts of one operation share communicator and sequence
+    root INTEGER REFERENCES locations,
+    start_ns INTEGER NOT NULL,
+    end_ns INTEGER NOT NULL,
+    bytes_sent INTEGER NOT NULL,
+    bytes_received INTEGER NOT NULL
+);
+
+CREATE TABLE findings ( -- what was irregular, and what Tracedeck did about it
+    kind TEXT NOT NULL,
+    severity TEXT NOT NULL,        -- 'info' or 'warning'
+    count INTEGER NOT NULL,
+    message TEXT NOT NULL,
+    location INTEGER REFERENCES locations, -- where and when it first happened
+    time_ns INTEGER
+);
+
+CREATE VIEW named_states AS
+SELECT states.id, locations.process, locations.name AS location, regions.name AS region,
+       regions.category, depth, start_ns, duration_ns, exclusive_ns
+FROM states
+JOIN locations ON locations.id = states.location
+JOIN regions ON regions.id = states.region;
+
+CREATE VIEW named_samples AS
+SELECT counters.name AS counter, locations.process, locations.name AS location, time_ns, value
+FROM counter_series AS series
+JOIN counters ON counters.id = series.counter
+JOIN locations ON locations.id = series.location
+JOIN counter_samples ON counter_samples.id BETWEEN first_sample AND first_sample + samples - 1;
+
+-- The remaining tables make queries fast. They are not public; schema/tiles.h explains them.
+
+CREATE TABLE message_blocks ( -- private: runs of one location's rows in a message table
+    unmatched INTEGER NOT NULL,    -- 0: in messages, by sender; 1: in unmatched_messages
+    location INTEGER NOT NULL,
+    first_row INTEGER NOT NULL,
+    rows INTEGER NOT NULL,
+    earliest_ns INTEGER NOT NULL,  -- of either end
+    latest_ns INTEGER NOT NULL,
+    lowest_peer INTEGER NOT NULL,
+    highest_peer INTEGER NOT NULL
+);
+
+CREATE TABLE summaries ( -- private
+    id INTEGER PRIMARY KEY,
+    data BLOB NOT NULL
+);
+
+CREATE TABLE tiles ( -- private
+    layer INTEGER NOT NULL,
+    owner INTEGER NOT NULL,
+    level INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    summary INTEGER NOT NULL,
+    PRIMARY KEY (layer, owner, level, position)
+) WITHOUT ROWID;

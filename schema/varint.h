@@ -1,0 +1,43 @@
+/* Variable-length integers for summaries and the spool: seven bits a byte, lowest first. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    VARINT_MAX_BYTES = 10,
+    VARINT_BITS = 7,
+    VARINT_MORE = 0x80,
+    VARINT_VALUE_BITS = 64,
+};
+
+/* Writes up to VARINT_MAX_BYTES at `out`, and returns the byte after them. */
+static inline uint8_t *varint_put(uint8_t *out, uint64_t value) {
+    while (value >= VARINT_MORE) {
+        *out++ = (uint8_t)(value | VARINT_MORE);
+        value >>= VARINT_BITS;
+    }
+    *out++ = (uint8_t)value;
+    return out;
+}
+
+/* Unread bytes. Reading past their end gives zeros and sets `failed`. */
+typedef struct {
+    const uint8_t *next;
+    const uint8_t *end;
+    bool failed;
+} ByteReader;
+
+static inline uint64_t varint_get(ByteReader *reader) {
+    uint64_t value = 0;
+    for (int shift = 0; shift < VARINT_VALUE_BITS && reader->next < reader->end;
+         shift += VARINT_BITS) {
+        uint8_t byte = *reader->next++;
+        value |= (uint64_t)(byte & (VARINT_MORE - 1)) << shift;
+        if (byte < VARINT_MORE) {
+            return value;
+        }
+    }
+    reader->failed = true;
+    return 0;
+}

@@ -1,0 +1,35 @@
+/* Answers questions about a finished trace file. Knows no HTTP. Any thread may call these
+ * functions at any time: each call opens the file for itself. */
+#pragma once
+
+#include <gio/gio.h>
+#include <jansson.h>
+#include <stdbool.h>
+
+#define QUERY_ERROR (query_error_quark())
+GQuark query_error_quark(void);
+
+/* An error of any other domain means that the file can't be read, or G_IO_ERROR_CANCELLED. */
+typedef enum {
+    QUERY_ERROR_BAD_PARAMETER,
+    QUERY_ERROR_NOT_FOUND, /* no such query, state, region or counter */
+} QueryError;
+
+typedef struct {
+    const char *trace_path;
+    const char *name;          /* such as "timeline" or "states/17" */
+    GHashTable *parameters;    /* name to value, both decoded strings */
+    GCancellable *cancellable; /* or NULL */
+} QueryRequest;
+
+typedef struct {
+    GString *body; /* the caller frees it */
+    bool is_csv;   /* else JSON */
+    char *notice;  /* NULL, or plain ASCII on how a list was cut; the caller frees it */
+} QueryAnswer;
+
+bool query_answer(const QueryRequest *request, QueryAnswer *answer, GError **error);
+
+/* A new object with the trace's `format`, `producer`, `clocks`, `duration_ns`, `counts` and
+ * `findings`, for its record. */
+json_t *query_describe(const char *trace_path, GError **error);

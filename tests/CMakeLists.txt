@@ -1,0 +1,4 @@
+add_subdirectory(support)
+if(TRACEDECK_TESTS)
+  add_subdirectory(unit)
+endif()
