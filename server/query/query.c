@@ -1,0 +1,105 @@
+/* The table of queries, and what is the same for all of them. A new query is a file in answers/
+ * and a row here. */
+#include "server/query/query.h"
+
+#include "server/query/answers/answers.h"
+#include "server/query/parameters.h"
+
+#include <string.h>
+
+enum {
+    BASE = 10
+};
+
+typedef struct {
+    const char *name; /* one that ends in a slash is followed by an id */
+    void (*answer)(Query *query);
+    const char *parameters; /* besides COMMON_PARAMETERS */
+} QueryKind;
+
+static const char COMMON_PARAMETERS[] = "format table";
+
+static const QueryKind KINDS[] = {
+    {"locations", answer_locations, ""},
+    {"regions", answer_regions, ""},
+    {"counters", answer_counters, ""},
+};
+
+static bool has_name(const QueryKind *kind, const char *name, int64_t *id) {
+    if (!g_str_has_suffix(kind->name, "/")) {
+        return g_str_equal(name, kind->name);
+    }
+    return g_str_has_prefix(name, kind->name) &&
+           g_ascii_string_to_signed(name + strlen(kind->name), BASE, 0, INT64_MAX, id, NULL);
+}
+
+static const QueryKind *find_kind(Query *query) {
+    for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++) {
+        if (has_name(&KINDS[i], query->request->name, &query->path_id)) {
+            return &KINDS[i];
+        }
+    }
+    query_fail(query, QUERY_ERROR_NOT_FOUND, "there is no query named \"%.100s\"",
+               query->request->name);
+    return NULL;
+}
+
+static void refuse_unknown_parameters(Query *query, const QueryKind *kind) {
+    if (!query->request->parameters) {
+        return;
+    }
+    g_autofree char *names = g_strjoin(" ", kind->parameters, COMMON_PARAMETERS, NULL);
+    g_auto(GStrv) known = g_strsplit(g_strchug(names), " ", -1);
+    GHashTableIter given;
+    g_hash_table_iter_init(&given, query->request->parameters);
+    for (void *name = NULL; g_hash_table_iter_next(&given, &name, NULL);) {
+        if (!g_strv_contains((const char *const *)known, name)) {
+            g_autofree char *list = g_strjoinv(", ", known);
+            query_fail(query, QUERY_ERROR_BAD_PARAMETER,
+                       "unknown parameter \"%.100s\": %s takes %s", (char *)name,
+                       query->request->name, list);
+        }
+    }
+}
+
+static void begin_reply(Query *query) {
+    static const char *const FORMATS[] = {"json", "csv", NULL};
+    bool is_csv = parameter_choice(query, "format", FORMATS) == 1;
+    const char *table = parameter_text(query, "table");
+    if (table && !is_csv) {
+        query_fail(query, QUERY_ERROR_BAD_PARAMETER,
+                   "table chooses what a CSV reply shows: add format=csv");
+    }
+    reply_init(&query->reply, is_csv, table);
+}
+
+/* Which tables a reply has is known only when it has been written. */
+static void refuse_unknown_table(Query *query) {
+    g_ptr_array_add(query->reply.tables, NULL);
+    parameter_choice(query, "table", (const char *const *)query->reply.tables->pdata);
+}
+
+bool query_answer(const QueryRequest *request, QueryAnswer *answer, GError **error) {
+    Query query = {0};
+    query_open(&query, request);
+    const QueryKind *kind = find_kind(&query);
+    if (kind) {
+        refuse_unknown_parameters(&query, kind);
+    }
+    begin_reply(&query);
+    if (kind && !query.error) {
+        kind->answer(&query);
+        refuse_unknown_table(&query);
+    }
+    g_autofree char *notice = query.notice;
+    bool is_answered = query_close(&query, error);
+    if (is_answered) {
+        *answer = (QueryAnswer){
+            .body = reply_finish(&query.reply),
+            .is_csv = query.reply.is_csv,
+            .notice = g_steal_pointer(&notice),
+        };
+    }
+    reply_clear(&query.reply);
+    return is_answered;
+}

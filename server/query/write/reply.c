@@ -1,0 +1,286 @@
+/* The punctuation and quoting of JSON and CSV. */
+#include "server/query/write/reply.h"
+
+#include "server/query/write/numbers.h"
+
+#include <math.h>
+#include <string.h>
+
+void reply_init(Reply *reply, bool is_csv, const char *csv_table) {
+    *reply = (Reply){
+        .body = g_string_new(is_csv ? "" : "{"),
+        .is_csv = is_csv,
+        .csv_table = csv_table,
+        .tables = g_ptr_array_new(),
+        .is_muted = is_csv,
+    };
+}
+
+void reply_clear(Reply *reply) {
+    if (reply->body) {
+        g_string_free(reply->body, TRUE);
+    }
+    g_ptr_array_unref(reply->tables);
+}
+
+GString *reply_finish(Reply *reply) {
+    if (!reply->is_csv) {
+        g_string_append(reply->body, "}\n");
+    }
+    return g_steal_pointer(&reply->body);
+}
+
+static void put_comma(Reply *reply) {
+    if (reply->needs_comma) {
+        g_string_append_c(reply->body, ',');
+    }
+    reply->needs_comma = false;
+}
+
+static void open_bracket(Reply *reply, char bracket) {
+    if (!reply->is_csv) {
+        put_comma(reply);
+        g_string_append_c(reply->body, bracket);
+    }
+}
+
+static void close_bracket(Reply *reply, char bracket) {
+    if (!reply->is_csv) {
+        g_string_append_c(reply->body, bracket);
+        reply->needs_comma = true;
+    }
+}
+
+Reply *reply_key(Reply *reply, const char *key) {
+    if (!reply->is_csv) {
+        open_bracket(reply, '"');
+        g_string_append(reply->body, key);
+        g_string_append(reply->body, "\":");
+    }
+    return reply;
+}
+
+void reply_begin_object(Reply *reply) {
+    open_bracket(reply, '{');
+}
+
+void reply_end_object(Reply *reply) {
+    close_bracket(reply, '}');
+}
+
+void reply_begin_array(Reply *reply, const char *key) {
+    open_bracket(reply_key(reply, key), '[');
+}
+
+void reply_end_array(Reply *reply) {
+    close_bracket(reply, ']');
+}
+
+void reply_begin_record(Reply *reply, const char *name, const char *const *columns) {
+    bool is_chosen =
+        reply->csv_table ? g_str_equal(name, reply->csv_table) : reply->tables->len == 0;
+    g_ptr_array_add(reply->tables, (char *)name);
+    reply->columns = columns;
+    reply->column = 0;
+    reply->is_record = true;
+    if (reply->is_csv && is_chosen) {
+        reply->is_muted = false;
+        for (const char *const *column = columns; *column; column++) {
+            reply_text(reply, *column);
+        }
+    }
+}
+
+void reply_begin_table(Reply *reply, const char *name, const char *const *columns) {
+    reply_begin_array(reply, name);
+    reply_begin_record(reply, name, columns);
+    reply->is_record = false;
+}
+
+void reply_end_table(Reply *reply) {
+    if (!reply->is_record) {
+        reply_end_array(reply);
+    }
+    reply->columns = NULL;
+    reply->is_muted = reply->is_csv;
+}
+
+static void begin_cell(Reply *reply) {
+    if (reply->column == 0 && !reply->is_record) {
+        reply_begin_object(reply);
+    }
+    reply_key(reply, reply->columns[reply->column]);
+}
+
+static void end_cell(Reply *reply) {
+    if (reply->columns[++reply->column]) {
+        return;
+    }
+    reply->column = 0;
+    if (reply->is_csv) {
+        g_string_append_c(reply->body, '\n');
+        reply->needs_comma = false;
+    } else if (!reply->is_record) {
+        reply_end_object(reply);
+    }
+}
+
+/* Returns false if the value is to be dropped. */
+static inline bool begin_value(Reply *reply) {
+    if (reply->is_muted) {
+        return false;
+    }
+    if (reply->columns) {
+        begin_cell(reply);
+    }
+    put_comma(reply);
+    return true;
+}
+
+static inline void end_value(Reply *reply) {
+    reply->needs_comma = true;
+    if (reply->columns) {
+        end_cell(reply);
+    }
+}
+
+static void put_word(Reply *reply, const char *word) {
+    if (begin_value(reply)) {
+        g_string_append(reply->body, word);
+        end_value(reply);
+    }
+}
+
+void reply_null(Reply *reply) {
+    put_word(reply, reply->is_csv ? "" : "null");
+}
+
+void reply_bool(Reply *reply, bool value) {
+    put_word(reply, value ? "true" : "false");
+}
+
+/* Numbers are written in place, between this and end_number. */
+static inline char *room_for_number(GString *body) {
+    gsize length = body->len;
+    if (length + NUMBER_MAX_BYTES >= body->allocated_len) {
+        g_string_truncate(g_string_set_size(body, length + NUMBER_MAX_BYTES), length);
+    }
+    return body->str + length;
+}
+
+static inline void end_number(Reply *reply, char *end) {
+    *end = '\0';
+    reply->body->len = (gsize)(end - reply->body->str);
+    end_value(reply);
+}
+
+void reply_integer(Reply *reply, int64_t value) {
+    if (begin_value(reply)) {
+        end_number(reply, number_put_integer(room_for_number(reply->body), value));
+    }
+}
+
+void reply_real(Reply *reply, double value) {
+    if (!isfinite(value)) {
+        reply_null(reply);
+    } else if (begin_value(reply)) {
+        end_number(reply, number_put_real(room_for_number(reply->body), value));
+    }
+}
+
+static void put_json_text(GString *body, const char *text) {
+    g_string_append_c(body, '"');
+    for (; *text; text++) {
+        if (g_ascii_iscntrl(*text)) {
+            g_string_append_printf(body, "\\u%04x", (unsigned)*text);
+            continue;
+        }
+        if (*text == '"' || *text == '\\') {
+            g_string_append_c(body, '\\');
+        }
+        g_string_append_c(body, *text);
+    }
+    g_string_append_c(body, '"');
+}
+
+static bool starts_formula(const char *text) {
+    text += strspn(text, " \"\t\r\n");
+    return *text && strchr("=+-@", *text);
+}
+
+/* An apostrophe keeps a spreadsheet from running a formula. Some spreadsheets split lines at
+ * semicolons or tabs, quoted or not, so a cell may also begin after one of those. */
+static void put_csv_text(GString *body, const char *text) {
+    const char *quote = strpbrk(text, ",;\"\t\r\n") ? "\"" : "";
+    g_string_append(body, quote);
+    for (bool may_begin_cell = true; *text; text++) {
+        if (may_begin_cell && starts_formula(text)) {
+            g_string_append_c(body, '\'');
+        }
+        if (*text == '"') {
+            g_string_append_c(body, '"');
+        }
+        g_string_append_c(body, *text);
+        may_begin_cell = strchr(";\t\r\n", *text) != NULL;
+    }
+    g_string_append(body, quote);
+}
+
+static void put_text(Reply *reply, const char *text) {
+    g_autofree char *repaired = NULL;
+    if (!g_utf8_validate(text, -1, NULL)) {
+        text = repaired = g_utf8_make_valid(text, -1);
+    }
+    if (reply->is_csv) {
+        put_csv_text(reply->body, text);
+    } else {
+        put_json_text(reply->body, text);
+    }
+}
+
+void reply_text(Reply *reply, const char *text) {
+    if (!text) {
+        reply_null(reply);
+    } else if (begin_value(reply)) {
+        put_text(reply, text);
+        end_value(reply);
+    }
+}
+
+void reply_path(Reply *reply, const GPtrArray *names) {
+    if (reply->is_csv) {
+        g_autoptr(GString) path = g_string_new(NULL);
+        for (guint i = 0; i < names->len; i++) {
+            g_string_append_printf(path, "%s%s", i > 0 ? "/" : "", (char *)names->pdata[i]);
+        }
+        reply_text(reply, path->str);
+    } else if (begin_value(reply)) {
+        open_bracket(reply, '[');
+        for (guint i = 0; i < names->len; i++) {
+            put_comma(reply);
+            put_text(reply, names->pdata[i]);
+            reply->needs_comma = true;
+        }
+        close_bracket(reply, ']');
+        end_value(reply);
+    }
+}
+
+void reply_columns(Reply *reply, sqlite3_stmt *row, int first, int end) {
+    for (int column = first; column < end; column++) {
+        switch (sqlite3_column_type(row, column)) {
+        case SQLITE_INTEGER:
+            reply_integer(reply, sqlite3_column_int64(row, column));
+            break;
+        case SQLITE_FLOAT:
+            reply_real(reply, sqlite3_column_double(row, column));
+            break;
+        default:
+            reply_text(reply, (const char *)sqlite3_column_text(row, column));
+        }
+    }
+}
+
+void reply_row(Reply *reply, sqlite3_stmt *row) {
+    reply_columns(reply, row, 0, sqlite3_column_count(row));
+}

@@ -1,0 +1,55 @@
+/* Writes an answer once, as JSON or as CSV.
+ *
+ * A table is a list of column names and then its cells, row by row. In JSON it is an array of
+ * objects. A CSV reply is one table, and everything written outside that table is dropped. */
+#pragma once
+
+#include <glib.h>
+#include <sqlite3.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    GString *body;
+    bool is_csv;
+    const char *csv_table;      /* the table that CSV shows; NULL for the first */
+    GPtrArray *tables;          /* the names of those begun so far */
+    const char *const *columns; /* of the open table, ending in NULL; else NULL */
+    int column;                 /* of the next cell */
+    bool is_record;             /* the open table is one row of fields */
+    bool is_muted;
+    bool needs_comma;
+} Reply;
+
+/* Opens the outermost object. */
+void reply_init(Reply *reply, bool is_csv, const char *csv_table);
+void reply_clear(Reply *reply);
+
+/* Closes the outermost object, and hands over the text. */
+GString *reply_finish(Reply *reply);
+
+/* Names the next value, outside a table: reply_integer(reply_key(reply, "count"), 3). */
+Reply *reply_key(Reply *reply, const char *key);
+
+void reply_begin_object(Reply *reply);
+void reply_end_object(Reply *reply);
+void reply_begin_array(Reply *reply, const char *key);
+void reply_end_array(Reply *reply);
+
+void reply_begin_table(Reply *reply, const char *name, const char *const *columns);
+
+/* Begins a table of one row, whose cells JSON shows as fields of the open object. */
+void reply_begin_record(Reply *reply, const char *name, const char *const *columns);
+void reply_end_table(Reply *reply);
+
+/* Each writes a cell of the open table, an element of the open array, or the value of a key. */
+void reply_null(Reply *reply);
+void reply_bool(Reply *reply, bool value);
+void reply_integer(Reply *reply, int64_t value);
+void reply_real(Reply *reply, double value);           /* null unless finite */
+void reply_text(Reply *reply, const char *text);       /* any bytes; null for NULL */
+void reply_path(Reply *reply, const GPtrArray *names); /* an array; in CSV joined by slashes */
+
+/* Writes columns [first, end) of a statement's row, each as its own type. */
+void reply_columns(Reply *reply, sqlite3_stmt *row, int first, int end);
+void reply_row(Reply *reply, sqlite3_stmt *row);
