@@ -1,0 +1,32 @@
+/* The trace formats that we read. A new one is a reader and a row in formats.c. */
+#pragma once
+
+#include "ingest/readers/input_file.h"
+#include "ingest/readers/readers.h"
+
+typedef struct {
+    const char *name; /* as people know it */
+
+    /* Whether a file is what one opens: a whole trace, an anchor, or one rank's file. */
+    bool (*probe)(const FileHead *head);
+
+    /* Whether a file belongs to such a trace but can't be opened by itself; may be NULL. */
+    bool (*probe_part)(const FileHead *head);
+    const char *parts_alone; /* the refusal of an input that holds only parts */
+
+    /* `files` holds the InputFiles that passed `probe`: one, unless the format joins files. */
+    bool (*read)(const GPtrArray *files, const ReadOptions *options, Import *import,
+                 GError **error);
+
+    const char *usual_name; /* taken first among several; may be NULL */
+    bool joins_files;       /* all its files in an input are one trace, such as one file a rank */
+    bool has_part_folder;   /* NAME.EXTENSION has its parts in NAME/, where nobody need search */
+} TraceFormat;
+
+/* The format whose probe, or probe_part, a file passes, or NULL. Of two formats in one input, the
+ * one at the lower address is preferred. */
+const TraceFormat *format_of_trace(const FileHead *head);
+const TraceFormat *format_of_part(const FileHead *head);
+
+/* The names of all formats, joined with commas. */
+char *format_names(void);

@@ -1,0 +1,40 @@
+/* The files of an input, and their first bytes. */
+#pragma once
+
+#include "ingest/import.h"
+
+typedef struct {
+    char *path; /* on disk, perhaps in the scratch folder: never show it */
+    char *name; /* its path within the input, fit for a message */
+} InputFile;
+
+/* An empty array that owns its InputFiles. */
+GPtrArray *input_files_new(void);
+
+/* Adds the file at `path`, or all files below that folder, a folder's own before those of its
+ * subfolders. What macOS adds to archives is left out, and links to folders are not followed. */
+bool input_files_add(GPtrArray *files, const char *path, GError **error);
+
+const char *input_file_basename(const InputFile *file);
+
+/* The first few names, joined with commas. */
+char *input_files_list(const GPtrArray *files);
+
+/* A file name as valid UTF-8 with no control characters. */
+char *printable_name(const char *name);
+
+char *path_without_extension(const char *path);
+
+enum {
+    FILE_HEAD_SIZE = 4096
+};
+
+typedef struct {
+    size_t size; /* 0 for an empty file, and for one that can't be read */
+    unsigned char bytes[FILE_HEAD_SIZE];
+} FileHead;
+
+/* Returns false, with errno, if the file can't be read. */
+bool file_head_read(FileHead *head, const char *path);
+
+bool file_head_starts_with(const FileHead *head, const char *bytes, size_t size);

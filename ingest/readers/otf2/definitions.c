@@ -1,0 +1,234 @@
+/* The callbacks that copy global definitions into tables. */
+#include "ingest/readers/otf2/definitions.h"
+
+#include <string.h>
+
+typedef struct {
+    uint64_t ref;
+    char text[];
+} StringDef;
+
+/* g_int64_hash keeps only the low half, in which all threads of a Score-P process are equal. */
+static guint hash_ref(const void *key) {
+    const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
+    return (*(const uint64_t *)key * golden_ratio) >> 32;
+}
+
+static void table_init(DefTable *table) {
+    table->in_order = g_ptr_array_new_with_free_func(g_free);
+    table->by_ref = g_hash_table_new(hash_ref, g_int64_equal);
+}
+
+static void table_clear(DefTable *table) {
+    g_hash_table_unref(table->by_ref);
+    g_ptr_array_unref(table->in_order);
+}
+
+static void for_each_table(Definitions *all, void (*action)(DefTable *)) {
+    DefTable *tables[] = {
+        &all->strings,   &all->nodes,          &all->host_nodes, &all->location_groups,
+        &all->locations, &all->regions,        &all->groups,     &all->worlds,
+        &all->comms,     &all->metric_members, &all->metrics,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        action(tables[i]);
+    }
+}
+
+Definitions *definitions_new(void) {
+    Definitions *definitions = g_new0(Definitions, 1);
+    for_each_table(definitions, table_init);
+    return definitions;
+}
+
+void definitions_free(Definitions *definitions) {
+    for_each_table(definitions, table_clear);
+    g_free(definitions);
+}
+
+/* Takes a definition, and frees it if its ref has one already. */
+static OTF2_CallbackCode table_take(DefTable *table, void *definition) {
+    if (g_hash_table_contains(table->by_ref, definition)) {
+        g_free(definition);
+    } else {
+        g_hash_table_add(table->by_ref, definition);
+        g_ptr_array_add(table->in_order, definition);
+    }
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+#define TABLE_COPY(table, definition)                                                              \
+    table_take(table, g_memdup2(&(definition), sizeof(definition)))
+
+static OTF2_CallbackCode on_clock(void *context, uint64_t ticks_per_second, uint64_t first_tick,
+                                  uint64_t length, uint64_t date) {
+    (void)length, (void)date;
+    Definitions *all = context;
+    all->ticks_per_second = ticks_per_second == OTF2_UNDEFINED_UINT64 ? 0 : ticks_per_second;
+    all->first_tick = first_tick;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_string(void *context, OTF2_StringRef self, const char *text) {
+    Definitions *all = context;
+    size_t size = strlen(text) + 1;
+    StringDef *string = g_malloc(sizeof *string + size);
+    string->ref = self;
+    memcpy(string->text, text, size);
+    return table_take(&all->strings, string);
+}
+
+static OTF2_CallbackCode on_node(void *context, OTF2_SystemTreeNodeRef self, OTF2_StringRef name,
+                                 OTF2_StringRef class_name, OTF2_SystemTreeNodeRef parent) {
+    Definitions *all = context;
+    NodeDef node = {self, name, class_name, parent, .id = NO_ID};
+    return TABLE_COPY(&all->nodes, node);
+}
+
+static OTF2_CallbackCode on_node_domain(void *context, OTF2_SystemTreeNodeRef node,
+                                        OTF2_SystemTreeDomain domain) {
+    Definitions *all = context;
+    uint64_t ref = node;
+    return domain == OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY ? TABLE_COPY(&all->host_nodes, ref)
+                                                           : OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_location_group(void *context, OTF2_LocationGroupRef self,
+                                           OTF2_StringRef name, OTF2_LocationGroupType type,
+                                           OTF2_SystemTreeNodeRef node,
+                                           OTF2_LocationGroupRef creator) {
+    Definitions *all = context;
+    LocationGroupDef group = {self, name, type, node, creator, .process = NO_ID};
+    return TABLE_COPY(&all->location_groups, group);
+}
+
+static OTF2_CallbackCode on_location(void *context, OTF2_LocationRef self, OTF2_StringRef name,
+                                     OTF2_LocationType type, uint64_t events,
+                                     OTF2_LocationGroupRef group) {
+    Definitions *all = context;
+    LocationDef location = {
+        self, name, type, group, events > 0, .id = all->locations.in_order->len, .process = NO_ID};
+    return TABLE_COPY(&all->locations, location);
+}
+
+static OTF2_CallbackCode on_region(void *context, OTF2_RegionRef self, OTF2_StringRef name,
+                                   OTF2_StringRef canonical_name, OTF2_StringRef description,
+                                   OTF2_RegionRole role, OTF2_Paradigm paradigm,
+                                   OTF2_RegionFlag flags, OTF2_StringRef file, uint32_t first_line,
+                                   uint32_t last_line) {
+    (void)description, (void)flags, (void)last_line;
+    Definitions *all = context;
+    RegionDef region = {self, name, canonical_name, role, paradigm, file, first_line, .id = NO_ID};
+    return TABLE_COPY(&all->regions, region);
+}
+
+static OTF2_CallbackCode on_group(void *context, OTF2_GroupRef self, OTF2_StringRef name,
+                                  OTF2_GroupType type, OTF2_Paradigm paradigm, OTF2_GroupFlag flags,
+                                  uint32_t size, const uint64_t *members) {
+    Definitions *all = context;
+    GroupDef *group = g_malloc(sizeof *group + size * sizeof *members);
+    bool has_global_ranks = flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS;
+    *group =
+        (GroupDef){self, name, type, paradigm, has_global_ranks, all->latest_world[paradigm], size};
+    for (uint32_t i = 0; i < size; i++) {
+        group->members[i] = members[i];
+    }
+    if (type != OTF2_GROUP_TYPE_COMM_LOCATIONS) {
+        return table_take(&all->groups, group);
+    }
+    table_take(&all->worlds, group);
+    all->latest_world[paradigm] = def_table_find(&all->worlds, self);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_inter_comm(void *context, OTF2_CommRef self, OTF2_StringRef name,
+                                       OTF2_GroupRef group, OTF2_GroupRef other_group,
+                                       OTF2_CommRef parent, OTF2_CommFlag flags) {
+    (void)parent, (void)flags;
+    Definitions *all = context;
+    CommDef comm = {self, name, group, other_group};
+    return TABLE_COPY(&all->comms, comm);
+}
+
+static OTF2_CallbackCode on_comm(void *context, OTF2_CommRef self, OTF2_StringRef name,
+                                 OTF2_GroupRef group, OTF2_CommRef parent, OTF2_CommFlag flags) {
+    return on_inter_comm(context, self, name, group, OTF2_UNDEFINED_GROUP, parent, flags);
+}
+
+static OTF2_CallbackCode on_metric_member(void *context, OTF2_MetricMemberRef self,
+                                          OTF2_StringRef name, OTF2_StringRef description,
+                                          OTF2_MetricType source, OTF2_MetricMode mode,
+                                          OTF2_Type value_type, OTF2_Base base, int64_t exponent,
+                                          OTF2_StringRef unit) {
+    (void)source, (void)value_type; /* each value comes with its own type */
+    Definitions *all = context;
+    MetricMemberDef member = {self, name, description, unit, mode, base, exponent};
+    return TABLE_COPY(&all->metric_members, member);
+}
+
+static OTF2_CallbackCode on_metric_class(void *context, OTF2_MetricRef self, uint8_t size,
+                                         const OTF2_MetricMemberRef *members,
+                                         OTF2_MetricOccurrence occurrence,
+                                         OTF2_RecorderKind recorder_kind) {
+    (void)occurrence, (void)recorder_kind;
+    Definitions *all = context;
+    MetricDef *metric = g_malloc(sizeof *metric + size * sizeof *members);
+    *metric = (MetricDef){.ref = self, .size = size};
+    for (uint8_t i = 0; i < size; i++) {
+        metric->members[i] = members[i];
+    }
+    return table_take(&all->metrics, metric);
+}
+
+static OTF2_CallbackCode on_metric_instance(void *context, OTF2_MetricRef self,
+                                            OTF2_MetricRef metric_class, OTF2_LocationRef recorder,
+                                            OTF2_MetricScope scope_kind, uint64_t scope) {
+    Definitions *all = context;
+    MetricDef metric = {self, true, metric_class, recorder, scope_kind, scope, .size = 0};
+    return TABLE_COPY(&all->metrics, metric);
+}
+
+static OTF2_GlobalDefReaderCallbacks *new_callbacks(void) {
+    OTF2_GlobalDefReaderCallbacks *callbacks = OTF2_GlobalDefReaderCallbacks_New();
+    OTF2_GlobalDefReaderCallbacks_SetClockPropertiesCallback(callbacks, on_clock);
+    OTF2_GlobalDefReaderCallbacks_SetStringCallback(callbacks, on_string);
+    OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback(callbacks, on_node);
+    OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeDomainCallback(callbacks, on_node_domain);
+    OTF2_GlobalDefReaderCallbacks_SetLocationGroupCallback(callbacks, on_location_group);
+    OTF2_GlobalDefReaderCallbacks_SetLocationCallback(callbacks, on_location);
+    OTF2_GlobalDefReaderCallbacks_SetRegionCallback(callbacks, on_region);
+    OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, on_group);
+    OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_comm);
+    OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(callbacks, on_inter_comm);
+    OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(callbacks, on_metric_member);
+    OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_metric_class);
+    OTF2_GlobalDefReaderCallbacks_SetMetricInstanceCallback(callbacks, on_metric_instance);
+    return callbacks;
+}
+
+bool definitions_read(Definitions *definitions, OTF2_Reader *reader, uint64_t records) {
+    OTF2_GlobalDefReader *file = OTF2_Reader_GetGlobalDefReader(reader);
+    if (!file) {
+        return false;
+    }
+    g_autoptr(OTF2_GlobalDefReaderCallbacks) callbacks = new_callbacks();
+    OTF2_Reader_RegisterGlobalDefCallbacks(reader, file, callbacks, definitions);
+    uint64_t read = 0;
+    OTF2_ErrorCode status = OTF2_Reader_ReadGlobalDefinitions(reader, file, records, &read);
+    OTF2_Reader_CloseGlobalDefReader(reader, file);
+    return status == OTF2_SUCCESS;
+}
+
+bool definitions_add_location(Definitions *definitions, OTF2_LocationRef ref) {
+    if (def_table_find(&definitions->locations, ref)) {
+        return false;
+    }
+    on_location(definitions, ref, OTF2_UNDEFINED_STRING, OTF2_LOCATION_TYPE_UNKNOWN, 1,
+                OTF2_UNDEFINED_LOCATION_GROUP);
+    return true;
+}
+
+const char *definitions_string(const Definitions *definitions, OTF2_StringRef ref) {
+    const StringDef *string = def_table_find(&definitions->strings, ref);
+    return string && string->text[0] ? string->text : NULL;
+}

@@ -1,0 +1,216 @@
+/* The callbacks for the records that we show. */
+#include "ingest/readers/otf2/event_reader.h"
+
+#include "ingest/readers/otf2/metrics.h"
+
+typedef struct {
+    uint64_t request; /* the key */
+    OTF2_TimeStamp start;
+} PendingCollective;
+
+static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef region) {
+    EventReader *reader = context;
+    Event event = {.kind = EVENT_ENTER, .region = region_cache_id(&reader->regions, region)};
+    return event_reader_add(reader, time, &event);
+}
+
+static OTF2_CallbackCode on_leave(EVENT_PARAMETERS, OTF2_RegionRef region) {
+    EventReader *reader = context;
+    Event event = {.kind = EVENT_LEAVE, .region = NO_ID};
+    if (region != OTF2_UNDEFINED_REGION) {
+        event.region = region_cache_id(&reader->regions, region);
+    }
+    return event_reader_add(reader, time, &event);
+}
+
+static OTF2_CallbackCode on_metric(EVENT_PARAMETERS, OTF2_MetricRef metric, uint8_t count,
+                                   const OTF2_Type *types, const OTF2_MetricValue *values) {
+    EventReader *reader = context;
+    otf2_add_samples(reader->trace, reader->track, event_reader_ticks(reader, time), metric, count,
+                     types, values);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static const CommunicatorView *view_of(EventReader *reader, OTF2_CommRef ref) {
+    if (!reader->has_communicator || reader->communicator_ref != ref) {
+        reader->communicator = communicator_view(reader->trace, ref, reader->location);
+        reader->communicator_ref = ref;
+        reader->has_communicator = true;
+    }
+    return &reader->communicator;
+}
+
+/* An undefined size has all bits set. */
+static int64_t known_bytes(uint64_t bytes) {
+    return bytes <= INT64_MAX ? (int64_t)bytes : 0;
+}
+
+/* `request` is NULL for a blocking call. */
+static OTF2_CallbackCode add_message(EventReader *reader, OTF2_TimeStamp time, EventKind kind,
+                                     uint32_t rank, OTF2_CommRef communicator, uint32_t tag,
+                                     uint64_t bytes, const uint64_t *request) {
+    const CommunicatorView *view = view_of(reader, communicator);
+    MessageEvent message = {
+        .peer = communicator_peer(view, rank),
+        .communicator = view->id,
+        .tag = (int32_t)tag,
+        .has_request = request != NULL,
+        .request = request ? *request : 0,
+        .bytes = known_bytes(bytes),
+    };
+    return event_reader_add(reader, time, &(Event){.kind = kind, .message = message});
+}
+
+#define MESSAGE_PARAMETERS uint32_t rank, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes
+
+static OTF2_CallbackCode on_send(EVENT_PARAMETERS, MESSAGE_PARAMETERS) {
+    return add_message(context, time, EVENT_SEND, rank, communicator, tag, bytes, NULL);
+}
+
+static OTF2_CallbackCode on_isend(EVENT_PARAMETERS, MESSAGE_PARAMETERS, uint64_t request) {
+    return add_message(context, time, EVENT_SEND, rank, communicator, tag, bytes, &request);
+}
+
+static OTF2_CallbackCode on_receive(EVENT_PARAMETERS, MESSAGE_PARAMETERS) {
+    return add_message(context, time, EVENT_RECEIVE, rank, communicator, tag, bytes, NULL);
+}
+
+static OTF2_CallbackCode on_ireceive(EVENT_PARAMETERS, MESSAGE_PARAMETERS, uint64_t request) {
+    return add_message(context, time, EVENT_RECEIVE, rank, communicator, tag, bytes, &request);
+}
+
+static OTF2_CallbackCode add_request(const EventReader *reader, OTF2_TimeStamp time, EventKind kind,
+                                     uint64_t request) {
+    MessageEvent message = {NO_ID, NO_ID, .has_request = true, .request = request};
+    return event_reader_add(reader, time, &(Event){.kind = kind, .message = message});
+}
+
+static OTF2_CallbackCode on_receive_posted(EVENT_PARAMETERS, uint64_t request) {
+    return add_request(context, time, EVENT_RECEIVE_POSTED, request);
+}
+
+static OTF2_CallbackCode on_send_completed(EVENT_PARAMETERS, uint64_t request) {
+    return add_request(context, time, EVENT_SEND_COMPLETED, request);
+}
+
+static OTF2_CallbackCode on_cancelled(EVENT_PARAMETERS, uint64_t request) {
+    return add_request(context, time, EVENT_CANCELLED, request);
+}
+
+static CollectiveOperation operation_of(OTF2_CollectiveOp operation) {
+    static const CollectiveOperation OPERATIONS[] = {
+        [OTF2_COLLECTIVE_OP_BARRIER] = COLLECTIVE_BARRIER,
+        [OTF2_COLLECTIVE_OP_BCAST] = COLLECTIVE_BCAST,
+        [OTF2_COLLECTIVE_OP_GATHER] = COLLECTIVE_GATHER,
+        [OTF2_COLLECTIVE_OP_GATHERV] = COLLECTIVE_GATHER,
+        [OTF2_COLLECTIVE_OP_SCATTER] = COLLECTIVE_SCATTER,
+        [OTF2_COLLECTIVE_OP_SCATTERV] = COLLECTIVE_SCATTER,
+        [OTF2_COLLECTIVE_OP_ALLGATHER] = COLLECTIVE_ALLGATHER,
+        [OTF2_COLLECTIVE_OP_ALLGATHERV] = COLLECTIVE_ALLGATHER,
+        [OTF2_COLLECTIVE_OP_ALLTOALL] = COLLECTIVE_ALLTOALL,
+        [OTF2_COLLECTIVE_OP_ALLTOALLV] = COLLECTIVE_ALLTOALL,
+        [OTF2_COLLECTIVE_OP_ALLTOALLW] = COLLECTIVE_ALLTOALL,
+        [OTF2_COLLECTIVE_OP_ALLREDUCE] = COLLECTIVE_ALLREDUCE,
+        [OTF2_COLLECTIVE_OP_REDUCE] = COLLECTIVE_REDUCE,
+        [OTF2_COLLECTIVE_OP_REDUCE_SCATTER] = COLLECTIVE_REDUCE_SCATTER,
+        [OTF2_COLLECTIVE_OP_SCAN] = COLLECTIVE_SCAN,
+        [OTF2_COLLECTIVE_OP_EXSCAN] = COLLECTIVE_SCAN,
+        [OTF2_COLLECTIVE_OP_REDUCE_SCATTER_BLOCK] = COLLECTIVE_REDUCE_SCATTER,
+    };
+    return operation < G_N_ELEMENTS(OPERATIONS) ? OPERATIONS[operation] : COLLECTIVE_OTHER;
+}
+
+#define COLLECTIVE_PARAMETERS                                                                      \
+    OTF2_CollectiveOp operation, OTF2_CommRef communicator, uint32_t root, uint64_t sent,          \
+        uint64_t received
+
+/* One whose start was not recorded starts at its end. */
+static OTF2_CallbackCode add_collective(EventReader *reader, OTF2_TimeStamp start,
+                                        OTF2_TimeStamp end, COLLECTIVE_PARAMETERS) {
+    const CommunicatorView *view = view_of(reader, communicator);
+    CollectiveEvent collective = {
+        .operation = operation_of(operation),
+        .communicator = view->id,
+        .root = root == OTF2_COLLECTIVE_ROOT_SELF ? reader->location->id
+                                                  : communicator_peer(view, root),
+        .start = event_reader_ticks(reader, start == OTF2_UNDEFINED_TIMESTAMP ? end : start),
+        .bytes_sent = known_bytes(sent),
+        .bytes_received = known_bytes(received),
+    };
+    Event event = {.kind = EVENT_COLLECTIVE, .collective = collective};
+    return event_reader_add(reader, end, &event);
+}
+
+static OTF2_CallbackCode on_collective_begin(EVENT_PARAMETERS) {
+    EventReader *reader = context;
+    reader->collective_start = time;
+    return event_reader_add(reader, time, &(Event){.kind = EVENT_OTHER});
+}
+
+static OTF2_CallbackCode on_collective_end(EVENT_PARAMETERS, COLLECTIVE_PARAMETERS) {
+    EventReader *reader = context;
+    OTF2_TimeStamp start = reader->collective_start;
+    reader->collective_start = OTF2_UNDEFINED_TIMESTAMP;
+    return add_collective(reader, start, time, operation, communicator, root, sent, received);
+}
+
+static OTF2_CallbackCode on_collective_request(EVENT_PARAMETERS, uint64_t request) {
+    EventReader *reader = context;
+    PendingCollective pending = {request, time};
+    g_hash_table_add(reader->pending_collectives, g_memdup2(&pending, sizeof pending));
+    return event_reader_add(reader, time, &(Event){.kind = EVENT_OTHER});
+}
+
+static OTF2_CallbackCode on_collective_complete(EVENT_PARAMETERS, COLLECTIVE_PARAMETERS,
+                                                uint64_t request) {
+    EventReader *reader = context;
+    const PendingCollective *pending = g_hash_table_lookup(reader->pending_collectives, &request);
+    OTF2_TimeStamp start = pending ? pending->start : OTF2_UNDEFINED_TIMESTAMP;
+    g_hash_table_remove(reader->pending_collectives, &request);
+    return add_collective(reader, start, time, operation, communicator, root, sent, received);
+}
+
+static OTF2_EvtReaderCallbacks *new_callbacks(void) {
+    OTF2_EvtReaderCallbacks *set = OTF2_EvtReaderCallbacks_New();
+    OTF2_EvtReaderCallbacks_SetEnterCallback(set, on_enter);
+    OTF2_EvtReaderCallbacks_SetLeaveCallback(set, on_leave);
+    OTF2_EvtReaderCallbacks_SetMetricCallback(set, on_metric);
+    OTF2_EvtReaderCallbacks_SetMpiSendCallback(set, on_send);
+    OTF2_EvtReaderCallbacks_SetMpiIsendCallback(set, on_isend);
+    OTF2_EvtReaderCallbacks_SetMpiRecvCallback(set, on_receive);
+    OTF2_EvtReaderCallbacks_SetMpiIrecvCallback(set, on_ireceive);
+    OTF2_EvtReaderCallbacks_SetMpiIrecvRequestCallback(set, on_receive_posted);
+    OTF2_EvtReaderCallbacks_SetMpiIsendCompleteCallback(set, on_send_completed);
+    OTF2_EvtReaderCallbacks_SetMpiRequestCancelledCallback(set, on_cancelled);
+    OTF2_EvtReaderCallbacks_SetMpiCollectiveBeginCallback(set, on_collective_begin);
+    OTF2_EvtReaderCallbacks_SetMpiCollectiveEndCallback(set, on_collective_end);
+    OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveRequestCallback(set, on_collective_request);
+    OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback(set, on_collective_complete);
+    ignored_records_set_callbacks(set);
+    return set;
+}
+
+bool event_reader_run(Otf2Trace *trace, const LocationDef *location, Track *track,
+                      OTF2_EvtReader *file, uint64_t records) {
+    g_autoptr(GHashTable) pending =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    EventReader reader = {
+        .trace = trace,
+        .location = location,
+        .track = track,
+        .first_tick = trace->definitions->first_tick,
+        .regions = region_cache_new(trace),
+        .collective_start = OTF2_UNDEFINED_TIMESTAMP,
+        .pending_collectives = pending,
+    };
+    g_autoptr(OTF2_EvtReaderCallbacks) callbacks = new_callbacks();
+    OTF2_EvtReader_SetCallbacks(file, callbacks, &reader);
+    uint64_t read = 0;
+    OTF2_ErrorCode status = OTF2_EvtReader_ReadEvents(file, records, &read);
+    if (read > 0) {
+        trace->has_events = true;
+    }
+    ignored_records_report(&reader.ignored, trace->import);
+    region_cache_clear(&reader.regions);
+    return status == OTF2_SUCCESS;
+}

@@ -1,0 +1,124 @@
+/* Gives each region its category and its place in the source. */
+#include "ingest/readers/otf2/regions.h"
+
+#include <string.h>
+
+enum {
+    ROLE_KERNEL = 40, /* since OTF2 3.1 */
+    MIN_CACHE_BITS = 8,
+    MAX_CACHE_BITS = 14,
+};
+
+/* NULL where the paradigm says nothing: EZTrace calls MPI functions USER code. */
+static const char *const PARADIGM_CATEGORIES[UINT8_MAX + 1] = {
+    [OTF2_PARADIGM_COMPILER] = CATEGORY_APPLICATION,
+    [OTF2_PARADIGM_MPI] = CATEGORY_MPI,
+    [OTF2_PARADIGM_OPENMP] = CATEGORY_OPENMP,
+    [OTF2_PARADIGM_OMPSS] = CATEGORY_OPENMP,
+    [OTF2_PARADIGM_PTHREAD] = CATEGORY_THREADS,
+    [OTF2_PARADIGM_WINTHREAD] = CATEGORY_THREADS,
+    [OTF2_PARADIGM_QTTHREAD] = CATEGORY_THREADS,
+    [OTF2_PARADIGM_ACETHREAD] = CATEGORY_THREADS,
+    [OTF2_PARADIGM_TBBTHREAD] = CATEGORY_THREADS,
+    [OTF2_PARADIGM_MTAPI] = CATEGORY_THREADS,
+    [OTF2_PARADIGM_CUDA] = CATEGORY_GPU_API,
+    [OTF2_PARADIGM_HIP] = CATEGORY_GPU_API,
+    [OTF2_PARADIGM_OPENCL] = CATEGORY_GPU_API,
+    [OTF2_PARADIGM_OPENACC] = CATEGORY_GPU_API,
+    [OTF2_PARADIGM_HMPP] = CATEGORY_GPU_API,
+    [OTF2_PARADIGM_MEASUREMENT_SYSTEM] = CATEGORY_TRACING,
+    [OTF2_PARADIGM_SHMEM] = "SHMEM",
+    [OTF2_PARADIGM_GASPI] = "GASPI",
+    [OTF2_PARADIGM_UPC] = "UPC",
+    [OTF2_PARADIGM_KOKKOS] = "Kokkos",
+};
+
+/* Before there was a role for them, kernels were the functions, and API calls the wrappers. */
+static bool is_kernel(const RegionDef *region) {
+    bool has_kernels = region->paradigm == OTF2_PARADIGM_CUDA ||
+                       region->paradigm == OTF2_PARADIGM_HIP ||
+                       region->paradigm == OTF2_PARADIGM_OPENCL;
+    return region->role == ROLE_KERNEL ||
+           (has_kernels && region->role == OTF2_REGION_ROLE_FUNCTION);
+}
+
+static const char *category_of_role(OTF2_RegionRole role) {
+    switch (role) {
+    case OTF2_REGION_ROLE_FILE_IO:
+    case OTF2_REGION_ROLE_FILE_IO_METADATA:
+        return CATEGORY_IO;
+    case OTF2_REGION_ROLE_ALLOCATE:
+    case OTF2_REGION_ROLE_DEALLOCATE:
+    case OTF2_REGION_ROLE_REALLOCATE:
+        return CATEGORY_MEMORY;
+    default:
+        return NULL;
+    }
+}
+
+static const char *category_of(const RegionDef *region, const char *name) {
+    if (is_kernel(region)) {
+        return CATEGORY_GPU;
+    }
+    /* Versions of Score-P have filed OpenMP's offloading under several paradigms. */
+    if (g_str_has_prefix(name, "!$omp")) {
+        return CATEGORY_OPENMP;
+    }
+    const char *category = PARADIGM_CATEGORIES[region->paradigm];
+    if (!category) {
+        return category_of_role(region->role);
+    }
+    return region->role == OTF2_REGION_ROLE_ARTIFICIAL ? CATEGORY_TRACING : category;
+}
+
+/* Tools put words such as "MPI" or "<unknown file>" where they know no file. */
+static bool is_source_file(const char *file, uint32_t line) {
+    return file && (line > 0 || strpbrk(file, "./"));
+}
+
+static uint32_t import_one(const Otf2Trace *trace, const RegionDef *region) {
+    const char *name = definitions_string(trace->definitions, region->name);
+    if (!name) {
+        name = definitions_string(trace->definitions, region->canonical_name);
+    }
+    if (!name) {
+        return NO_ID; /* it gets a placeholder if it is used */
+    }
+    const char *file = definitions_string(trace->definitions, region->file);
+    uint32_t line = region->line == OTF2_UNDEFINED_UINT32 ? 0 : region->line;
+    RegionInfo info = {.name = name, .category = category_of(region, name)};
+    if (is_source_file(file, line)) {
+        info.file = file;
+        info.line = line;
+    }
+    return import_region(trace->import, &info);
+}
+
+void otf2_import_regions(Otf2Trace *trace) {
+    const GPtrArray *regions = trace->definitions->regions.in_order;
+    for (guint i = 0; i < regions->len; i++) {
+        RegionDef *region = regions->pdata[i];
+        region->id = import_one(trace, region);
+    }
+}
+
+RegionCache region_cache_new(const Otf2Trace *trace) {
+    guint bits = g_bit_storage(trace->definitions->regions.in_order->len);
+    uint32_t size = UINT32_C(1) << CLAMP(bits, MIN_CACHE_BITS, MAX_CACHE_BITS);
+    CachedRegion *slots = g_new(CachedRegion, size);
+    memset(slots, UINT8_MAX, size * sizeof *slots); /* NO_ID */
+    return (RegionCache){trace, slots, size - 1};
+}
+
+void region_cache_clear(RegionCache *cache) {
+    g_clear_pointer(&cache->slots, g_free);
+}
+
+uint32_t region_cache_load(RegionCache *cache, OTF2_RegionRef ref) {
+    const RegionDef *region = def_table_find(&cache->trace->definitions->regions, ref);
+    uint32_t id = region && region->id != NO_ID
+                      ? region->id
+                      : import_undefined_region(cache->trace->import, ref);
+    cache->slots[ref & cache->mask] = (CachedRegion){ref, id};
+    return id;
+}

@@ -1,0 +1,50 @@
+/* The shared state of the OTF2 reader. */
+#include "ingest/readers/otf2/trace.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+Otf2Trace *otf2_trace_new(Import *import, const char *anchor_path, const char *stem_name) {
+    Otf2Trace *trace = g_new0(Otf2Trace, 1);
+    trace->import = import;
+    trace->anchor_path = g_strdup(anchor_path);
+    trace->stem_path = g_strndup(anchor_path, strlen(anchor_path) - strlen(".otf2"));
+    trace->stem_name = g_strdup(stem_name);
+    trace->definitions = definitions_new();
+    trace->undefined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_mutex_init(&trace->lock);
+    return trace;
+}
+
+void otf2_trace_free(Otf2Trace *trace) {
+    g_mutex_clear(&trace->lock);
+    g_hash_table_unref(trace->undefined);
+    g_clear_pointer(&trace->metrics, g_hash_table_unref);
+    g_clear_pointer(&trace->communicators, g_hash_table_unref);
+    definitions_free(trace->definitions);
+    free(trace->producer); /* libotf2 allocated it */
+    g_free(trace->stem_name);
+    g_free(trace->stem_path);
+    g_free(trace->anchor_path);
+    g_free(trace);
+}
+
+char *otf2_trace_file_path(const Otf2Trace *trace, OTF2_LocationRef ref, const char *extension) {
+    return g_strdup_printf("%s/%" PRIu64 ".%s", trace->stem_path, ref, extension);
+}
+
+void otf2_trace_report_undefined(Otf2Trace *trace, const char *kind, uint64_t ref) {
+    g_autofree char *detail = g_strdup_printf("%s %" PRIu64, kind, ref);
+    g_mutex_lock(&trace->lock);
+    bool is_new = g_hash_table_add(trace->undefined, g_strdup(detail));
+    g_mutex_unlock(&trace->lock);
+    if (is_new) {
+        import_report(trace->import, FINDING_UNDEFINED_REFERENCE, detail, 1);
+    }
+}
+
+char *otf2_trace_name(const Otf2Trace *trace, OTF2_StringRef name, const char *kind,
+                      uint64_t number) {
+    const char *text = definitions_string(trace->definitions, name);
+    return text ? g_strdup(text) : g_strdup_printf("%s %" PRIu64, kind, number);
+}

@@ -1,0 +1,100 @@
+/* Chooses one of the traces that an input holds, and hands it to its reader. */
+#include "ingest/readers/readers.h"
+
+#include "ingest/readers/diagnosis.h"
+#include "ingest/readers/search.h"
+
+#include <string.h>
+
+static bool has_usual_name(const Candidate *candidate) {
+    return g_strcmp0(input_file_basename(candidate->file), candidate->format->usual_name) == 0;
+}
+
+/* Sorts the best choice first. `anchor` may end several paths; then a whole path wins. */
+static int compare_candidates(const void *left, const void *right, void *anchor) {
+    const Candidate *a = left;
+    const Candidate *b = right;
+    if (a->is_wanted != b->is_wanted) {
+        return a->is_wanted ? -1 : 1;
+    }
+    if (anchor && strlen(a->file->name) != strlen(b->file->name)) {
+        return strlen(a->file->name) < strlen(b->file->name) ? -1 : 1;
+    }
+    if (a->format != b->format) {
+        return a->format < b->format ? -1 : 1;
+    }
+    if (has_usual_name(a) != has_usual_name(b)) {
+        return has_usual_name(a) ? -1 : 1;
+    }
+    return strverscmp(a->file->name, b->file->name);
+}
+
+/* Divides the sorted candidates' files into those of the chosen trace and the others. */
+static void choose_files(const GArray *candidates, GPtrArray *chosen, GPtrArray *others) {
+    const Candidate *best = &g_array_index(candidates, Candidate, 0);
+    for (guint i = 0; i < candidates->len; i++) {
+        const Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        bool joins = best->format->joins_files && candidate->format == best->format;
+        bool is_chosen = candidate->is_wanted && (candidate == best || joins);
+        g_ptr_array_add(is_chosen ? chosen : others, (InputFile *)candidate->file);
+    }
+}
+
+/* What else the user should know when the chosen trace is refused. */
+static void add_circumstances(GError *refusal, const Search *search, const GPtrArray *others) {
+    GString *message = g_string_new(refusal->message);
+    if (search->damage->len > 0) {
+        g_string_append_printf(message, " The likely cause is that %s is cut short or damaged.",
+                               (const char *)search->damage->pdata[0]);
+    }
+    if (search->unpacker.symbolic_links > 0) {
+        g_string_append(message, " Symbolic links in an archive are not followed: use tar -h.");
+    }
+    if (others->len > 0) {
+        g_autofree char *names = input_files_list(others);
+        g_string_append_printf(message, " The anchor option chooses another trace: %s.", names);
+    }
+    g_free(refusal->message);
+    refusal->message = g_string_free(message, FALSE);
+}
+
+static void report_circumstances(Import *import, const Search *search, const GPtrArray *others) {
+    for (guint i = 0; i < search->damage->len; i++) {
+        import_report(import, FINDING_TRUNCATED_INPUT, search->damage->pdata[i], 1);
+    }
+    for (guint i = 0; i < others->len; i++) {
+        const InputFile *file = others->pdata[i];
+        import_report(import, FINDING_SEVERAL_TRACES, file->name, 1);
+    }
+}
+
+bool read_trace(const ReadOptions *options, Import *import, GError **error) {
+    g_auto(Search) search = {0};
+    if (!search_input(&search, options, error)) {
+        return false;
+    }
+    if (search.candidates->len == 0) {
+        return refuse_without_trace(&search, error);
+    }
+    g_array_sort_with_data(search.candidates, compare_candidates, (char *)options->anchor);
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    choose_files(search.candidates, chosen, others);
+    if (chosen->len == 0) {
+        g_autofree char *wanted = printable_name(options->anchor);
+        g_autofree char *names = input_files_list(others);
+        return ingest_refuse(error, "There is no trace named %s. Choose from: %s.", wanted, names);
+    }
+
+    const TraceFormat *format = g_array_index(search.candidates, Candidate, 0).format;
+    GError *failure = NULL;
+    if (!format->read(chosen, options, import, &failure)) {
+        if (g_error_matches(failure, INGEST_ERROR, INGEST_ERROR_REFUSED)) {
+            add_circumstances(failure, &search, others);
+        }
+        g_propagate_error(error, failure);
+        return false;
+    }
+    report_circumstances(import, &search, others);
+    return true;
+}

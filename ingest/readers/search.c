@@ -1,0 +1,138 @@
+/* Probes the files of an input, and unpacks them until a trace turns up. */
+#include "ingest/readers/search.h"
+
+#include <sys/stat.h>
+
+void search_clear(Search *search) {
+    g_clear_pointer(&search->candidates, g_array_unref);
+    g_clear_pointer(&search->damage, g_ptr_array_unref);
+    g_clear_pointer(&search->other_files, g_ptr_array_unref);
+    g_clear_pointer(&search->layers, g_ptr_array_unref);
+}
+
+/* Whether `wanted` is the file's name, or an end of its path, however it was typed. */
+static bool has_name(const InputFile *file, const char *wanted) {
+    g_autofree char *slashed = g_strdelimit(printable_name(wanted), "\\", '/');
+    g_autofree char *ending = g_canonicalize_filename(slashed, "/");
+    g_autofree char *name = g_strconcat("/", file->name, NULL);
+    return g_str_has_suffix(name, ending);
+}
+
+/* Sorts a layer into candidates, parts and the `unknown`. Returns whether one is wanted. */
+static bool probe_layer(Search *search, const GPtrArray *layer, const char *anchor,
+                        GPtrArray *unknown) {
+    g_autoptr(GHashTable) part_folders =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    bool found = false;
+    for (guint i = 0; i < layer->len; i++) {
+        InputFile *file = layer->pdata[i];
+        g_autofree char *folder = g_path_get_dirname(file->path);
+        if (g_hash_table_contains(part_folders, folder)) {
+            continue;
+        }
+        FileHead head;
+        file_head_read(&head, file->path);
+        const TraceFormat *format = format_of_trace(&head);
+        if (format) {
+            Candidate candidate = {file, format, !anchor || has_name(file, anchor)};
+            g_array_append_val(search->candidates, candidate);
+            found |= candidate.is_wanted;
+            if (format->has_part_folder) {
+                g_hash_table_add(part_folders, path_without_extension(file->path));
+            }
+        } else if ((format = format_of_part(&head))) {
+            search->parts_format = format;
+        } else {
+            g_ptr_array_add(head.size > 0 ? unknown : search->other_files, file);
+        }
+    }
+    return found;
+}
+
+static int64_t total_size(const GPtrArray *files) {
+    int64_t size = 0;
+    for (guint i = 0; i < files->len; i++) {
+        const InputFile *file = files->pdata[i];
+        struct stat status;
+        size += stat(file->path, &status) == 0 ? status.st_size : 0;
+    }
+    return size;
+}
+
+/* The name that gunzip and its like would give. */
+static char *name_when_unpacked(const char *name) {
+    static const char *const SUFFIXES[] = {".gz", ".bz2", ".xz", ".zst"};
+    for (size_t i = 0; i < G_N_ELEMENTS(SUFFIXES); i++) {
+        if (g_str_has_suffix(name, SUFFIXES[i])) {
+            return path_without_extension(name);
+        }
+    }
+    return g_strdup(name);
+}
+
+/* Unpacks a file to its own place under `folder`, so that files that were compressed one by one
+ * are neighbours again. The input itself lends no name: it may be one that the server chose. */
+static bool unpack_into(Search *search, InputFile *file, const char *folder, GError **error) {
+    bool is_input = search->is_one_file && search->layers->len == 1;
+    g_autofree char *archive_folder = g_build_filename(folder, is_input ? NULL : file->name, NULL);
+    g_autofree char *single_name = name_when_unpacked(file->name);
+    g_autofree char *single_file = g_build_filename(folder, single_name, NULL);
+
+    UnpackResult result;
+    bool unpacked =
+        unpack_file(&search->unpacker, file->path, archive_folder, single_file, &result, error);
+    g_autofree char *damage = result.damage;
+    if (damage) {
+        const char *subject = is_input ? "the packed file" : file->name;
+        g_ptr_array_add(search->damage, g_strdup_printf("%s (%s)", subject, damage));
+    }
+    if (!result.is_packed) {
+        g_ptr_array_add(search->other_files, file);
+    }
+    return unpacked;
+}
+
+/* Makes the next layer from those of `files` that are packed. */
+static bool unpack_layer(Search *search, const GPtrArray *files, const char *scratch,
+                         GError **error) {
+    g_autofree char *folder = g_strdup_printf("%s/unpacked-%u", scratch, search->layers->len);
+    if (search->layers->len == 1) {
+        search->unpacker = unpacker_for(total_size(files));
+    }
+    for (guint i = 0; i < files->len; i++) {
+        if (!unpack_into(search, files->pdata[i], folder, error)) {
+            return false;
+        }
+    }
+    GPtrArray *layer = input_files_new();
+    g_ptr_array_add(search->layers, layer);
+    return !g_file_test(folder, G_FILE_TEST_IS_DIR) || input_files_add(layer, folder, error);
+}
+
+bool search_input(Search *search, const ReadOptions *options, GError **error) {
+    *search = (Search){
+        .candidates = g_array_new(FALSE, FALSE, sizeof(Candidate)),
+        .damage = g_ptr_array_new_with_free_func(g_free),
+        .other_files = g_ptr_array_new(),
+        .is_one_file = !g_file_test(options->input, G_FILE_TEST_IS_DIR),
+        .layers = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+    };
+    g_ptr_array_add(search->layers, input_files_new());
+    if (!input_files_add(search->layers->pdata[0], options->input, error)) {
+        return false;
+    }
+    for (int depth = 0;; depth++) {
+        g_autoptr(GPtrArray) unknown = g_ptr_array_new();
+        bool found = probe_layer(search, search->layers->pdata[depth], options->anchor, unknown);
+        if (found || unknown->len == 0) {
+            return true;
+        }
+        if (depth == MAX_PACKING_DEPTH) {
+            search->is_packed_too_deep = true;
+            return true;
+        }
+        if (!unpack_layer(search, unknown, options->scratch, error)) {
+            return false;
+        }
+    }
+}

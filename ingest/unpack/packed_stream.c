@@ -1,0 +1,115 @@
+/* Opens packed files. gzip goes through zlib, because libarchive's own filter checks no checksum
+ * and drops the last 64 KiB before a cut, which may be all of a small trace. */
+#include "ingest/unpack/packed_stream.h"
+
+#include <locale.h>
+#include <string.h>
+#include <zlib.h>
+
+enum {
+    BLOCK_SIZE = 128 * 1024,
+    /* tar pads its end with a few blocks. Nothing obliges us to inflate more than that. */
+    MAX_TRAILING_BLOCKS = 64,
+};
+
+struct PackedStream {
+    struct archive *archive;
+    gzFile gzip; /* NULL for any other file */
+    char *block; /* what was last inflated */
+    bool is_open;
+    locale_t utf8;
+    locale_t former_locale;
+};
+
+static la_ssize_t inflate_block(struct archive *archive, void *context, const void **block) {
+    (void)archive;
+    PackedStream *stream = context;
+    *block = stream->block;
+    /* Damage looks like the end of the file here; gzip_status tells them apart later. */
+    int size = gzread(stream->gzip, stream->block, BLOCK_SIZE);
+    return MAX(size, 0);
+}
+
+static int gzip_status(const PackedStream *stream) {
+    int status = Z_OK;
+    if (stream->gzip) {
+        gzerror(stream->gzip, &status);
+    }
+    return status;
+}
+
+static gzFile open_if_gzip(const char *path) {
+    gzFile file = gzopen(path, "rbe");
+    if (file && gzdirect(file)) {
+        gzclose(file);
+        return NULL;
+    }
+    return file;
+}
+
+static struct archive *new_archive_reader(void) {
+    struct archive *archive = archive_read_new();
+    archive_read_support_filter_gzip(archive);
+    archive_read_support_filter_bzip2(archive);
+    archive_read_support_filter_xz(archive);
+    archive_read_support_filter_zstd(archive);
+    archive_read_support_format_tar(archive);
+    archive_read_support_format_zip(archive);
+    archive_read_support_format_raw(archive);
+    archive_read_support_format_empty(archive);
+    return archive;
+}
+
+PackedStream *packed_stream_open(const char *path) {
+    PackedStream *stream = g_new0(PackedStream, 1);
+    /* libarchive converts names to the locale's encoding, and loses those that don't fit. */
+    stream->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    stream->former_locale = uselocale(stream->utf8);
+
+    stream->archive = new_archive_reader();
+    stream->gzip = open_if_gzip(path);
+    int status;
+    if (stream->gzip) {
+        stream->block = g_malloc(BLOCK_SIZE);
+        status = archive_read_open(stream->archive, stream, NULL, inflate_block, NULL);
+    } else {
+        status = archive_read_open_filename(stream->archive, path, BLOCK_SIZE);
+    }
+    stream->is_open = status == ARCHIVE_OK;
+    return stream;
+}
+
+void packed_stream_free(PackedStream *stream) {
+    archive_read_free(stream->archive);
+    g_clear_pointer(&stream->gzip, gzclose);
+    uselocale(stream->former_locale);
+    g_clear_pointer(&stream->utf8, freelocale);
+    g_free(stream->block);
+    g_free(stream);
+}
+
+struct archive *packed_stream_archive(const PackedStream *stream) {
+    return stream->is_open ? stream->archive : NULL;
+}
+
+bool packed_stream_is_compressed(const PackedStream *stream) {
+    return stream->gzip || archive_filter_code(stream->archive, 0) > ARCHIVE_FILTER_NONE;
+}
+
+bool packed_stream_verify(PackedStream *stream) {
+    for (int i = 0; stream->gzip && i < MAX_TRAILING_BLOCKS; i++) {
+        if (gzread(stream->gzip, stream->block, BLOCK_SIZE) <= 0) {
+            break;
+        }
+    }
+    return gzip_status(stream) == Z_OK;
+}
+
+const char *packed_stream_error(const PackedStream *stream) {
+    /* zlib's messages, and a few of libarchive's, hold the file's path. */
+    if (gzip_status(stream) != Z_OK) {
+        return gzip_status(stream) == Z_BUF_ERROR ? "it ends too early" : "its gzip data is wrong";
+    }
+    const char *message = archive_error_string(stream->archive);
+    return message && !strchr(message, '/') ? message : "it can't be unpacked";
+}
