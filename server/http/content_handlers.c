@@ -1,0 +1,97 @@
+/* Handles the routes that give a trace's content: the two downloads, and the queries. */
+#include "server/http/handlers.h"
+#include "server/http/query_pool.h"
+#include "server/http/routes.h"
+#include "server/query/query.h"
+
+#include <sys/stat.h>
+
+#define NOTICE_HEADER "Tracedeck-Notice"
+
+static bool check_ready(const Record *trace, GError **error) {
+    if (trace->status == STATUS_FAILED) {
+        return http_fail(error, MHD_HTTP_CONFLICT, "this trace could not be read: %s",
+                         trace->error);
+    }
+    return trace->status == STATUS_READY ||
+           http_fail(error, MHD_HTTP_CONFLICT, "this trace is not ready yet: it is %s",
+                     record_status_name(trace->status));
+}
+
+/* The ETag is known before the content, so a client that has the content costs no query. It covers
+ * the server's own executable, because another build may answer differently. */
+static void set_etag(Request *request) {
+    struct stat program = {0};
+    stat("/proc/self/exe", &program);
+    g_autoptr(GString) identity = g_string_new(NULL);
+    g_string_printf(identity, "%jd %s %d %s/%s", (intmax_t)program.st_mtime, request->trace->key,
+                    request->trace->revision, request->route->pattern, request->rest);
+    g_autoptr(GList) names =
+        g_list_sort(g_hash_table_get_keys(request->parameters), (GCompareFunc)strcmp);
+    for (const GList *name = names; name; name = name->next) {
+        g_string_append_printf(identity, "&%s=%s", (const char *)name->data,
+                               request_parameter(request, name->data));
+    }
+    response_set_etag(&request->response, identity->str, identity->len);
+}
+
+bool handle_original(Request *request, GError **error) {
+    const Record *trace = request->trace;
+    g_autofree char *path = library_original_path(request->service->library, trace->key);
+    set_etag(request);
+    return response_set_download(&request->response, path, "application/octet-stream",
+                                 trace->file_name, error);
+}
+
+bool handle_database(Request *request, GError **error) {
+    if (!check_ready(request->trace, error)) {
+        return false;
+    }
+    g_autofree char *path = library_database_path(request->service->library, request->trace);
+    g_autofree char *file_name = g_strconcat(request->trace->name, ".db", NULL);
+    set_etag(request);
+    return response_set_download(&request->response, path, "application/vnd.sqlite3", file_name,
+                                 error);
+}
+
+static bool run_query(Request *request, GError **error) {
+    g_autofree char *path = library_database_path(request->service->library, request->trace);
+    const QueryRequest query = {.trace_path = path,
+                                .name = request->rest,
+                                .parameters = request->parameters,
+                                .cancellable = request_cancellable(request)};
+    QueryAnswer answer;
+    if (!query_answer(&query, &answer, error)) {
+        return false;
+    }
+    Response *response = &request->response;
+    response_set_body(response, answer.is_csv ? CSV_TYPE : JSON_TYPE,
+                      g_string_free_to_bytes(answer.body));
+    if (answer.notice) {
+        response_add_header(response, NOTICE_HEADER, answer.notice);
+        g_free(answer.notice);
+    }
+    if (request_accepts_gzip(request)) {
+        response_compress(response); /* within the pool, which then bounds the plain bodies too */
+    }
+    return true;
+}
+
+bool handle_query(Request *request, GError **error) {
+    if (!check_ready(request->trace, error)) {
+        return false;
+    }
+    set_etag(request);
+    if (request_is_fresh(request) || query_pool_run(request, run_query, error)) {
+        return true;
+    }
+    /* A trace that was deleted while the query waited is not the server's trouble. */
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(Record) trace =
+        library_read(request->service->library, request->trace->key, &failure);
+    if (record_is_missing(failure)) {
+        g_clear_error(error);
+        record_fail_missing(error);
+    }
+    return false;
+}

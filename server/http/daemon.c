@@ -1,0 +1,164 @@
+#include "server/http/daemon.h"
+
+#include "server/http/intake.h"
+#include "server/http/query_pool.h"
+#include "server/http/routes.h"
+#include "server/http/send.h"
+
+#include <stdatomic.h>
+
+enum {
+    MAX_CONNECTIONS = 1000,
+    CONNECTION_BUFFER_BYTES = 128 * 1024, /* holds a request's address and headers */
+    MAX_BODY_BYTES = 64 * 1024,           /* of all but uploads */
+    IDLE_SECONDS = 60,
+    UPLOAD_IDLE_SECONDS = 600, /* a tar that feeds the upload may wait on a cluster's disks */
+    LINGER_SECONDS = 5,        /* for a refused client to notice, and stop sending */
+    STOP_GRACE_MS = 1000,
+    STOP_POLL_MS = 10,
+};
+
+struct Daemon {
+    Service *service;
+    struct MHD_Daemon *http;
+    atomic_int open_requests;
+};
+
+static void set_timeout(const Request *request, unsigned seconds) {
+    MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT, seconds);
+}
+
+static void refuse_now(Request *request, const GError *error) {
+    g_clear_pointer(&request->intake, intake_free);
+    response_set_error(&request->response, error);
+    send_refusal(request);
+    request->refused_at = g_get_monotonic_time();
+    set_timeout(request, LINGER_SECONDS);
+}
+
+static bool has_body(const Request *request) {
+    return request_content_length(request) > 0 ||
+           request_header(request, MHD_HTTP_HEADER_TRANSFER_ENCODING);
+}
+
+static bool admit(Request *request, const char *path, GError **error) {
+    if (!routes_admit(request, path, error)) {
+        return false;
+    }
+    if (request->route->is_upload) {
+        request->intake = intake_begin(request, error);
+        return request->intake != NULL;
+    }
+    return true;
+}
+
+static void on_headers(Request *request, const char *path) {
+    g_autoptr(GError) error = NULL;
+    if (admit(request, path, &error)) {
+        set_timeout(request, request->intake ? UPLOAD_IDLE_SECONDS : IDLE_SECONDS);
+    } else if (has_body(request)) {
+        refuse_now(request, error);
+    } else {
+        response_set_error(&request->response, error); /* sent last, to keep the connection */
+    }
+}
+
+static bool take_body(Request *request, const char *data, size_t size, GError **error) {
+    if (request->intake) {
+        return intake_write(request->intake, data, size, error);
+    }
+    g_string_append_len(request->body, data, (gssize)size);
+    return request->body->len <= MAX_BODY_BYTES ||
+           http_fail(error, HTTP_CONTENT_TOO_LARGE, "this route takes a body of at most %d bytes",
+                     MAX_BODY_BYTES);
+}
+
+static enum MHD_Result on_body(Request *request, const char *data, size_t size) {
+    if (request->refused_at) {
+        gint64 waited = g_get_monotonic_time() - request->refused_at;
+        return waited < LINGER_SECONDS * G_USEC_PER_SEC ? MHD_YES : MHD_NO;
+    }
+    g_autoptr(GError) error = NULL;
+    if (!take_body(request, data, size, &error)) {
+        refuse_now(request, error);
+    }
+    return MHD_YES;
+}
+
+static enum MHD_Result on_end(Request *request) {
+    if (request->refused_at) {
+        return MHD_NO;
+    }
+    g_autoptr(GError) error = NULL;
+    bool is_admitted = request->response.status == MHD_HTTP_OK;
+    if (is_admitted && !request->route->answer(request, &error)) {
+        response_set_error(&request->response, error);
+    }
+    set_timeout(request, IDLE_SECONDS);
+    return send_response(request);
+}
+
+/* Called first for the headers, then for each piece of the body, and last with none. */
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
+                                  const char *path, const char *method,
+                                  G_GNUC_UNUSED const char *version, const char *data, size_t *size,
+                                  void **state) {
+    Daemon *daemon = context;
+    if (!*state) {
+        daemon->open_requests++;
+        *state = request_new(daemon->service, connection, method);
+        on_headers(*state, path);
+        return MHD_YES;
+    }
+    size_t piece_size = *size;
+    *size = 0;
+    return piece_size > 0 ? on_body(*state, data, piece_size) : on_end(*state);
+}
+
+static void on_completed(void *context, G_GNUC_UNUSED struct MHD_Connection *connection,
+                         void **state, G_GNUC_UNUSED enum MHD_RequestTerminationCode code) {
+    Daemon *daemon = context;
+    if (*state) {
+        request_free(g_steal_pointer(state));
+        daemon->open_requests--;
+    }
+}
+
+Daemon *daemon_start(Service *service, GSocket *socket, GError **error) {
+    service->query_pool = query_pool_new(error);
+    if (!service->query_pool) {
+        return NULL;
+    }
+    Daemon *daemon = g_new0(Daemon, 1);
+    daemon->service = service;
+    /* libmicrohttpd's own log stays off: it quotes addresses, and so traces' ids. */
+    const unsigned flags =
+        MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
+    const struct MHD_OptionItem options[] = {
+        {MHD_OPTION_LISTEN_SOCKET, g_socket_get_fd(socket), NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, NULL},
+        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BUFFER_BYTES, NULL},
+        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
+        {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)on_completed, daemon},
+        {MHD_OPTION_END, 0, NULL},
+    };
+    daemon->http = MHD_start_daemon(flags, 0, NULL, NULL, on_request, daemon, MHD_OPTION_ARRAY,
+                                    options, MHD_OPTION_END);
+    if (!daemon->http) {
+        files_fail(error, "start the HTTP server");
+        g_thread_pool_free(g_steal_pointer(&service->query_pool), FALSE, TRUE);
+        g_clear_pointer(&daemon, g_free);
+    }
+    return daemon;
+}
+
+void daemon_stop(Daemon *daemon) {
+    MHD_quiesce_daemon(daemon->http); /* also leaves the socket for its owner to close */
+    for (int waited = 0; daemon->open_requests > 0 && waited < STOP_GRACE_MS;
+         waited += STOP_POLL_MS) {
+        g_usleep(STOP_POLL_MS * G_TIME_SPAN_MILLISECOND);
+    }
+    MHD_stop_daemon(daemon->http);
+    g_thread_pool_free(g_steal_pointer(&daemon->service->query_pool), FALSE, TRUE);
+    g_free(daemon);
+}

@@ -1,0 +1,23 @@
+/* The handlers that the routes name. Each runs once the request is admitted and its body read. */
+#pragma once
+
+#include "server/http/request.h"
+
+/* page_handlers.c */
+bool handle_library_page(Request *request, GError **error);
+bool handle_viewer_page(Request *request, GError **error);
+bool handle_static_file(Request *request, GError **error);
+bool handle_health(Request *request, GError **error);
+
+/* trace_handlers.c */
+bool handle_upload(Request *request, GError **error);
+bool handle_list(Request *request, GError **error);
+bool handle_record(Request *request, GError **error);
+bool handle_rename(Request *request, GError **error);
+bool handle_relink(Request *request, GError **error);
+bool handle_delete(Request *request, GError **error);
+
+/* content_handlers.c */
+bool handle_original(Request *request, GError **error);
+bool handle_database(Request *request, GError **error);
+bool handle_query(Request *request, GError **error);

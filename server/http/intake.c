@@ -1,0 +1,103 @@
+#include "server/http/intake.h"
+
+#include "server/http/multipart.h"
+
+#define UNNAMED "trace"
+
+struct Intake {
+    Request *request;
+    Upload *upload;
+    Multipart *multipart; /* NULL for a plain body */
+    uint64_t received;
+    bool waits;
+};
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Intake, intake_free)
+
+static bool check_size(const Request *request, uint64_t size, GError **error) {
+    uint64_t limit = request->service->settings->max_upload;
+    if (size <= limit) {
+        return true;
+    }
+    g_autofree char *text = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
+    g_autofree char *ascii = g_str_to_ascii(text, "C"); /* GLib puts in a no-break space */
+    return http_fail(error, HTTP_CONTENT_TOO_LARGE,
+                     "the upload is larger than this server's limit of %s (--max-upload)", ascii);
+}
+
+static bool read_wait(Intake *intake, GError **error) {
+    static const char *const YES[] = {"1", "true", NULL};
+    static const char *const NO[] = {"0", "false", NULL};
+    const char *wait = request_parameter(intake->request, "wait");
+    intake->waits = wait && g_strv_contains(YES, wait);
+    return !wait || intake->waits || g_strv_contains(NO, wait) ||
+           http_fail(error, MHD_HTTP_BAD_REQUEST, "wait takes 1 or 0");
+}
+
+/* The name in the address: a parameter, or else what follows /upload/. NULL for none. */
+static const char *given_name(const Request *request) {
+    const char *name = request_parameter(request, "name");
+    return name || !*request->rest ? name : request->rest;
+}
+
+static bool apply_parameters(Intake *intake, GError **error) {
+    const Request *request = intake->request;
+    Record *record = upload_record(intake->upload);
+    const char *name = given_name(request);
+    return request_check_parameters(request, UPLOAD_PARAMETERS, error) &&
+           read_wait(intake, error) &&
+           ingest_options_take(record->options, request->parameters, error) &&
+           (!name || record_set_name(record, name, error));
+}
+
+/* A trace's name may be any text, so it is tamed before it serves as a file name. */
+static bool begin_plain_body(Intake *intake, GError **error) {
+    const char *name = *intake->request->rest ? intake->request->rest : given_name(intake->request);
+    bool is_usable = name && name[strspn(name, ".")];
+    g_autofree char *file_name = g_strdelimit(g_strdup(is_usable ? name : UNNAMED), "/\\", '_');
+    return upload_next_file(intake->upload, file_name, error);
+}
+
+Intake *intake_begin(Request *request, GError **error) {
+    if (!check_size(request, request_content_length(request), error)) {
+        return NULL;
+    }
+    const Service *service = request->service;
+    g_autoptr(Intake) intake = g_new0(Intake, 1);
+    intake->request = request;
+    intake->upload =
+        upload_begin(service->library, request->owner, service->settings->max_queue, error);
+    if (!intake->upload || !apply_parameters(intake, error)) {
+        return NULL;
+    }
+    if (!multipart_is_used_by(request)) {
+        return begin_plain_body(intake, error) ? g_steal_pointer(&intake) : NULL;
+    }
+    intake->multipart = multipart_new(request, intake->upload, error);
+    return intake->multipart ? g_steal_pointer(&intake) : NULL;
+}
+
+bool intake_write(Intake *intake, const char *data, size_t size, GError **error) {
+    intake->received += size;
+    if (!check_size(intake->request, intake->received, error)) {
+        return false;
+    }
+    return intake->multipart ? multipart_write(intake->multipart, data, size, error)
+                             : upload_write(intake->upload, data, size, error);
+}
+
+Record *intake_finish(Intake *intake, bool *waits, GError **error) {
+    /* A form's fields are parameters too. */
+    if (intake->multipart &&
+        !(multipart_finish(intake->multipart, error) && apply_parameters(intake, error))) {
+        return NULL;
+    }
+    *waits = intake->waits;
+    return upload_commit(intake->upload, error);
+}
+
+void intake_free(Intake *intake) {
+    g_clear_pointer(&intake->multipart, multipart_free);
+    g_clear_pointer(&intake->upload, upload_free);
+    g_free(intake);
+}

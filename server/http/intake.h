@@ -1,0 +1,18 @@
+/* Streams the body of an upload, plain or multipart, into the library. */
+#pragma once
+
+#include "server/http/request.h"
+#include "server/library/ingest_options.h"
+
+#define UPLOAD_PARAMETERS "name wait " INGEST_OPTION_NAMES
+
+/* Refuses at once all that the headers show to be wrong. */
+Intake *intake_begin(Request *request, GError **error);
+
+bool intake_write(Intake *intake, const char *data, size_t size, GError **error);
+
+/* Commits the upload. `waits` is whether the client wants its reply only after the ingest. */
+Record *intake_finish(Intake *intake, bool *waits, GError **error);
+
+/* Removes an upload that wasn't committed. */
+void intake_free(Intake *intake);

@@ -1,0 +1,7 @@
+/* A trace's record as clients see it. Its owner's name and its key are never shown. */
+#pragma once
+
+#include "server/http/request.h"
+
+json_t *record_to_json(const Request *request, const Record *record);
+GBytes *records_to_csv(const Request *request, const GPtrArray *records);

@@ -1,0 +1,117 @@
+#include "server/http/routes.h"
+
+#include "server/http/handlers.h"
+#include "server/http/intake.h"
+#include "server/library/tokens.h"
+
+#define TRACES "/api/v1/traces"
+#define ID_MARK "{id}"
+#define REST_MARK "{rest}"
+#define BEARER "Bearer "
+
+/* The first pattern that fits a path claims it, for all methods. */
+static const Route ROUTES[] = {
+    {"GET", "/", ACCESS_OPEN, handle_library_page, NULL, false},
+    {"GET", "/t/{id}", ACCESS_OPEN, handle_viewer_page, NULL, false},
+    {"GET", "/static/{rest}", ACCESS_OPEN, handle_static_file, NULL, false},
+    {"GET", "/healthz", ACCESS_OPEN, handle_health, "", false},
+    {"PUT", "/api/v1/upload/{rest}", ACCESS_TOKEN, handle_upload, UPLOAD_PARAMETERS, true},
+    {"GET", TRACES, ACCESS_TOKEN, handle_list, "format", false},
+    {"POST", TRACES, ACCESS_TOKEN, handle_upload, UPLOAD_PARAMETERS, true},
+    {"GET", TRACES "/{id}", ACCESS_LINK, handle_record, "", false},
+    {"PATCH", TRACES "/{id}", ACCESS_OWNER, handle_rename, "", false},
+    {"DELETE", TRACES "/{id}", ACCESS_OWNER, handle_delete, "", false},
+    {"POST", TRACES "/{id}/relink", ACCESS_OWNER, handle_relink, "", false},
+    {"GET", TRACES "/{id}/original", ACCESS_OWNER, handle_original, "", false},
+    {"GET", TRACES "/{id}/database", ACCESS_LINK, handle_database, "", false},
+    {"GET", TRACES "/{id}/{rest}", ACCESS_LINK, handle_query, NULL, false},
+};
+
+static bool match_pattern(Request *request, const char *pattern, const char *path) {
+    g_autofree char *id = NULL;
+    while (!g_str_equal(pattern, REST_MARK) && (*pattern || *path)) {
+        if (g_str_has_prefix(pattern, ID_MARK)) {
+            id = g_strndup(path, strcspn(path, "/"));
+            pattern += strlen(ID_MARK);
+            path += strlen(id);
+        } else if (*pattern++ != *path++) {
+            return false;
+        }
+    }
+    request->trace_id = g_steal_pointer(&id);
+    request->rest = g_strdup(path);
+    return true;
+}
+
+static bool choose_method(Request *request, const char *pattern, GError **error) {
+    const char *method = g_str_equal(request->method, "HEAD") ? "GET" : request->method;
+    g_autoptr(GString) allowed = g_string_new(NULL);
+    for (const Route *route = ROUTES; route < ROUTES + G_N_ELEMENTS(ROUTES); route++) {
+        if (!g_str_equal(route->pattern, pattern)) {
+            continue;
+        }
+        if (g_str_equal(route->method, method)) {
+            request->route = route;
+            return true;
+        }
+        g_string_append(allowed, allowed->len ? ", " : "");
+        g_string_append(allowed, g_str_equal(route->method, "GET") ? "GET, HEAD" : route->method);
+    }
+    response_add_header(&request->response, MHD_HTTP_HEADER_ALLOW, allowed->str);
+    return http_fail(error, MHD_HTTP_METHOD_NOT_ALLOWED, "this address takes %s, not %.20s",
+                     allowed->str, request->method);
+}
+
+static bool find_route(Request *request, const char *path, GError **error) {
+    for (size_t i = 0; i < G_N_ELEMENTS(ROUTES); i++) {
+        if (match_pattern(request, ROUTES[i].pattern, path)) {
+            return choose_method(request, ROUTES[i].pattern, error);
+        }
+    }
+    return http_fail(error, MHD_HTTP_NOT_FOUND, "there is nothing at %.200s", path);
+}
+
+/* A wrong token is no error by itself: a link works without any. */
+static bool identify_owner(Request *request, GError **error) {
+    const char *header = request_header(request, MHD_HTTP_HEADER_AUTHORIZATION);
+    if (!header || g_ascii_strncasecmp(header, BEARER, strlen(BEARER)) != 0) {
+        return true;
+    }
+    g_autofree char *secret = g_strstrip(g_strdup(header + strlen(BEARER)));
+    return tokens_find_owner(request->service->library, secret, &request->owner, error);
+}
+
+static bool check_access(Request *request, GError **error) {
+    Access access = request->route->access;
+    if (access == ACCESS_OPEN) {
+        return true;
+    }
+    if (!identify_owner(request, error)) {
+        return false;
+    }
+    if (access != ACCESS_LINK && !request->owner) {
+        bool has_header = request_header(request, MHD_HTTP_HEADER_AUTHORIZATION) != NULL;
+        return http_fail(error, MHD_HTTP_UNAUTHORIZED,
+                         "%s: send \"Authorization: Bearer TOKEN\", with a token from the "
+                         "server's tokens file",
+                         has_header ? "the token is not valid" : "this needs a token");
+    }
+    if (access == ACCESS_TOKEN) {
+        return true;
+    }
+    request->trace = library_find(request->service->library, request->trace_id, error);
+    if (!request->trace) {
+        return false;
+    }
+    return access == ACCESS_LINK || g_str_equal(request->trace->owner, request->owner) ||
+           http_fail(error, MHD_HTTP_FORBIDDEN, "only the trace's owner may do this");
+}
+
+bool routes_admit(Request *request, const char *path, GError **error) {
+    if (!find_route(request, path, error) || !check_access(request, error) ||
+        !request_read_parameters(request, error)) {
+        return false;
+    }
+    const char *known = request->route->parameters;
+    return !known || request_check_parameters(request, known, error);
+}

@@ -1,0 +1,110 @@
+/* Handles the routes that add, show, change and remove traces' records. */
+#include "server/http/handlers.h"
+#include "server/http/intake.h"
+#include "server/http/record_views.h"
+
+enum {
+    FIRST_WAIT_MS = 5,
+    LONGEST_WAIT_MS = 100,
+};
+
+/* Answers with the record, if there is one, and frees it. */
+static bool answer_with(Request *request, Record *record) {
+    if (!record) {
+        return false;
+    }
+    response_set_json(&request->response, record_to_json(request, record));
+    record_free(record);
+    return true;
+}
+
+/* Watches the record's file, since another server may be the one that ingests the trace. */
+static Record *wait_for_ingest(Request *request, const char *key, GError **error) {
+    GCancellable *cancellable = request_cancellable(request);
+    for (gulong pause_ms = FIRST_WAIT_MS; !g_cancellable_is_cancelled(cancellable);
+         pause_ms = MIN(pause_ms + FIRST_WAIT_MS, LONGEST_WAIT_MS)) {
+        g_usleep(pause_ms * G_TIME_SPAN_MILLISECOND);
+        g_autoptr(Record) record = library_read(request->service->library, key, error);
+        if (!record || record->status == STATUS_READY || record->status == STATUS_FAILED) {
+            return g_steal_pointer(&record);
+        }
+    }
+    return library_read(request->service->library, key, error);
+}
+
+bool handle_upload(Request *request, GError **error) {
+    bool waits = false;
+    g_autoptr(Record) accepted = intake_finish(request->intake, &waits, error);
+    g_clear_pointer(&request->intake, intake_free); /* ends the upload's claim */
+    if (!accepted) {
+        return false;
+    }
+    workers_wake(request->service->workers);
+    g_autoptr(Record) record =
+        waits ? wait_for_ingest(request, accepted->key, error) : g_steal_pointer(&accepted);
+    if (!record) {
+        return false;
+    }
+    Response *response = &request->response;
+    if (record->status == STATUS_FAILED) {
+        response_set_problem(response, HTTP_UNPROCESSABLE_CONTENT, record->error,
+                             json_pack("{s:s}", "id", record->id));
+        return true;
+    }
+    /* A wait that the server's stop cut short ends as if none had been asked for. */
+    response->status = record->status == STATUS_READY ? MHD_HTTP_CREATED : MHD_HTTP_ACCEPTED;
+    g_autofree char *url = request_trace_url(request, record);
+    response_add_header(response, MHD_HTTP_HEADER_LOCATION, url);
+    return answer_with(request, g_steal_pointer(&record));
+}
+
+bool handle_list(Request *request, GError **error) {
+    const char *format = request_parameter(request, "format");
+    bool is_csv = g_strcmp0(format, "csv") == 0;
+    if (format && !is_csv && !g_str_equal(format, "json")) {
+        return http_fail(error, MHD_HTTP_BAD_REQUEST, "format takes json or csv");
+    }
+    g_autoptr(GPtrArray) records = library_list(request->service->library, request->owner, error);
+    if (!records) {
+        return false;
+    }
+    if (is_csv) {
+        response_set_body(&request->response, CSV_TYPE, records_to_csv(request, records));
+        return true;
+    }
+    json_t *traces = json_array();
+    for (guint i = 0; i < records->len; i++) {
+        json_array_append_new(traces, record_to_json(request, records->pdata[i]));
+    }
+    json_int_t max_upload = (json_int_t)request->service->settings->max_upload;
+    response_set_json(&request->response,
+                      json_pack("{s:o, s:I}", "traces", traces, "max_upload_bytes", max_upload));
+    return true;
+}
+
+bool handle_record(Request *request, G_GNUC_UNUSED GError **error) {
+    return answer_with(request, g_steal_pointer(&request->trace));
+}
+
+bool handle_rename(Request *request, GError **error) {
+    json_error_t problem;
+    json_auto_t *changes = json_loadb(request->body->str, request->body->len, 0, &problem);
+    const char *name = NULL;
+    if (!changes || json_unpack_ex(changes, &problem, 0, "{s:s!}", "name", &name) != 0) {
+        return http_fail(error, MHD_HTTP_BAD_REQUEST,
+                         "the body must be JSON such as {\"name\": \"New name\"}: %s",
+                         problem.text);
+    }
+    const Library *library = request->service->library;
+    return answer_with(request, library_rename(library, request->trace->key, name, error));
+}
+
+bool handle_relink(Request *request, GError **error) {
+    const Library *library = request->service->library;
+    return answer_with(request, library_relink(library, request->trace->key, error));
+}
+
+bool handle_delete(Request *request, GError **error) {
+    request->response.status = MHD_HTTP_NO_CONTENT;
+    return library_delete(request->service->library, request->trace->key, error);
+}

@@ -1,0 +1,51 @@
+/* File operations that must last through a crash, or be safe among several servers. */
+#pragma once
+
+#include <gio/gio.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+enum {
+    PRIVATE_FILE_MODE = 0600,
+    PRIVATE_FOLDER_MODE = 0700,
+    SECRET_LENGTH = 32,
+};
+
+/* A file descriptor that g_auto closes, or -1. */
+typedef int Descriptor;
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(Descriptor, close, -1)
+
+/* Sets a G_FILE_ERROR from errno, "can't ACTION: REASON", and returns false. */
+bool files_fail(GError **error, const char *action, ...) G_GNUC_PRINTF(2, 3);
+
+/* The folder's entries by name, in order. */
+GPtrArray *files_list(const char *folder, GError **error);
+
+bool files_write_all(int fd, const void *data, size_t size, GError **error);
+
+/* Hands a file's content to `take`, a block at a time. */
+typedef bool (*BlockTaker)(void *context, const void *data, size_t size, GError **error);
+bool files_read_blocks(const char *path, BlockTaker take, void *context, GError **error);
+
+/* Syncs a file, or a folder's list of names. */
+bool files_sync(const char *path, GError **error);
+
+/* Replaces FOLDER/NAME by rename, and syncs both. Callers hold a lock that covers the file. */
+bool files_replace(const char *folder, const char *name, const char *text, GError **error);
+
+/* Removes what it can of a file or a tree, following no links. */
+void files_remove_tree(const char *path);
+
+/* Locks one byte for this open file (an OFD lock), which excludes threads as well as processes
+ * and ends with the process. */
+bool files_lock(int fd, off_t byte, bool wait);
+bool files_is_locked(int fd, off_t byte);
+
+/* Unlocks and closes. Closing alone would leave the lock with a child that is being started. */
+void files_close_locked(int fd);
+
+typedef int Lock;
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(Lock, files_close_locked, -1)
+
+/* 128 bits from the kernel's generator, as SECRET_LENGTH hexadecimal digits. */
+char *files_new_secret(void);

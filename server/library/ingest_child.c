@@ -1,0 +1,161 @@
+#include "server/library/ingest_child.h"
+
+#include "server/library/files.h"
+#include "server/library/ingest_options.h"
+
+#include <fcntl.h>
+#include <glib-unix.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+#define PROGRAM_NAME "tracedeck-ingest"
+#define CAUSE_PREFIX PROGRAM_NAME ": "
+#define PROGRESS_FD 3
+
+enum {
+    WATCH_INTERVAL_MS = 100,
+    STOP_GRACE_MS = 1000,
+    MAX_OUTPUT_BYTES = 8192,
+};
+
+char *ingest_child_find_program(GError **error) {
+    g_autofree char *self = g_file_read_link("/proc/self/exe", error);
+    if (!self) {
+        return NULL;
+    }
+    g_autofree char *folder = g_path_get_dirname(self);
+    return g_build_filename(folder, PROGRAM_NAME, NULL);
+}
+
+static void prepare_child(void *server_pid) {
+    setpgid(0, 0); /* Ctrl-C is for the server, which then leaves the trace queued */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != *(pid_t *)server_pid) {
+        _exit(EXIT_FAILURE);
+    }
+}
+
+/* Takes `progress_fd`. */
+static GSubprocess *spawn(const IngestCall *call, int progress_fd, int errors_fd, GError **error) {
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
+    const char *const fixed[] = {call->program, call->input,     "-o",
+                                 call->output,  "--progress-fd", G_STRINGIFY(PROGRESS_FD)};
+    for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++) {
+        g_ptr_array_add(arguments, g_strdup(fixed[i]));
+    }
+    ingest_options_append(call->options, arguments);
+    g_ptr_array_add(arguments, NULL);
+
+    pid_t server_pid = getpid();
+    g_autoptr(GSubprocessLauncher) launcher =
+        g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_SILENCE);
+    g_subprocess_launcher_set_cwd(launcher, call->folder);
+    g_subprocess_launcher_setenv(launcher, "PWD", call->folder, TRUE);
+    g_subprocess_launcher_take_fd(launcher, progress_fd, PROGRESS_FD);
+    g_subprocess_launcher_take_stderr_fd(launcher, fcntl(errors_fd, F_DUPFD_CLOEXEC, 0));
+    g_subprocess_launcher_set_child_setup(launcher, prepare_child, &server_pid, NULL);
+    return g_subprocess_launcher_spawnv(launcher, (const char *const *)arguments->pdata, error);
+}
+
+/* Consumes the whole lines, each `STAGE FRACTION`, of what the child wrote. */
+static void parse_progress(GString *pending, Progress *progress) {
+    for (char *end = strchr(pending->str, '\n'); end; end = strchr(pending->str, '\n')) {
+        *end = '\0';
+        char *gap = strrchr(pending->str, ' ');
+        double fraction = gap ? g_ascii_strtod(gap, NULL) : -1;
+        if (gap && fraction >= 0 && fraction <= 1 && g_str_is_ascii(pending->str)) {
+            *gap = '\0';
+            g_strlcpy(progress->stage, pending->str, sizeof progress->stage);
+            progress->fraction = fraction;
+        }
+        g_string_erase(pending, 0, end + 1 - pending->str);
+    }
+}
+
+/* Follows the child until it closes the pipe; false if the watcher wants it stopped. */
+static bool follow(const IngestCall *call, int pipe_fd, Progress *progress) {
+    g_autoptr(GString) pending = g_string_new(NULL);
+    while (call->watch(call->context, progress)) {
+        struct pollfd readable = {.fd = pipe_fd, .events = POLLIN};
+        if (poll(&readable, 1, WATCH_INTERVAL_MS) <= 0) {
+            continue;
+        }
+        char block[PIPE_BUF];
+        ssize_t size = TEMP_FAILURE_RETRY(read(pipe_fd, block, sizeof block));
+        if (size <= 0) {
+            return true;
+        }
+        parse_progress(g_string_append_len(pending, block, size), progress);
+    }
+    return false;
+}
+
+/* The child's own words, from the end of its standard error; or NULL. */
+static char *read_cause(int errors_fd) {
+    char output[MAX_OUTPUT_BYTES + 1] = "";
+    off_t start = MAX(lseek(errors_fd, 0, SEEK_END) - MAX_OUTPUT_BYTES, 0);
+    if (pread(errors_fd, output, MAX_OUTPUT_BYTES, start) <= 0) {
+        return NULL;
+    }
+    const char *prefix = strstr(output, CAUSE_PREFIX);
+    return g_strstrip(g_utf8_make_valid(prefix ? prefix + strlen(CAUSE_PREFIX) : output, -1));
+}
+
+static bool ended_by(GSubprocess *child, int signal_number) {
+    return g_subprocess_get_if_signaled(child) && g_subprocess_get_term_sig(child) == signal_number;
+}
+
+static char *explain_failure(GSubprocess *child, int errors_fd, const Progress *progress) {
+    if (ended_by(child, SIGKILL)) {
+        return g_strdup_printf("the ingest was killed at the stage \"%s\", most likely because "
+                               "the server ran out of memory",
+                               progress->stage);
+    }
+    if (g_subprocess_get_if_signaled(child)) {
+        return g_strdup_printf("the ingest crashed at the stage \"%s\" (%s); the trace may be "
+                               "damaged",
+                               progress->stage, g_strsignal(g_subprocess_get_term_sig(child)));
+    }
+    g_autofree char *cause = read_cause(errors_fd);
+    if (cause && *cause) {
+        return g_steal_pointer(&cause);
+    }
+    return g_strdup_printf("the ingest ended with status %d and gave no cause",
+                           g_subprocess_get_exit_status(child));
+}
+
+bool ingest_child_run(const IngestCall *call, GError **error) {
+    /* In memory, so that the cause survives a full disk. */
+    g_auto(Descriptor) errors_fd = memfd_create("ingest errors", MFD_CLOEXEC);
+    int pipe_ends[2];
+    if (errors_fd < 0 || pipe2(pipe_ends, O_CLOEXEC) != 0) {
+        return files_fail(error, "start " PROGRAM_NAME);
+    }
+    g_auto(Descriptor) pipe_fd = pipe_ends[0];
+    g_autoptr(GSubprocess) child = spawn(call, pipe_ends[1], errors_fd, error);
+    if (!child) {
+        return false;
+    }
+
+    Progress progress = {.stage = "starting"};
+    bool is_wanted = follow(call, pipe_fd, &progress);
+    if (!is_wanted) {
+        g_subprocess_force_exit(child);
+    }
+    g_subprocess_wait(child, NULL, NULL);
+    if (g_subprocess_get_successful(child)) {
+        return true;
+    }
+    if (is_wanted && ended_by(child, SIGTERM)) {
+        /* A service manager stops the server and its children at once; that fails no trace. */
+        g_usleep(STOP_GRACE_MS * G_TIME_SPAN_MILLISECOND);
+    }
+    if (!call->watch(call->context, &progress)) {
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "the ingest was stopped");
+        return false;
+    }
+    g_autofree char *cause = explain_failure(child, errors_fd, &progress);
+    g_set_error_literal(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, cause);
+    return false;
+}

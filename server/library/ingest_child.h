@@ -1,0 +1,24 @@
+/* Runs tracedeck-ingest as a child that dies with the server. */
+#pragma once
+
+#include "server/library/record.h"
+
+/* Told the latest progress a few times a second, changed or not. False stops the child. */
+typedef bool (*IngestWatcher)(void *context, const Progress *progress);
+
+typedef struct {
+    const char *program;
+    const char *folder; /* the two paths are relative to it, so no cause shows the server's own */
+    const char *input;
+    const char *output;
+    const json_t *options;
+    IngestWatcher watch;
+    void *context;
+} IngestCall;
+
+/* The path of tracedeck-ingest: beside the server's own executable. */
+char *ingest_child_find_program(GError **error);
+
+/* Returns when the child has ended, and must: the child is tied to the calling thread. The error
+ * is G_IO_ERROR_CANCELLED if the watcher stopped it, and else a cause for the trace's owner. */
+bool ingest_child_run(const IngestCall *call, GError **error);

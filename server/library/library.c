@@ -1,0 +1,177 @@
+#include "server/library/library.h"
+
+#include "server/library/queue.h"
+#include "server/log.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+static bool make_folder(const char *path, GError **error) {
+    return g_mkdir_with_parents(path, PRIVATE_FOLDER_MODE) == 0 ||
+           files_fail(error, "create the folder %s", path);
+}
+
+Library *library_open(const char *folder, GError **error) {
+    g_autoptr(Library) library = g_new0(Library, 1);
+    library->folder = g_canonicalize_filename(folder, NULL);
+    library->traces = g_build_filename(library->folder, "traces", NULL);
+    library->links = g_build_filename(library->folder, "links", NULL);
+    library->queue = g_build_filename(library->folder, "queue", NULL);
+    if (!make_folder(library->traces, error) || !make_folder(library->links, error) ||
+        !make_folder(library->queue, error) || !files_sync(library->folder, error)) {
+        return NULL;
+    }
+    return g_steal_pointer(&library);
+}
+
+void library_free(Library *library) {
+    g_free(library->folder);
+    g_free(library->traces);
+    g_free(library->links);
+    g_free(library->queue);
+    g_free(library);
+}
+
+char *library_trace_folder(const Library *library, const char *key) {
+    return g_build_filename(library->traces, key, NULL);
+}
+
+char *library_original_path(const Library *library, const char *key) {
+    return g_build_filename(library->traces, key, ORIGINAL_NAME, NULL);
+}
+
+char *library_generation_folder(const Library *library, const char *key, int generation) {
+    return g_strdup_printf("%s/%s/%d", library->traces, key, generation);
+}
+
+char *library_database_path(const Library *library, const Record *record) {
+    g_autofree char *folder = library_generation_folder(library, record->key, record->generation);
+    return g_build_filename(folder, TRACE_FILE_NAME, NULL);
+}
+
+/* All locks are bytes of one file that is never removed, so none is lost with its trace. */
+Lock library_lock(const Library *library, const char *key, GError **error) {
+    g_autofree char *path = g_build_filename(library->folder, "lock", NULL);
+    g_auto(Descriptor) fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, PRIVATE_FILE_MODE);
+    off_t byte = key ? 1 + (off_t)g_str_hash(key) : 0;
+    if (fd < 0 || !files_lock(fd, byte, true)) {
+        files_fail(error, "lock %s (the data folder needs a file system with locks)", path);
+        return -1;
+    }
+    Lock lock = fd;
+    fd = -1;
+    return lock;
+}
+
+Record *library_read(const Library *library, const char *key, GError **error) {
+    /* Progress first: read second, an ingest that ended in between would seem not yet begun. */
+    Progress progress = queue_read_progress(library, key);
+    g_autofree char *folder = library_trace_folder(library, key);
+    Record *record = record_load(folder, error);
+    if (record && record->status == STATUS_QUEUED && progress.stage[0]) {
+        record->status = STATUS_INGESTING;
+        record->progress = progress;
+    }
+    return record;
+}
+
+static bool is_id(const char *text) {
+    return strlen(text) == SECRET_LENGTH && strspn(text, "0123456789abcdef") == SECRET_LENGTH;
+}
+
+Record *library_find(const Library *library, const char *id, GError **error) {
+    if (!is_id(id)) {
+        record_fail_missing(error);
+        return NULL;
+    }
+    g_autofree char *link = g_build_filename(library->links, id, NULL);
+    char target[PATH_MAX] = "";
+    if (readlink(link, target, sizeof target - 1) < 0) {
+        (void)(errno == ENOENT ? record_fail_missing(error) : files_fail(error, "read a link"));
+        return NULL;
+    }
+    g_autofree char *key = g_path_get_basename(target);
+    g_autoptr(Record) record = library_read(library, key, error);
+    if (record && strcmp(record->id, id) != 0) {
+        record_fail_missing(error);
+        return NULL;
+    }
+    return g_steal_pointer(&record);
+}
+
+GPtrArray *library_list(const Library *library, const char *owner, GError **error) {
+    g_autoptr(GPtrArray) keys = files_list(library->traces, error);
+    if (!keys) {
+        return NULL;
+    }
+    GPtrArray *records = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
+    for (guint i = keys->len; i-- > 0;) {
+        g_autoptr(GError) failure = NULL;
+        g_autoptr(Record) record = library_read(library, keys->pdata[i], &failure);
+        if (record && strcmp(record->owner, owner) == 0) {
+            g_ptr_array_add(records, g_steal_pointer(&record));
+        } else if (!record && !record_is_missing(failure)) {
+            log_line("%s", failure->message); /* one damaged record hides no other */
+        }
+    }
+    return records;
+}
+
+bool library_write(const Library *library, Record *record, GError **error) {
+    g_autofree char *folder = library_trace_folder(library, record->key);
+    record->revision++;
+    return record_save(record, folder, error);
+}
+
+static void remove_link(const Library *library, const char *id) {
+    g_autofree char *link = g_build_filename(library->links, id, NULL);
+    unlink(link);
+}
+
+bool library_write_with_new_link(const Library *library, Record *record, GError **error) {
+    g_autofree char *old_id = g_steal_pointer(&record->id);
+    record->id = files_new_secret();
+    g_autofree char *link = g_build_filename(library->links, record->id, NULL);
+    g_autofree char *target = g_build_filename("..", "traces", record->key, NULL);
+    if (symlink(target, link) != 0) {
+        return files_fail(error, "create a link");
+    }
+    if (!files_sync(library->links, error) || !library_write(library, record, error)) {
+        return false; /* the record may name either link; a sweep removes the other */
+    }
+    if (old_id) {
+        remove_link(library, old_id);
+    }
+    return true;
+}
+
+Record *library_rename(const Library *library, const char *key, const char *name, GError **error) {
+    g_auto(Lock) lock = library_lock(library, key, error);
+    g_autoptr(Record) record = lock >= 0 ? library_read(library, key, error) : NULL;
+    if (!record || !record_set_name(record, name, error) ||
+        !library_write(library, record, error)) {
+        return NULL;
+    }
+    return g_steal_pointer(&record);
+}
+
+Record *library_relink(const Library *library, const char *key, GError **error) {
+    g_auto(Lock) lock = library_lock(library, key, error);
+    g_autoptr(Record) record = lock >= 0 ? library_read(library, key, error) : NULL;
+    if (!record || !library_write_with_new_link(library, record, error)) {
+        return NULL;
+    }
+    return g_steal_pointer(&record);
+}
+
+bool library_delete(const Library *library, const char *key, GError **error) {
+    g_auto(Lock) lock = library_lock(library, key, error);
+    g_autoptr(Record) record = lock >= 0 ? library_read(library, key, error) : NULL;
+    g_autofree char *folder = library_trace_folder(library, key);
+    if (!record || !record_remove(folder, error)) {
+        return false;
+    }
+    remove_link(library, record->id);
+    files_remove_tree(folder);
+    return true;
+}

@@ -1,0 +1,57 @@
+/* The folder of traces. It has no central database and nothing about it is kept in memory, so
+ * several servers can share it, and any thread may call these functions.
+ *
+ *     tokens                   who may upload (tokens.h)
+ *     lock                     byte 0 guards the tokens and the queue; other bytes guard records
+ *     links/ID                 a symbolic link to the trace; valid only while its record agrees
+ *     queue/KEY                the trace needs work (queue.h)
+ *     traces/KEY/record.json   the trace exists from when this is written until it is removed
+ *     traces/KEY/original      the upload
+ *     traces/KEY/N/trace.db    generation N; the record names the current one
+ *
+ * A key is permanent and sorts by age. An id is the secret in a link, and can be changed. */
+#pragma once
+
+#include "server/library/files.h"
+#include "server/library/record.h"
+
+#define ORIGINAL_NAME "original"
+#define TRACE_FILE_NAME "trace.db"
+
+typedef struct {
+    char *folder; /* absolute, as are its subfolders below */
+    char *traces;
+    char *links;
+    char *queue;
+} Library;
+
+/* Creates what is missing of the folder. */
+Library *library_open(const char *folder, GError **error);
+void library_free(Library *library);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Library, library_free)
+
+char *library_trace_folder(const Library *library, const char *key);
+char *library_original_path(const Library *library, const char *key);
+char *library_generation_folder(const Library *library, const char *key, int generation);
+char *library_database_path(const Library *library, const Record *record);
+
+/* Waits for the lock on one trace's record or, with no key, on the tokens and the queue. */
+Lock library_lock(const Library *library, const char *key, GError **error);
+
+/* These two fail with LIBRARY_ERROR_NOT_FOUND where there is no such trace. */
+Record *library_read(const Library *library, const char *key, GError **error);
+Record *library_find(const Library *library, const char *id, GError **error);
+
+/* The owner's records, newest first. */
+GPtrArray *library_list(const Library *library, const char *owner, GError **error);
+
+/* Stores a record, whose lock the caller holds. The second gives it a new link as well. */
+bool library_write(const Library *library, Record *record, GError **error);
+bool library_write_with_new_link(const Library *library, Record *record, GError **error);
+
+/* Each returns the changed record. */
+Record *library_rename(const Library *library, const char *key, const char *name, GError **error);
+Record *library_relink(const Library *library, const char *key, GError **error);
+
+/* An ingest in progress notices, and stops. */
+bool library_delete(const Library *library, const char *key, GError **error);

@@ -1,0 +1,99 @@
+#include "server/library/queue.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+enum {
+    CLAIM_BYTE = 0,
+    PROGRESS_SIZE = 64, /* fixed, so that one write replaces the last */
+};
+
+static Claim *try_claim(const Library *library, const char *key) {
+    g_autofree char *path = g_build_filename(library->queue, key, NULL);
+    int fd = open(path, O_RDWR | O_CLOEXEC);
+    if (fd < 0) {
+        return NULL;
+    }
+    /* With no name left, the file's last holder finished it since it was opened here. */
+    struct stat status;
+    if (!files_lock(fd, CLAIM_BYTE, false) || fstat(fd, &status) != 0 || status.st_nlink == 0) {
+        files_close_locked(fd);
+        return NULL;
+    }
+    Claim *claim = g_new(Claim, 1);
+    *claim = (Claim){.key = g_strdup(key), .path = g_steal_pointer(&path), .lock = fd};
+    return claim;
+}
+
+bool queue_add(const Library *library, const char *key, GError **error) {
+    g_autofree char *path = g_build_filename(library->queue, key, NULL);
+    g_auto(Descriptor) fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, PRIVATE_FILE_MODE);
+    return fd >= 0 || files_fail(error, "create %s", path);
+}
+
+Claim *queue_add_claimed(const Library *library, const char *key, guint limit, GError **error) {
+    g_auto(Lock) lock = library_lock(library, NULL, error);
+    g_autoptr(GPtrArray) keys = lock >= 0 ? files_list(library->queue, error) : NULL;
+    if (!keys) {
+        return NULL;
+    }
+    if (keys->len >= limit) {
+        g_set_error(error, LIBRARY_ERROR, LIBRARY_ERROR_QUEUE_FULL,
+                    "the queue of uploads is full (its limit is %u): try again shortly", limit);
+        return NULL;
+    }
+    if (!queue_add(library, key, error)) {
+        return NULL;
+    }
+    Claim *claim = try_claim(library, key);
+    if (!claim) {
+        files_fail(error, "claim the trace %s", key);
+    }
+    return claim;
+}
+
+Claim *queue_claim_next(const Library *library, GError **error) {
+    /* The lock keeps this from coming between a new trace's file and its claim. */
+    g_auto(Lock) lock = library_lock(library, NULL, error);
+    g_autoptr(GPtrArray) keys = lock >= 0 ? files_list(library->queue, error) : NULL;
+    for (guint i = 0; keys && i < keys->len; i++) {
+        const char *key = keys->pdata[i];
+        bool is_nfs_remnant = key[0] == '.';
+        Claim *claim = is_nfs_remnant ? NULL : try_claim(library, key);
+        if (claim) {
+            return claim;
+        }
+    }
+    return NULL;
+}
+
+void claim_write_progress(const Claim *claim, const Progress *progress) {
+    char text[PROGRESS_SIZE] = "";
+    g_snprintf(text, sizeof text, "%.3f %s", progress->fraction, progress->stage);
+    /* Progress is a courtesy: on a full disk the ingest itself gives the cause. */
+    G_GNUC_UNUSED ssize_t written = pwrite(claim->lock, text, sizeof text, 0);
+}
+
+Progress queue_read_progress(const Library *library, const char *key) {
+    g_autofree char *path = g_build_filename(library->queue, key, NULL);
+    g_auto(Descriptor) fd = open(path, O_RDONLY | O_CLOEXEC);
+    char text[PROGRESS_SIZE] = "";
+    Progress progress = {0};
+    if (fd >= 0 && files_is_locked(fd, CLAIM_BYTE) && read(fd, text, sizeof text - 1) > 0) {
+        char *stage = NULL;
+        progress.fraction = g_ascii_strtod(text, &stage);
+        g_strlcpy(progress.stage, g_strchug(stage), sizeof progress.stage);
+    }
+    return progress;
+}
+
+void claim_finish(const Claim *claim) {
+    unlink(claim->path);
+}
+
+void claim_free(Claim *claim) {
+    files_close_locked(claim->lock);
+    g_free(claim->key);
+    g_free(claim->path);
+    g_free(claim);
+}

@@ -1,0 +1,32 @@
+/* The traces that need work: one file each, queue/KEY, from the first byte of the upload to the
+ * end of the ingest. Whoever works on a trace claims it by locking that file, and notes the
+ * progress in it. A claim ends with its server, so another server, or the next start, takes over:
+ * it ingests a trace that has a record, and removes one that has none. */
+#pragma once
+
+#include "server/library/library.h"
+
+typedef struct {
+    char *key;
+    char *path;
+    Lock lock;
+} Claim;
+
+/* Adds a new trace, claimed, unless `limit` traces are there already. */
+Claim *queue_add_claimed(const Library *library, const char *key, guint limit, GError **error);
+
+/* Adds a trace unclaimed, if it isn't there. */
+bool queue_add(const Library *library, const char *key, GError **error);
+
+/* Claims the oldest unclaimed trace. NULL with no error if there is none. */
+Claim *queue_claim_next(const Library *library, GError **error);
+
+void claim_write_progress(const Claim *claim, const Progress *progress);
+Progress queue_read_progress(const Library *library, const char *key);
+
+/* Takes the trace off the queue. */
+void claim_finish(const Claim *claim);
+
+/* Ends the claim. An unfinished trace is then free for anyone. */
+void claim_free(Claim *claim);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Claim, claim_free)

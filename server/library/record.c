@@ -1,0 +1,160 @@
+#include "server/library/record.h"
+
+#include "server/library/files.h"
+
+enum {
+    RECORD_VERSION = 1
+};
+
+static const char *const STATUS_NAMES[] = {
+    [STATUS_QUEUED] = "queued",
+    [STATUS_INGESTING] = "ingesting",
+    [STATUS_READY] = "ready",
+    [STATUS_FAILED] = "failed",
+};
+
+G_DEFINE_QUARK(library_error, library_error)
+
+Record *record_new(const char *owner) {
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *moment = g_date_time_format(now, "%Y%m%d-%H%M%S-%f");
+    Record *record = g_new0(Record, 1);
+    record->key = g_strdup_printf("%s-%08x", moment, g_random_int());
+    record->owner = g_strdup(owner);
+    record->created = g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ");
+    record->options = json_object();
+    return record;
+}
+
+void record_free(Record *record) {
+    g_free(record->key);
+    g_free(record->id);
+    g_free(record->owner);
+    g_free(record->name);
+    g_free(record->file_name);
+    g_free(record->created);
+    json_decref(record->options);
+    g_free(record->error);
+    json_decref(record->description);
+    g_free(record->source_stamp);
+    g_free(record->source_digest);
+    g_free(record);
+}
+
+bool record_set_name(Record *record, const char *name, GError **error) {
+    g_autofree char *text = g_strstrip(g_utf8_make_valid(name, -1));
+    if (!*text || g_utf8_strlen(text, -1) > MAX_NAME_CHARACTERS) {
+        g_set_error(error, LIBRARY_ERROR, LIBRARY_ERROR_INVALID,
+                    "a trace's name has 1 to %d characters", MAX_NAME_CHARACTERS);
+        return false;
+    }
+    g_free(record->name);
+    record->name = g_steal_pointer(&text);
+    return true;
+}
+
+const char *record_status_name(Status status) {
+    return STATUS_NAMES[status];
+}
+
+static char *copy_text(const json_t *stored, const char *field) {
+    return g_strdup(json_string_value(json_object_get(stored, field)));
+}
+
+static json_int_t get_integer(const json_t *stored, const char *field) {
+    return json_integer_value(json_object_get(stored, field));
+}
+
+static bool parse_status(const json_t *stored, Status *status) {
+    const char *name = json_string_value(json_object_get(stored, "status"));
+    for (size_t i = 0; i < G_N_ELEMENTS(STATUS_NAMES); i++) {
+        if (g_strcmp0(name, STATUS_NAMES[i]) == 0) {
+            *status = (Status)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* NULL if a field that every record has is missing. */
+static Record *from_json(const json_t *stored, const char *folder) {
+    g_autoptr(Record) record = g_new0(Record, 1);
+    record->key = g_path_get_basename(folder);
+    record->id = copy_text(stored, "id");
+    record->owner = copy_text(stored, "owner");
+    record->name = copy_text(stored, "name");
+    record->file_name = copy_text(stored, "file_name");
+    record->created = copy_text(stored, "created");
+    record->size_bytes = get_integer(stored, "size_bytes");
+    record->options = json_incref(json_object_get(stored, "options"));
+    record->error = copy_text(stored, "error");
+    record->description = json_incref(json_object_get(stored, "description"));
+    record->generation = (int)get_integer(stored, "generation");
+    record->revision = (int)get_integer(stored, "revision");
+    record->source_stamp = copy_text(stored, "source_stamp");
+    record->source_digest = copy_text(stored, "source_digest");
+    bool is_whole = record->id && record->owner && record->name && record->file_name &&
+                    record->created && parse_status(stored, &record->status);
+    return is_whole ? g_steal_pointer(&record) : NULL;
+}
+
+Record *record_load(const char *folder, GError **error) {
+    g_autofree char *path = g_build_filename(folder, RECORD_NAME, NULL);
+    g_autofree char *text = NULL;
+    g_autoptr(GError) failure = NULL;
+    if (!g_file_get_contents(path, &text, NULL, &failure)) {
+        if (g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOENT)) {
+            record_fail_missing(error);
+        } else {
+            g_propagate_error(error, g_steal_pointer(&failure));
+        }
+        return NULL;
+    }
+    json_auto_t *stored = json_loads(text, 0, NULL);
+    bool is_newer = get_integer(stored, "version") > RECORD_VERSION;
+    Record *record = is_newer ? NULL : from_json(stored, folder);
+    if (!record) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s %s", path,
+                    is_newer ? "was written by a newer Tracedeck" : "is damaged");
+    }
+    return record;
+}
+
+bool record_save(const Record *record, const char *folder, GError **error) {
+    Status status = record->status == STATUS_INGESTING ? STATUS_QUEUED : record->status;
+    json_auto_t *stored = json_object();
+    json_object_set_new(stored, "version", json_integer(RECORD_VERSION));
+    json_object_set_new(stored, "id", json_string(record->id));
+    json_object_set_new(stored, "owner", json_string(record->owner));
+    json_object_set_new(stored, "name", json_string(record->name));
+    json_object_set_new(stored, "file_name", json_string(record->file_name));
+    json_object_set_new(stored, "created", json_string(record->created));
+    json_object_set_new(stored, "size_bytes", json_integer(record->size_bytes));
+    json_object_set(stored, "options", record->options);
+    json_object_set_new(stored, "status", json_string(STATUS_NAMES[status]));
+    json_object_set_new(stored, "generation", json_integer(record->generation));
+    json_object_set_new(stored, "revision", json_integer(record->revision));
+    /* jansson leaves out those of the rest that are NULL. */
+    json_object_set_new(stored, "error", json_string(record->error));
+    json_object_set(stored, "description", record->description);
+    json_object_set_new(stored, "source_stamp", json_string(record->source_stamp));
+    json_object_set_new(stored, "source_digest", json_string(record->source_digest));
+    g_autofree char *text = json_dumps(stored, JSON_INDENT(2));
+    return files_replace(folder, RECORD_NAME, text, error);
+}
+
+bool record_remove(const char *folder, GError **error) {
+    g_autofree char *path = g_build_filename(folder, RECORD_NAME, NULL);
+    return (unlink(path) == 0 || files_fail(error, "remove %s", path)) && files_sync(folder, error);
+}
+
+bool record_fail_missing(GError **error) {
+    g_set_error(error, LIBRARY_ERROR, LIBRARY_ERROR_NOT_FOUND,
+                "there is no such trace: it was deleted, its link was changed, or the link is "
+                "incomplete");
+    return false;
+}
+
+bool record_is_missing(const GError *error) {
+    return g_error_matches(error, LIBRARY_ERROR, LIBRARY_ERROR_NOT_FOUND);
+}

@@ -1,0 +1,72 @@
+/* What the library knows about one trace, and the file record.json that holds it. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+#include <stdbool.h>
+
+#define LIBRARY_ERROR (library_error_quark())
+GQuark library_error_quark(void);
+
+/* These messages are for users. An error of another domain is the server's own trouble. */
+typedef enum {
+    LIBRARY_ERROR_NOT_FOUND,
+    LIBRARY_ERROR_INVALID, /* a name, path or option */
+    LIBRARY_ERROR_QUEUE_FULL,
+} LibraryError;
+
+#define RECORD_NAME "record.json"
+
+enum {
+    MAX_NAME_CHARACTERS = 255,
+    STAGE_SIZE = 32,
+};
+
+typedef enum {
+    STATUS_QUEUED,
+    STATUS_INGESTING, /* stored as queued, which is what it is again when its server dies */
+    STATUS_READY,
+    STATUS_FAILED,
+} Status;
+
+typedef struct {
+    char stage[STAGE_SIZE]; /* empty when no ingest is running */
+    double fraction;
+} Progress;
+
+typedef struct {
+    char *key;
+    char *id;
+    char *owner;
+    char *name;
+    char *file_name; /* of the original; a rename leaves it */
+    char *created;   /* ISO 8601 */
+    json_int_t size_bytes;
+    json_t *options; /* for the ingest (ingest_options.h): names to strings */
+    Status status;
+    Progress progress;   /* while ingesting */
+    char *error;         /* the cause, once failed */
+    json_t *description; /* from query_describe, once ready */
+    int generation;      /* of the trace file; 0 before the first */
+    int revision;        /* counts the record's changes */
+    char *source_stamp;  /* these two recognise a trace named on the command line; else NULL */
+    char *source_digest;
+} Record;
+
+/* A queued trace with a new key, and as yet no id or name. */
+Record *record_new(const char *owner);
+void record_free(Record *record);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_free)
+
+/* Refuses a blank or overlong name, and mends invalid UTF-8. */
+bool record_set_name(Record *record, const char *name, GError **error);
+
+const char *record_status_name(Status status);
+
+Record *record_load(const char *folder, GError **error);
+bool record_save(const Record *record, const char *folder, GError **error);
+bool record_remove(const char *folder, GError **error);
+
+/* Sets LIBRARY_ERROR_NOT_FOUND and returns false; and tests for that error. */
+bool record_fail_missing(GError **error);
+bool record_is_missing(const GError *error);

@@ -1,0 +1,189 @@
+#include "server/library/workers.h"
+
+#include "server/library/ingest_child.h"
+#include "server/library/queue.h"
+#include "server/library/sweep.h"
+#include "server/log.h"
+#include "server/query/query.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+enum {
+    /* One ingest uses every core. The second keeps a small trace from waiting for a huge one. */
+    WORKER_COUNT = 2,
+    QUEUE_POLL_SECONDS = 1,
+    RETRY_SECONDS = 10,
+};
+
+struct Workers {
+    const Library *library;
+    char *program;
+    GThread *threads[WORKER_COUNT];
+    GAsyncQueue *wake_ups;
+    atomic_bool is_stopping;
+};
+
+typedef struct {
+    Workers *workers;
+    const Claim *claim;
+    char *folder;
+} Job;
+
+static bool watch_ingest(void *context, const Progress *progress) {
+    const Job *job = context;
+    claim_write_progress(job->claim, progress);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Record) record = record_load(job->folder, &error);
+    return !job->workers->is_stopping && !record_is_missing(error);
+}
+
+/* Makes the record's next generation, and returns its description. */
+static json_t *ingest(Job *job, const Record *record, GError **error) {
+    /* The name is new each time, in case a dead server's child has not quite ended. */
+    g_autofree char *work_name = g_strdup_printf("work-%08x", g_random_int());
+    g_autofree char *work = g_build_filename(job->folder, work_name, NULL);
+    if (mkdir(work, PRIVATE_FOLDER_MODE) != 0) {
+        files_fail(error, "create a work folder");
+        return NULL;
+    }
+    g_autofree char *output = g_build_filename(work_name, TRACE_FILE_NAME, NULL);
+    const IngestCall call = {.program = job->workers->program,
+                             .folder = job->folder,
+                             .input = ORIGINAL_NAME,
+                             .output = output,
+                             .options = record->options,
+                             .watch = watch_ingest,
+                             .context = job};
+    if (!ingest_child_run(&call, error)) {
+        return NULL;
+    }
+
+    g_autofree char *made = g_build_filename(job->folder, output, NULL);
+    g_autofree char *generation =
+        library_generation_folder(job->workers->library, record->key, record->generation + 1);
+    g_autofree char *kept = g_build_filename(generation, TRACE_FILE_NAME, NULL);
+    if (mkdir(generation, PRIVATE_FOLDER_MODE) != 0 || rename(made, kept) != 0) {
+        files_fail(error, "store the trace file");
+        return NULL;
+    }
+    bool is_synced = files_sync(generation, error) && files_sync(job->folder, error);
+    return is_synced ? query_describe(kept, error) : NULL;
+}
+
+/* Writes the outcome, a description or a cause, into the record as it is by now. */
+static bool store_outcome(const Job *job, json_t *description, const GError *cause,
+                          GError **error) {
+    const Library *library = job->workers->library;
+    g_auto(Lock) lock = library_lock(library, job->claim->key, error);
+    g_autoptr(Record) record = lock >= 0 ? library_read(library, job->claim->key, error) : NULL;
+    if (!record) {
+        return false;
+    }
+    if (description) {
+        record->status = STATUS_READY;
+        record->generation++;
+        json_decref(record->description);
+        record->description = json_incref(description);
+    } else {
+        record->status = STATUS_FAILED;
+        g_free(record->error);
+        record->error = g_utf8_make_valid(cause->message, -1);
+    }
+    if (!library_write(library, record, error)) {
+        return false;
+    }
+    log_line("trace %s (%s): %s", record->key, record->name, description ? "ready" : record->error);
+    return true;
+}
+
+/* False with no error if the server is stopping. */
+static bool ingest_if_queued(Job *job, GError **error) {
+    g_autoptr(Record) record = record_load(job->folder, NULL);
+    if (!record || record->status != STATUS_QUEUED) {
+        return true;
+    }
+    g_autoptr(GError) cause = NULL;
+    json_auto_t *description = ingest(job, record, &cause);
+    if (!description) {
+        sweep_trace(job->workers->library, record->key); /* on a full disk, makes room to say so */
+        if (job->workers->is_stopping) {
+            return false;
+        }
+    }
+    g_autoptr(GError) failure = NULL;
+    if (store_outcome(job, description, cause, &failure) || record_is_missing(failure)) {
+        return true;
+    }
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
+}
+
+/* False if there was nothing to do, or the trace stays queued. */
+static bool work_on_next(Workers *workers, GError **error) {
+    g_autoptr(Claim) claim = queue_claim_next(workers->library, error);
+    if (!claim) {
+        return false;
+    }
+    g_autofree char *folder = library_trace_folder(workers->library, claim->key);
+    Job job = {.workers = workers, .claim = claim, .folder = folder};
+    sweep_trace(workers->library, claim->key);
+    bool is_done = ingest_if_queued(&job, error);
+    sweep_trace(workers->library, claim->key);
+    if (is_done) {
+        claim_finish(claim);
+    }
+    return is_done;
+}
+
+static void *work(void *context) {
+    Workers *workers = context;
+    while (!workers->is_stopping) {
+        g_autoptr(GError) error = NULL;
+        if (work_on_next(workers, &error)) {
+            continue;
+        }
+        if (error) {
+            log_line("%s; trying again in %d seconds", error->message, RETRY_SECONDS);
+        }
+        guint64 seconds = error ? RETRY_SECONDS : QUEUE_POLL_SECONDS;
+        g_async_queue_timeout_pop(workers->wake_ups, seconds * G_USEC_PER_SEC);
+    }
+    return NULL;
+}
+
+Workers *workers_start(const Library *library, GError **error) {
+    char *program = ingest_child_find_program(error);
+    if (!program) {
+        return NULL;
+    }
+    if (!g_file_test(program, G_FILE_TEST_IS_EXECUTABLE)) {
+        log_line("%s is missing, so every upload will fail", program);
+    }
+    Workers *workers = g_new0(Workers, 1);
+    workers->library = library;
+    workers->program = program;
+    workers->wake_ups = g_async_queue_new();
+    for (int i = 0; i < WORKER_COUNT; i++) {
+        workers->threads[i] = g_thread_new("ingest", work, workers);
+    }
+    return workers;
+}
+
+void workers_wake(Workers *workers) {
+    g_async_queue_push(workers->wake_ups, workers);
+}
+
+void workers_stop(Workers *workers) {
+    workers->is_stopping = true;
+    for (int i = 0; i < WORKER_COUNT; i++) {
+        workers_wake(workers);
+    }
+    for (int i = 0; i < WORKER_COUNT; i++) {
+        g_thread_join(workers->threads[i]);
+    }
+    g_async_queue_unref(workers->wake_ups);
+    g_free(workers->program);
+    g_free(workers);
+}

@@ -1,0 +1,106 @@
+/* tracedeck: opens the library, adds the traces it is given, and serves until it is stopped. */
+#include "server/http/daemon.h"
+#include "server/http/listener.h"
+#include "server/library/local.h"
+#include "server/library/sweep.h"
+#include "server/library/tokens.h"
+#include "server/log.h"
+
+#include <glib-unix.h>
+#include <locale.h>
+#include <stdio.h>
+#include <sys/resource.h>
+
+enum {
+    EXIT_WRONG_CALL = 2
+};
+
+/* Each connection needs a few descriptors, and the usual soft limit is 1,024. */
+static void raise_descriptor_limit(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static bool add_traces(const Service *service, const char *owner, GError **error) {
+    const Settings *settings = service->settings;
+    const char *base_url = settings->public_url ? settings->public_url : service->listen_url;
+    for (char **path = settings->traces; path && *path; path++) {
+        g_autoptr(Record) record = local_add(service->library, *path, owner, error);
+        if (!record) {
+            return false;
+        }
+        log_line("%s is at %s/t/%s", *path, base_url, record->id);
+    }
+    return true;
+}
+
+static gboolean on_stop_signal(void *stopping) {
+    g_cancellable_cancel(stopping);
+    return G_SOURCE_CONTINUE;
+}
+
+static bool serve(Service *service, GSocket *socket, const char *token, GError **error) {
+    g_autoptr(Daemon) daemon = daemon_start(service, socket, error);
+    if (!daemon) {
+        return false;
+    }
+    g_unix_signal_add(SIGTERM, on_stop_signal, service->stopping);
+    g_unix_signal_add(SIGINT, on_stop_signal, service->stopping);
+    printf("Tracedeck is ready: %s/#token=%s\n", service->listen_url, token);
+    (void)fflush(stdout);
+
+    while (!g_cancellable_is_cancelled(service->stopping)) {
+        g_main_context_iteration(NULL, TRUE);
+    }
+    log_line("stopping");
+    return true;
+}
+
+static bool run(const Settings *settings, GError **error) {
+    g_autofree char *listen_url = NULL;
+    g_autoptr(GSocket) socket = listener_open(settings, &listen_url, error);
+    if (!socket) {
+        return false;
+    }
+    g_autoptr(Library) library = library_open(settings->data_folder, error);
+    g_autoptr(Token) token = library ? tokens_ensure_first(library, error) : NULL;
+    if (!token || !sweep_library(library, error)) {
+        return false;
+    }
+    log_line("the library is in %s", library->folder);
+
+    g_autoptr(GCancellable) stopping = g_cancellable_new();
+    Service service = {
+        .settings = settings, .library = library, .listen_url = listen_url, .stopping = stopping};
+    if (!add_traces(&service, token->owner, error)) {
+        return false;
+    }
+    g_autoptr(Workers) workers = workers_start(library, error);
+    service.workers = workers;
+    return workers && serve(&service, socket, token->secret, error);
+}
+
+int main(G_GNUC_UNUSED int argc, char **argv) {
+    (void)setlocale(LC_CTYPE, "");
+    (void)signal(SIGPIPE, SIG_IGN);
+    raise_descriptor_limit();
+
+    g_autoptr(GError) error = NULL;
+    g_auto(Settings) settings = {0};
+    if (!settings_parse(&settings, argv, &error)) {
+        log_line("%s (see tracedeck --help)", error->message);
+        return EXIT_WRONG_CALL;
+    }
+    if (settings.show_version) {
+        puts("tracedeck " TRACEDECK_VERSION);
+        return EXIT_SUCCESS;
+    }
+    if (!run(&settings, &error)) {
+        log_line("%s", error->message);
+        return EXIT_FAILURE;
+    }
+    return EXIT_SUCCESS;
+}
