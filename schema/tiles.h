@@ -75,6 +75,9 @@ void region_totals_encode(GByteArray *out, uint32_t region, const RegionTotals *
 bool region_totals_add(const uint8_t *data, size_t size, uint32_t region_count,
                        RegionTotals *totals);
 
+/* Reads one region's totals from a blob; they are zero if it has none. */
+bool region_totals_find(const uint8_t *data, size_t size, uint32_t region, RegionTotals *totals);
+
 /* Where to start reading a location's states for a window that begins at or after a time. */
 typedef struct {
     int64_t next_state; /* the first state that starts at or after the time, if there is one */

@@ -3,6 +3,8 @@
 
 #include "schema/trace_file.h"
 
+#include <inttypes.h>
+
 enum {
     INSTRUCTIONS_BETWEEN_CANCEL_CHECKS = 10000,
     MAX_REPLY_MIB = 128,
@@ -81,6 +83,24 @@ bool query_step(Query *query, sqlite3_stmt *statement) {
 sqlite3_stmt *query_row(Query *query, const char *sql, int64_t id, const char *table) {
     sqlite3_stmt *row = QUERY_START(query, sql, id);
     return query_check(query, query_step(query, row), table) ? row : NULL;
+}
+
+void query_write_row(Query *query, const char *sql, int64_t id, const char *table) {
+    sqlite3_stmt *row = query_row(query, sql, id, table);
+    if (row) {
+        reply_row(&query->reply, row);
+    }
+}
+
+void query_end_page(Query *query, int64_t next) {
+    reply_bool(reply_key(&query->reply, "truncated"), next != NO_NEXT_PAGE);
+    if (next == NO_NEXT_PAGE) {
+        reply_null(reply_key(&query->reply, "next"));
+        return;
+    }
+    reply_integer(reply_key(&query->reply, "next"), next);
+    query->notice =
+        g_strdup_printf("The list was cut at its limit. For the rest, add after=%" PRId64, next);
 }
 
 sqlite3_stmt *query_named_row(Query *query, const char *sql, const char *name) {

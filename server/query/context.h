@@ -68,6 +68,16 @@ bool query_step(Query *query, sqlite3_stmt *statement);
 /* The row that `sql` selects by an id which `table` must hold; NULL after a failure. */
 sqlite3_stmt *query_row(Query *query, const char *sql, int64_t id, const char *table);
 
+/* Writes the columns of that row into the reply's open table. */
+void query_write_row(Query *query, const char *sql, int64_t id, const char *table);
+
+enum {
+    NO_NEXT_PAGE = -1
+};
+
+/* Writes `truncated` and `next`, which the following request passes as `after`. */
+void query_end_page(Query *query, int64_t next);
+
 /* The row that `sql` selects by a name, or NULL. */
 sqlite3_stmt *query_named_row(Query *query, const char *sql, const char *name);
 

@@ -21,11 +21,13 @@ static void refuse(Query *query, const char *name, const char *problem) {
                problem);
 }
 
-void parameter_require(Query *query, const char *name, const char *purpose) {
+bool parameter_require(Query *query, const char *name, const char *purpose) {
     if (!parameter_text(query, name)) {
         query_fail(query, QUERY_ERROR_BAD_PARAMETER, "the parameter %s is missing: give %s", name,
                    purpose);
+        return false;
     }
+    return true;
 }
 
 int64_t parameter_integer(Query *query, const char *name, IntegerRule rule) {
@@ -93,6 +95,10 @@ Window parameter_window(Query *query) {
 
 int64_t parameter_limit(Query *query) {
     return parameter_integer(query, "limit", (IntegerRule){1, MAX_LIMIT, DEFAULT_LIMIT});
+}
+
+int64_t parameter_after(Query *query) {
+    return parameter_integer(query, "after", (IntegerRule){0, INT64_MAX, -1});
 }
 
 int64_t parameter_region(Query *query) {

@@ -12,7 +12,7 @@ enum {
 const char *parameter_text(const Query *query, const char *name);
 
 /* Fails, saying what the parameter is for, if it is absent. */
-void parameter_require(Query *query, const char *name, const char *purpose);
+bool parameter_require(Query *query, const char *name, const char *purpose);
 
 typedef struct {
     int64_t least;
@@ -36,6 +36,9 @@ Window parameter_window(Query *query);
 
 /* `limit`: the most rows that a list may have. */
 int64_t parameter_limit(Query *query);
+
+/* `after`: the `next` of the page before; -1 if absent. */
+int64_t parameter_after(Query *query);
 
 /* The id of the region that `region` names, or ANY_REGION. */
 int64_t parameter_region(Query *query);

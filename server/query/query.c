@@ -23,6 +23,13 @@ static const QueryKind KINDS[] = {
     {"locations", answer_locations, ""},
     {"regions", answer_regions, ""},
     {"counters", answer_counters, ""},
+    {"timeline", answer_timeline, "from to width locations stacks"},
+    {"series", answer_series, "counter from to buckets locations view"},
+    {"profile", answer_profile, "from to locations"},
+    {"states", answer_states, "region from to locations min_duration limit after"},
+    {"states/", answer_state, ""},
+    {"states/at", answer_state_at, "location time depth tolerance region"},
+    {"messages", answer_messages, "from to locations limit after sample"},
 };
 
 static bool has_name(const QueryKind *kind, const char *name, int64_t *id) {

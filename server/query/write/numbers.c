@@ -62,7 +62,7 @@ static char *put_fraction(char *out, double magnitude) {
      * doubles rounds just as reading the text does. */
     const int exact_power = 22;
     int decimals = decimals_to_tell_apart(magnitude);
-    int fewer = MIN(decimals - (DBL_DECIMAL_DIG + 1 - DBL_DIG), exact_power);
+    int fewer = MIN(decimals - (DBL_DECIMAL_DIG - DBL_DIG), exact_power);
     uint64_t scaled = (uint64_t)llrintl(magnitude * POWERS_OF_TEN[fewer]);
     if ((double)scaled / (double)POWERS_OF_TEN[fewer] == magnitude) {
         decimals = fewer;

@@ -97,6 +97,10 @@ void reply_begin_table(Reply *reply, const char *name, const char *const *column
     reply->is_record = false;
 }
 
+void reply_begin_list(Reply *reply, const char *name, const char *const *csv_columns) {
+    reply_begin_table(reply, name, reply->is_csv ? csv_columns : NULL);
+}
+
 void reply_end_table(Reply *reply) {
     if (!reply->is_record) {
         reply_end_array(reply);

@@ -40,6 +40,11 @@ void reply_begin_table(Reply *reply, const char *name, const char *const *column
 
 /* Begins a table of one row, whose cells JSON shows as fields of the open object. */
 void reply_begin_record(Reply *reply, const char *name, const char *const *columns);
+
+/* Begins a table in CSV, but in JSON a plain array, which the caller fills in another shape. */
+void reply_begin_list(Reply *reply, const char *name, const char *const *csv_columns);
+
+/* Ends any of the three. */
 void reply_end_table(Reply *reply);
 
 /* Each writes a cell of the open table, an element of the open array, or the value of a key. */

@@ -1,0 +1,123 @@
+/* All about one state: its callers, and the messages and collectives within it. */
+#include "server/query/answers/answers.h"
+#include "server/query/read/message_search.h"
+#include "server/query/read/state_cursor.h"
+
+#include <inttypes.h>
+
+enum {
+    MOST_LISTED = 100
+}; /* messages, and collectives */
+
+/* Returns the state's location. */
+static Location write_fields(Query *query, int64_t id) {
+    static const char *const COLUMNS[] = {
+        "id",    "location", "region",      "name",         "category",   "file", "line",
+        "depth", "start_ns", "duration_ns", "exclusive_ns", "unfinished", NULL};
+    sqlite3_stmt *row = query_row(query,
+                                  "SELECT states.id, location, region, name, category, file, line, "
+                                  "depth, start_ns, duration_ns, exclusive_ns, unfinished FROM "
+                                  "states JOIN regions ON regions.id = region WHERE states.id = ?1",
+                                  id, "states");
+    if (!row) {
+        return (Location){0};
+    }
+    int unfinished_column = sqlite3_column_count(row) - 1;
+    reply_begin_record(&query->reply, "state", COLUMNS);
+    reply_columns(&query->reply, row, 0, unfinished_column);
+    reply_bool(&query->reply, sqlite3_column_int(row, unfinished_column));
+    reply_end_table(&query->reply);
+    return location_read(query, (uint32_t)sqlite3_column_int64(row, 1));
+}
+
+static void drop_from_depth(GArray *stack, uint32_t depth) {
+    while (stack->len > 0 && g_array_index(stack, State, stack->len - 1).depth >= depth) {
+        g_array_set_size(stack, stack->len - 1);
+    }
+}
+
+/* Times alone can't tell a caller from a neighbour that ends in the same nanosecond. The caller
+ * at each depth is the one entered last. */
+static GArray *read_callers(Query *query, const Location *location, const State *state) {
+    GArray *stack = g_array_new(FALSE, FALSE, sizeof(State));
+    Window around_start = {state->start - 1, state->start + 1};
+    g_auto(StateCursor) cursor = state_cursor_open(query, location, around_start, ANY_REGION);
+    for (State other; state_cursor_next(&cursor, &other) && other.id < state->id;) {
+        if (other.end >= state->start && other.depth < state->depth) {
+            drop_from_depth(stack, other.depth);
+            g_array_append_val(stack, other);
+        }
+    }
+    return stack;
+}
+
+static void write_stack(Query *query, const Location *location, const State *state) {
+    static const char *const COLUMNS[] = {"id", "region", "name", "start_ns", "duration_ns", NULL};
+    g_autoptr(GArray) callers = read_callers(query, location, state);
+    reply_begin_table(&query->reply, "stack", COLUMNS);
+    for (guint i = 0; i < callers->len; i++) {
+        query_write_row(query,
+                        "SELECT states.id, region, name, start_ns, duration_ns FROM states "
+                        "JOIN regions ON regions.id = region WHERE states.id = ?1",
+                        g_array_index(callers, State, i).id, "states");
+    }
+    reply_end_table(&query->reply);
+}
+
+/* Returns whether the list was cut. */
+static bool write_messages(Query *query, const Location *location, const State *state) {
+    g_auto(LocationSet) only = {0};
+    location_set_init_range(&only, query->location_count, location->id, location->id + 1);
+    MessageFilter filter = {{state->start, state->end + 1}, &only, .by_ends = true};
+    g_autoptr(GArray) numbers = messages_list(query, &filter, -1, MOST_LISTED + 1);
+    bool is_cut = numbers->len > MOST_LISTED;
+    messages_write(query, g_array_set_size(numbers, MIN(numbers->len, MOST_LISTED)));
+    return is_cut;
+}
+
+/* Returns whether the list was cut. */
+static bool write_collectives(Query *query, const Location *location, const State *state) {
+    static const char *const COLUMNS[] = {
+        "id",       "operation", "communicator", "communicator_size", "root",
+        "start_ns", "end_ns",    "bytes_sent",   "bytes_received",    NULL};
+    static const char END_SQL[] = "SELECT end_ns FROM collectives WHERE id = ?1";
+    RowRange rows = location->collectives;
+    rows.first = query_bisect(query, END_SQL, rows, state->start, "collectives");
+    rows.end = query_bisect(query, END_SQL, rows, state->end + 1, "collectives");
+    sqlite3_stmt *row = QUERY_START(
+        query,
+        "SELECT collectives.id, operation, name, size, root, start_ns, end_ns, bytes_sent, "
+        "bytes_received FROM collectives LEFT JOIN communicators ON communicators.id = "
+        "communicator WHERE collectives.id >= ?1 AND collectives.id < ?2 AND start_ns >= ?3",
+        rows.first, rows.end, state->start);
+    int listed = 0;
+    reply_begin_table(&query->reply, "collectives", COLUMNS);
+    for (; listed < MOST_LISTED && query_step(query, row); listed++) {
+        reply_row(&query->reply, row);
+    }
+    reply_end_table(&query->reply);
+    return listed == MOST_LISTED && query_step(query, row);
+}
+
+void write_state_details(Query *query, int64_t id) {
+    State state;
+    if (!state_read(query, id, &state)) {
+        query_fail(query, QUERY_ERROR_NOT_FOUND, "this trace has no state %" PRId64, id);
+        return;
+    }
+    Location location = write_fields(query, id);
+    write_stack(query, &location, &state);
+    bool cut_messages = write_messages(query, &location, &state);
+    bool cut_collectives = write_collectives(query, &location, &state);
+    reply_bool(reply_key(&query->reply, "truncated"), cut_messages || cut_collectives);
+    if (cut_messages || cut_collectives) {
+        query->notice = g_strdup_printf(
+            "Only the first %d messages and collectives are listed. The messages query pages "
+            "through all messages, and the database holds all collectives.",
+            MOST_LISTED);
+    }
+}
+
+void answer_state(Query *query) {
+    write_state_details(query, query->path_id);
+}

@@ -1,0 +1,193 @@
+/* The rows of the timeline: each state where there are few, else the regions of each bucket. */
+#include "server/query/answers/answers.h"
+#include "server/query/read/share_lanes.h"
+
+#include <inttypes.h>
+
+enum {
+    DEFAULT_WIDTH = 1000,
+    MAX_WIDTH = 8192,
+    LEAST_SPARSE_STATES = 64,
+    /* A cell is a region and its share. This many are 1,024 flat rows of 2,048 buckets. */
+    MAX_CELLS = 1024 * 2048 * BUCKET_RANKS,
+    FLAT_LANE = -1,
+};
+
+typedef struct {
+    Query *query;
+    Window window;
+    Grid grid;
+    int64_t most_sparse_states;
+    LaneReader *lanes;
+    GArray *states; /* of a sparse row */
+} Timeline;
+
+static void check_size(Query *query, const LocationSet *rows, const LocationSet *stacks,
+                       int64_t width) {
+    int64_t lanes = (int64_t)rows->count * BUCKET_RANKS;
+    for (uint32_t i = 0; i < stacks->count; i++) {
+        if (location_set_has(rows, stacks->ids[i])) {
+            Location location = location_read(query, stacks->ids[i]);
+            lanes += depth_lane_count(&location);
+        }
+    }
+    if (lanes * width > MAX_CELLS) {
+        query_fail(query, QUERY_ERROR_BAD_PARAMETER,
+                   "this timeline has %" PRId64 " cells (width, times %d for each row and 1 for "
+                   "each depth), and the limit is %d: ask for fewer locations or stacks, as in "
+                   "locations=0-63, or a smaller width",
+                   lanes * width, BUCKET_RANKS, MAX_CELLS);
+    }
+}
+
+/* Returns false if the row has too many states to be sparse. */
+static bool read_sparse_states(Timeline *timeline, const Location *location) {
+    Query *query = timeline->query;
+    if (states_at_least(query, location, timeline->window) > timeline->most_sparse_states) {
+        return false;
+    }
+    g_array_set_size(timeline->states, 0);
+    g_auto(StateCursor) cursor = state_cursor_open(query, location, timeline->window, ANY_REGION);
+    for (State state; state_cursor_next(&cursor, &state);) {
+        if (timeline->states->len == timeline->most_sparse_states) {
+            return false;
+        }
+        g_array_append_val(timeline->states, state);
+    }
+    return true;
+}
+
+typedef enum {
+    FIELD_ID,
+    FIELD_START,
+    FIELD_DURATION,
+    FIELD_DEPTH,
+    FIELD_REGION,
+    FIELD_UNFINISHED,
+    FIELD_COUNT,
+} StateField;
+
+static void write_states(Reply *reply, const GArray *states) {
+    static const char *const NAMES[FIELD_COUNT] = {"id",    "start_ns", "duration_ns",
+                                                   "depth", "region",   "unfinished"};
+    reply_begin_object(reply_key(reply, "states"));
+    for (StateField field = 0; field < FIELD_COUNT; field++) {
+        reply_begin_array(reply, NAMES[field]);
+        for (guint i = 0; i < states->len; i++) {
+            const State *state = &g_array_index(states, State, i);
+            const int64_t fields[FIELD_COUNT] = {
+                state->id,    state->start,  state->end - state->start,
+                state->depth, state->region, state->is_unfinished};
+            reply_integer(reply, fields[field]);
+        }
+        reply_end_array(reply);
+    }
+    reply_end_object(reply);
+}
+
+static void write_lane(const Timeline *timeline, const BucketShares *lane, int ranks) {
+    static const char *const REGION_KEYS[BUCKET_RANKS] = {"region", "region2", "region3"};
+    static const char *const SHARE_KEYS[BUCKET_RANKS] = {"share", "share2", "share3"};
+    Reply *reply = &timeline->query->reply;
+    for (int rank = 0; rank < ranks; rank++) {
+        reply_begin_array(reply, REGION_KEYS[rank]);
+        for (int64_t i = 0; i < timeline->grid.count; i++) {
+            reply_integer(reply, lane[i].region[rank]);
+        }
+        reply_end_array(reply);
+        reply_begin_array(reply, SHARE_KEYS[rank]);
+        for (int64_t i = 0; i < timeline->grid.count; i++) {
+            reply_integer(reply, lane[i].percent[rank]);
+        }
+        reply_end_array(reply);
+    }
+}
+
+static void write_depths(const Timeline *timeline, const Location *location) {
+    Reply *reply = &timeline->query->reply;
+    const BucketShares *lanes = lane_reader_depths(timeline->lanes, location);
+    reply_begin_array(reply, "depths");
+    for (int depth = 0; depth < depth_lane_count(location); depth++) {
+        reply_begin_object(reply);
+        write_lane(timeline, lanes + depth * timeline->grid.count, 1);
+        reply_end_object(reply);
+    }
+    reply_end_array(reply);
+}
+
+static void write_json_row(Timeline *timeline, const Location *location, bool with_stack) {
+    Reply *reply = &timeline->query->reply;
+    reply_begin_object(reply);
+    reply_integer(reply_key(reply, "location"), location->id);
+    if (read_sparse_states(timeline, location)) {
+        write_states(reply, timeline->states);
+    } else {
+        write_lane(timeline, lane_reader_flat(timeline->lanes, location), BUCKET_RANKS);
+        if (with_stack) {
+            write_depths(timeline, location);
+        }
+    }
+    reply_end_object(reply);
+}
+
+static const char *const CSV_COLUMNS[] = {"location", "depth",  "start_ns", "region", "share",
+                                          "region2",  "share2", "region3",  "share3", NULL};
+
+static void write_integer_if(Reply *reply, bool is_known, int64_t value) {
+    if (is_known) {
+        reply_integer(reply, value);
+    } else {
+        reply_null(reply);
+    }
+}
+
+static void write_csv_lane(const Timeline *timeline, const Location *location, int depth,
+                           const BucketShares *lane) {
+    Reply *reply = &timeline->query->reply;
+    for (int64_t i = 0; i < timeline->grid.count; i++) {
+        reply_integer(reply, location->id);
+        write_integer_if(reply, depth != FLAT_LANE, depth);
+        reply_integer(reply, grid_time(&timeline->grid, i));
+        for (int rank = 0; rank < BUCKET_RANKS; rank++) {
+            bool is_kept = rank == 0 || depth == FLAT_LANE;
+            write_integer_if(reply, is_kept, lane[i].region[rank]);
+            write_integer_if(reply, is_kept, lane[i].percent[rank]);
+        }
+    }
+}
+
+/* A table has one shape, so in CSV every row is dense, with a line for each bucket. */
+static void write_csv_row(const Timeline *timeline, const Location *location, bool with_stack) {
+    write_csv_lane(timeline, location, FLAT_LANE, lane_reader_flat(timeline->lanes, location));
+    if (with_stack) {
+        const BucketShares *lanes = lane_reader_depths(timeline->lanes, location);
+        for (int depth = 0; depth < depth_lane_count(location); depth++) {
+            write_csv_lane(timeline, location, depth, lanes + depth * timeline->grid.count);
+        }
+    }
+}
+
+void answer_timeline(Query *query) {
+    Window window = parameter_window(query);
+    int64_t width = parameter_integer(query, "width", (IntegerRule){1, MAX_WIDTH, DEFAULT_WIDTH});
+    g_auto(LocationSet) rows = parameter_locations(query);
+    g_auto(LocationSet) stacks = parameter_location_list(query, "stacks");
+    check_size(query, &rows, &stacks, width);
+
+    Grid grid = grid_cover(window, width);
+    g_autoptr(LaneReader) lanes = lane_reader_new(query, grid);
+    g_autoptr(GArray) states = g_array_new(FALSE, FALSE, sizeof(State));
+    Timeline timeline = {query, window, grid, MAX(width / 2, LEAST_SPARSE_STATES), lanes, states};
+    grid_write(&grid, &query->reply);
+    reply_begin_list(&query->reply, "rows", CSV_COLUMNS);
+    for (uint32_t i = 0; i < rows.count && !query->error; i++) {
+        Location location = location_read(query, rows.ids[i]);
+        bool with_stack = location_set_has(&stacks, location.id);
+        if (query->reply.is_csv) {
+            write_csv_row(&timeline, &location, with_stack);
+        } else {
+            write_json_row(&timeline, &location, with_stack);
+        }
+    }
+    reply_end_table(&query->reply);
+}

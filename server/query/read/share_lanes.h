@@ -1,0 +1,23 @@
+/* Finds the regions that hold most of each bucket of a location: from tiles where they are
+ * stored, and from the states elsewhere. A lane is a BucketShares for each bucket of a grid. */
+#pragma once
+
+#include "schema/tiles.h"
+#include "server/query/read/grid.h"
+#include "server/query/read/state_cursor.h"
+
+/* Working memory, shared by all the lanes of a query. */
+typedef struct LaneReader LaneReader;
+
+LaneReader *lane_reader_new(Query *query, Grid grid);
+void lane_reader_free(LaneReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LaneReader, lane_reader_free)
+
+/* A location has a lane for each depth, up to TILE_MAX_DEPTHS. */
+int depth_lane_count(const Location *location);
+
+/* The one lane by exclusive time. It lasts until the next read. */
+const BucketShares *lane_reader_flat(LaneReader *reader, const Location *location);
+
+/* The lanes by depth, one after the other. Only their first rank counts. */
+const BucketShares *lane_reader_depths(LaneReader *reader, const Location *location);
