@@ -173,5 +173,6 @@ bool library_delete(const Library *library, const char *key, GError **error) {
     }
     remove_link(library, record->id);
     files_remove_tree(folder);
+    queue_remove_unclaimed(library, key);
     return true;
 }

@@ -67,6 +67,13 @@ Claim *queue_claim_next(const Library *library, GError **error) {
     return NULL;
 }
 
+void queue_remove_unclaimed(const Library *library, const char *key) {
+    g_autoptr(Claim) claim = try_claim(library, key);
+    if (claim) {
+        claim_finish(claim);
+    }
+}
+
 void claim_write_progress(const Claim *claim, const Progress *progress) {
     char text[PROGRESS_SIZE] = "";
     g_snprintf(text, sizeof text, "%.3f %s", progress->fraction, progress->stage);

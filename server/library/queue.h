@@ -21,6 +21,9 @@ bool queue_add(const Library *library, const char *key, GError **error);
 /* Claims the oldest unclaimed trace. NULL with no error if there is none. */
 Claim *queue_claim_next(const Library *library, GError **error);
 
+/* Frees a deleted trace's place at once. A claimed one is left to its holder. */
+void queue_remove_unclaimed(const Library *library, const char *key);
+
 void claim_write_progress(const Claim *claim, const Progress *progress);
 Progress queue_read_progress(const Library *library, const char *key);
 

@@ -99,11 +99,7 @@ static bool store_outcome(const Job *job, json_t *description, const GError *cau
 }
 
 /* False with no error if the server is stopping. */
-static bool ingest_if_queued(Job *job, GError **error) {
-    g_autoptr(Record) record = record_load(job->folder, NULL);
-    if (!record || record->status != STATUS_QUEUED) {
-        return true;
-    }
+static bool ingest_and_store(Job *job, const Record *record, GError **error) {
     g_autoptr(GError) cause = NULL;
     json_auto_t *description = ingest(job, record, &cause);
     if (!description) {
@@ -118,6 +114,22 @@ static bool ingest_if_queued(Job *job, GError **error) {
     }
     g_propagate_error(error, g_steal_pointer(&failure));
     return false;
+}
+
+/* Whether the trace may leave the queue. It stays if its record is only out of reach for now. */
+static bool ingest_if_queued(Job *job, GError **error) {
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(Record) record = record_load(job->folder, &failure);
+    if (record) {
+        return record->status != STATUS_QUEUED || ingest_and_store(job, record, error);
+    }
+    bool may_pass = g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_MFILE) ||
+                    g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NFILE) ||
+                    g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOMEM);
+    if (may_pass) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+    }
+    return !may_pass;
 }
 
 /* False if there was nothing to do, or the trace stays queued. */
