@@ -6,8 +6,9 @@
 //   await server.stop();
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -68,7 +69,37 @@ class Server {
     return JSON.parse(text);
   }
 
-  /** Uploads the file at `path`, and returns its record once it is ready. */
+  /** The problem document that a request gives, which must fail with this status. */
+  async problem(status, path, options) {
+    const response = await this.fetch(path, options);
+    const text = await response.text();
+    assert.equal(response.status, status, `${path} gave ${text}`);
+    assert.equal(response.headers.get("Content-Type"), "application/problem+json");
+    const problem = JSON.parse(text);
+    assert.equal(problem.status, status);
+    return problem;
+  }
+
+  /** The bytes that a request gives, which must succeed. */
+  async download(path, options) {
+    const response = await this.fetch(path, options);
+    assert.equal(response.status, 200);
+    return Buffer.from(await response.arrayBuffer());
+  }
+
+  /** The records of the token's traces. */
+  async list(options) {
+    return (await this.json("/api/v1/traces", options)).traces;
+  }
+
+  /** Lets another owner in, and returns their token. */
+  addOwner(name) {
+    const token = randomUUID();
+    appendFileSync(join(this.data, "tokens"), `${name} ${token}\n`);
+    return token;
+  }
+
+  /** Uploads the file at `path`, and returns its record: once it is ready, unless `wait` is 0. */
   upload(path, { name = basename(path), token, ...parameters } = {}) {
     const query = new URLSearchParams({ name, wait: "1", ...parameters });
     const body = readFileSync(path);
@@ -97,13 +128,21 @@ class Server {
   }
 }
 
+/** A server that is stopped when the test ends. */
+export async function startServerFor(test, options) {
+  const server = await startServer(options);
+  test.after(() => server.stop());
+  return server;
+}
+
 /** `args` are further arguments; `data` is the data folder of an earlier or another server. */
 export async function startServer({
   args = [],
   data = scratchFolder(),
   program = join(buildFolder, "tracedeck"),
+  cwd,
 } = {}) {
-  const child = spawn(program, ["--data", data, "--listen", "127.0.0.1:0", ...args]);
+  const child = spawn(program, ["--data", data, "--listen", "127.0.0.1:0", ...args], { cwd });
   children.push(child);
   const server = new Server(child, data);
   const [line] = await Promise.race([once(createInterface(child.stdout), "line"), server.ended]);

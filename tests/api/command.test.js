@@ -1,0 +1,103 @@
+// The command line of tracedeck, and the programs as they are installed.
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { cpSync, readFileSync, renameSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import { buildFolder, rootFolder, scratchFolder } from "../support/folders.js";
+import { startServerFor } from "../support/server.js";
+import { filesIn, generateTrace, pack } from "../support/traces.js";
+
+const folder = generateTrace();
+const archive = pack(folder);
+
+/** Runs a call that must end by itself. */
+function run(...args) {
+  const all = ["--data", scratchFolder(), "--listen", "127.0.0.1:0", ...args];
+  return spawnSync(join(buildFolder, "tracedeck"), all, { encoding: "utf8", timeout: 30_000 });
+}
+
+async function readyIds(server) {
+  const ids = (await server.list()).map(({ id }) => id);
+  for (const id of ids) assert.equal((await server.waitFor(id)).status, "ready");
+  return ids;
+}
+
+test("standard output is the one line with the link", async (t) => {
+  const server = await startServerFor(t, { args: [archive] });
+  await readyIds(server);
+  await server.stop("SIGINT");
+  assert.match(server.output, /^.*http:\/\/127\.0\.0\.1:\d+\/#token=\w{32}\n$/);
+});
+
+test("a trace is added once, however and however often it is named", async (t) => {
+  const args = [folder, "run/", "./run/traces.otf2", archive, "run.tgz"];
+  const first = await startServerFor(t, { args, cwd: dirname(folder) });
+  const ids = await readyIds(first);
+  const names = (await first.list()).map(({ name }) => name);
+  assert.deepEqual(names, ["run.tgz", "run"]);
+  await first.stop();
+
+  const copy = join(scratchFolder(), "run");
+  cpSync(folder, copy, { recursive: true });
+  const second = await startServerFor(t, { args: [archive, folder, copy], data: first.data });
+  assert.deepEqual(await readyIds(second), ids);
+});
+
+test("a new run under an old name is a new trace", async (t) => {
+  const place = join(scratchFolder(), "run.tgz");
+  cpSync(archive, place);
+  const first = await startServerFor(t, { args: [place] });
+  await first.stop();
+  cpSync(pack(generateTrace("single", { seed: 2 })), place);
+  const second = await startServerFor(t, { args: [place], data: first.data });
+  assert.equal((await readyIds(second)).length, 2);
+});
+
+test("links start with --public-url", async (t) => {
+  const args = ["--public-url", "https://example.org/traces/"];
+  const { id, url } = await (await startServerFor(t, { args })).upload(archive);
+  assert.equal(url, `https://example.org/traces/t/${id}`);
+});
+
+test("a wrong call ends with status 2, and other failures with 1", async (t) => {
+  const taken = new URL((await startServerFor(t)).url).host;
+  const cases = [
+    [2, ["--colour"], /--colour/],
+    [2, ["--listen", "8470"], /HOST:PORT/],
+    [2, ["--max-upload", "much"], /--max-upload takes/],
+    [2, ["--public-url", "example.org"], /--public-url takes/],
+    [1, [join(folder, "absent")], /absent: .*No such file/],
+    [1, ["--listen", taken], /--listen.*in use/],
+    [1, ["--data", archive], /run\.tgz/],
+  ];
+  for (const [expected, args, cause] of cases) {
+    const { status, stdout, stderr } = run(...args);
+    assert.deepEqual([status, stdout], [expected, ""], stderr);
+    assert.match(stderr, cause);
+  }
+});
+
+test("installed programs work from any folder, with the page inside", async (t) => {
+  const place = scratchFolder();
+  execFileSync("cmake", ["--install", buildFolder, "--prefix", join(place, "first")]);
+  renameSync(join(place, "first"), join(place, "moved here"));
+  const bin = join(place, "moved here/bin");
+  assert.deepEqual(filesIn(bin), ["tracedeck", "tracedeck-ingest"]);
+  symlinkSync(join(bin, "tracedeck"), join(place, "link"));
+
+  const server = await startServerFor(t, { program: "./link", cwd: place });
+  const { id } = await server.upload(archive);
+  assert.ok((await server.json(`/api/v1/traces/${id}/profile`)).regions.length > 0);
+
+  const page = join(rootFolder, "static");
+  const routes = filesIn(page).map((file) => [`/static/${file}`, file]);
+  for (const [route, file] of [["/", "index.html"], [`/t/${id}`, "viewer.html"], ...routes]) {
+    assert.deepEqual(await server.download(route), readFileSync(join(page, file)), route);
+  }
+  execFileSync(join(bin, "tracedeck-ingest"), [archive, "-o", "out.db"], {
+    cwd: place,
+    stdio: "pipe",
+  });
+  assert.match(readFileSync(join(place, "out.db"), "latin1"), /^SQLite format 3/);
+});
