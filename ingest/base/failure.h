@@ -1,0 +1,22 @@
+/* The first error of an ingest, from whichever thread. Hot loops note an error here and carry on
+ * harmlessly; their callers look between jobs. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Start as {0}. */
+typedef struct {
+    GError *first; /* atomic */
+} Failure;
+
+/* Takes over `error`. */
+void failure_take(Failure *failure, GError *error);
+
+/* Notes an INGEST_ERROR_SYSTEM from errno: "cannot ACTION: cause". */
+void failure_from_errno(Failure *failure, const char *action);
+
+bool failure_happened(Failure *failure);
+
+/* Returns false, with a copy of the error, if there was one. */
+bool failure_check(Failure *failure, GError **error);

@@ -1,0 +1,43 @@
+/* 64-bit keys, for sorting and as the keys of a GHashTable. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+G_STATIC_ASSERT(sizeof(gpointer) == sizeof(uint64_t));
+
+enum {
+    KEY_HALF_BITS = 32
+};
+
+static inline uint64_t key_of_pair(uint32_t high, uint32_t low) {
+    return (uint64_t)high << KEY_HALF_BITS | low;
+}
+
+static inline uint32_t key_high(uint64_t key) {
+    return (uint32_t)(key >> KEY_HALF_BITS);
+}
+
+static inline uint32_t key_low(uint64_t key) {
+    return (uint32_t)key;
+}
+
+/* Fibonacci hashing: the high bits of the result are the best mixed. */
+static inline uint32_t key_hash(uint64_t key) {
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    return key_high(key * golden_ratio);
+}
+
+static inline guint key_pointer_hash(gconstpointer key) {
+    return key_hash(GPOINTER_TO_SIZE(key));
+}
+
+/* A table whose keys are GSIZE_TO_POINTER(key). */
+static inline GHashTable *key_table_new(GDestroyNotify free_value) {
+    return g_hash_table_new_full(key_pointer_hash, NULL, NULL, free_value);
+}
+
+/* -1, 0 or 1, for comparison functions. */
+static inline int order_of(int64_t a, int64_t b) {
+    return (a > b) - (a < b);
+}

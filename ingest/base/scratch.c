@@ -1,0 +1,70 @@
+#include "ingest/base/scratch.h"
+
+#include "ingest/import.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <signal.h>
+#include <stdio.h>
+
+enum {
+    OPEN_FOLDERS = 16,
+    /* Other threads may still be adding files while a signal's clean-up runs. */
+    REMOVAL_TRIES = 5,
+};
+
+static GMutex newest_lock;
+static char *newest_folder;
+static sigset_t ending_signals;
+
+char *scratch_create(const char *output, GError **error) {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&newest_lock);
+    (void)locker;
+    g_autofree char *folder = g_strconcat(output, ".XXXXXX", NULL);
+    if (!g_mkdtemp(folder)) {
+        g_set_error(error, INGEST_ERROR, INGEST_ERROR_SYSTEM, "cannot write beside %s: %s", output,
+                    g_strerror(errno));
+        return NULL;
+    }
+    g_free(newest_folder);
+    newest_folder = g_strdup(folder);
+    return g_steal_pointer(&folder);
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int type G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED) {
+    (void)remove(path);
+    return 0;
+}
+
+void scratch_remove(const char *folder) {
+    for (int i = 0; i < REMOVAL_TRIES && g_file_test(folder, G_FILE_TEST_EXISTS); i++) {
+        nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    }
+}
+
+static gpointer await_signal(gpointer unused G_GNUC_UNUSED) {
+    int number = 0;
+    sigwait(&ending_signals, &number);
+    g_mutex_lock(&newest_lock);
+    if (newest_folder) {
+        scratch_remove(newest_folder);
+    }
+    pthread_sigmask(SIG_UNBLOCK, &ending_signals, NULL);
+    (void)raise(number);
+    return NULL;
+}
+
+void scratch_remove_on_signals(void) {
+    const int candidates[] = {SIGINT, SIGTERM, SIGHUP};
+    sigemptyset(&ending_signals);
+    for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++) {
+        struct sigaction action;
+        sigaction(candidates[i], NULL, &action);
+        if (action.sa_handler != SIG_IGN) { /* as under nohup */
+            sigaddset(&ending_signals, candidates[i]);
+        }
+    }
+    pthread_sigmask(SIG_BLOCK, &ending_signals, NULL);
+    g_thread_unref(g_thread_new("signals", await_signal, NULL));
+}

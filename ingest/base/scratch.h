@@ -1,0 +1,15 @@
+/* The folder that holds an ingest's unfinished files. It lies beside the output, so that the
+ * finished file can be renamed into place. */
+#pragma once
+
+#include <glib.h>
+
+/* Makes OUTPUT.XXXXXX, and returns its path. */
+char *scratch_create(const char *output, GError **error);
+
+/* Removes the folder with all that it holds. */
+void scratch_remove(const char *folder);
+
+/* From now on, SIGINT, SIGTERM and SIGHUP remove the newest scratch folder before they end the
+ * process. Call it before starting any thread. */
+void scratch_remove_on_signals(void);

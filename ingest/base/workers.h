@@ -1,0 +1,49 @@
+/* Runs the jobs of one stage on several threads, and tells a listener how far the ingest is. */
+#pragma once
+
+#include "ingest/base/failure.h"
+#include "ingest/ingest.h"
+
+typedef enum {
+    STAGE_OPENING,
+    STAGE_READING,
+    STAGE_MATCHING,
+    STAGE_WRITING,
+    STAGE_SAVING,
+    STAGE_COUNT,
+} Stage;
+
+/* Start with `count` and the listener set, and the rest zero. */
+typedef struct {
+    int count;
+    Failure failure;
+    ProgressListener on_progress;
+    void *progress_context;
+
+    GMutex progress_lock;
+    Stage stage;
+    int64_t stage_work;
+    int64_t stage_done;
+    double told; /* the last fraction that the listener heard */
+} Workers;
+
+/* `worker` is below Workers.count, and no two jobs with the same one run at once. */
+typedef void (*JobFunction)(void *context, int worker, size_t job);
+
+/* Starts jobs in order, until all are done or one has noted a failure. */
+void workers_run(Workers *workers, size_t jobs, JobFunction function, void *context);
+
+/* `work` is in any unit, of which workers_advance reports the finished amounts. */
+void workers_begin_stage(Workers *workers, Stage stage, int64_t work);
+void workers_advance(Workers *workers, int64_t work);
+
+/* Neighbouring items that make one job. */
+typedef struct {
+    size_t first;
+    size_t end;
+} Batch;
+
+/* Groups items so that each Batch is worth its set-up and fills whole pages. The grouping does
+ * not depend on the number of workers, so neither do the ids that are derived from it. */
+GArray *batches_new(size_t items, int64_t (*rows_of)(const void *context, size_t item),
+                    const void *context);

@@ -1,0 +1,72 @@
+/* tracedeck-ingest: turns a trace into one SQLite file. */
+#include "ingest/base/scratch.h"
+#include "ingest/command/options.h"
+#include "ingest/command/report.h"
+#include "ingest/ingest.h"
+
+#include <locale.h>
+#include <signal.h>
+#include <unistd.h>
+
+enum {
+    EXIT_REFUSED = 1,
+    EXIT_WRONG_CALL = 2,
+    PERCENT = 100
+};
+
+static const char CLEAR_LINE[] = "\r\033[K";
+
+static bool read_input(void *context, const char *scratch, Import *import, GError **error) {
+    ReadOptions options = ((const Options *)context)->read;
+    options.scratch = scratch;
+    return read_trace(&options, import, error);
+}
+
+static void show_progress(void *context, const char *stage, double fraction) {
+    const Options *options = context;
+    if (options->progress_fd >= 0) {
+        dprintf(options->progress_fd, "%s %.3f\n", stage, fraction);
+    }
+    if (isatty(STDERR_FILENO)) {
+        fprintf(stderr, "%s%3.0f%% %s", CLEAR_LINE, fraction * PERCENT, stage);
+    }
+}
+
+static bool ingest(Options *options, GError **error) {
+    IngestJob job = {
+        .source = read_input,
+        .source_context = options,
+        .output = options->output,
+        .threads = options->threads,
+        .keep_recorded_clocks = options->keep_recorded_clocks,
+        .on_progress = show_progress,
+        .progress_context = options,
+    };
+    /* These then come as failed writes, after which the scratch folder is removed. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    scratch_remove_on_signals();
+    bool is_written = ingest_run(&job, error);
+    if (isatty(STDERR_FILENO)) {
+        fputs(CLEAR_LINE, stderr);
+    }
+    return is_written && report_trace(options->output, error);
+}
+
+int main(int argc, char **argv) {
+    setlocale(LC_CTYPE, "C.UTF-8"); /* names in archives are UTF-8, whatever the shell's locale */
+    g_autoptr(GError) error = NULL;
+    g_auto(Options) options = {0};
+    if (!options_parse(&options, argc, argv, &error)) {
+        report_line(stderr, "tracedeck-ingest: %s", error->message);
+        report_line(stderr, "Usage: tracedeck-ingest INPUT -o OUT.db [OPTION...]; see --help");
+        return EXIT_WRONG_CALL;
+    }
+    if (options.wants_version) {
+        puts("tracedeck-ingest " TRACEDECK_VERSION);
+    } else if (!ingest(&options, &error)) {
+        report_line(stderr, "tracedeck-ingest: %s", error->message);
+        return EXIT_REFUSED;
+    }
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,118 @@
+#include "ingest/command/options.h"
+
+#include <math.h>
+#include <sys/stat.h>
+
+enum {
+    MAX_THREADS = 256,
+    /* Each thread holds an OTF2 reader and sort buffers, and the disk is the limit by then. */
+    MAX_DEFAULT_THREADS = 8,
+};
+
+static const struct {
+    const char *name;
+    uint64_t per_second;
+} TIME_UNITS[] = {{"s", 1}, {"ms", 1000}, {"us", 1000000}, {"ns", 1000000000}};
+
+static bool wrong_call(GError **error, const char *message) {
+    g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, message);
+    return false;
+}
+
+static bool take_time_unit(Options *options, const char *name, GError **error) {
+    for (size_t i = 0; i < G_N_ELEMENTS(TIME_UNITS); i++) {
+        if (g_strcmp0(name, TIME_UNITS[i].name) == 0) {
+            options->read.time_units_per_second = TIME_UNITS[i].per_second;
+            return true;
+        }
+    }
+    return !name || wrong_call(error, "--time-unit takes s, ms, us or ns");
+}
+
+static bool take_tick_rate(Options *options, const char *text, GError **error) {
+    if (!text) {
+        return true;
+    }
+    char *end = NULL;
+    double rate = g_ascii_strtod(text, &end);
+    options->read.tick_rate = rate;
+    return (!*end && isfinite(rate) && rate > 0) ||
+           wrong_call(error, "--tick-rate takes the ticks in a second, such as 2400000000");
+}
+
+static bool take_clocks(Options *options, const char *name, GError **error) {
+    options->keep_recorded_clocks = g_strcmp0(name, "recorded") == 0;
+    return !name || options->keep_recorded_clocks || g_str_equal(name, "corrected") ||
+           wrong_call(error, "--clocks takes corrected or recorded");
+}
+
+static bool is_same_file(const char *first_path, const char *second_path) {
+    struct stat first;
+    struct stat second;
+    return stat(first_path, &first) == 0 && stat(second_path, &second) == 0 &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static bool take_files(Options *options, GError **error) {
+    if (!options->inputs || g_strv_length(options->inputs) != 1) {
+        return wrong_call(error, "name one INPUT; for a trace of several files, name their folder");
+    }
+    if (!options->output || !*options->output) {
+        return wrong_call(error, "name the file to write with -o OUT.db");
+    }
+    if (g_file_test(options->output, G_FILE_TEST_EXISTS) &&
+        !g_file_test(options->output, G_FILE_TEST_IS_REGULAR)) {
+        return wrong_call(error, "-o takes a file, not a folder or a device");
+    }
+    if (is_same_file(options->inputs[0], options->output)) {
+        return wrong_call(error, "-o names INPUT itself, which would be lost");
+    }
+    options->read.input = options->inputs[0];
+    options->read.anchor = options->anchor;
+    return true;
+}
+
+bool options_parse(Options *options, int argc, char **argv, GError **error) {
+    *options = (Options){
+        .threads = (int)MIN(g_get_num_processors(), (guint)MAX_DEFAULT_THREADS),
+        .progress_fd = -1,
+    };
+    g_autofree char *clocks = NULL;
+    g_autofree char *time_unit = NULL;
+    g_autofree char *tick_rate = NULL;
+    const GOptionEntry entries[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output, "The file to write", "OUT.db"},
+        {"threads", 0, 0, G_OPTION_ARG_INT, &options->threads, "Default: one a core, up to 8", "N"},
+        {"clocks", 0, 0, G_OPTION_ARG_STRING, &clocks, "Default: corrected", "corrected|recorded"},
+        {"anchor", 0, 0, G_OPTION_ARG_FILENAME, &options->anchor,
+         "Which of several traces in INPUT: a file name or a path", "NAME"},
+        {"time-unit", 0, 0, G_OPTION_ARG_STRING, &time_unit, "For a trace that states none",
+         "s|ms|us|ns"},
+        {"tick-rate", 0, 0, G_OPTION_ARG_STRING, &tick_rate, "For ticks with no calibration", "HZ"},
+        {"progress-fd", 0, 0, G_OPTION_ARG_INT, &options->progress_fd,
+         "Write lines of STAGE FRACTION to this descriptor", "FD"},
+        {"version", 0, 0, G_OPTION_ARG_NONE, &options->wants_version, "Show the version", NULL},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->inputs, NULL, NULL},
+        {0},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new("INPUT -o OUT.db");
+    g_option_context_set_summary(
+        context, "Turns a trace into one SQLite file. INPUT is a trace file, an anchor file or a\n"
+                 "folder that holds one, packed or not.");
+    g_option_context_add_main_entries(context, entries, NULL);
+    if (!g_option_context_parse(context, &argc, &argv, error)) {
+        return false;
+    }
+    if (options->threads < 1 || options->threads > MAX_THREADS) {
+        return wrong_call(error, "--threads takes a number from 1 to 256");
+    }
+    return options->wants_version ||
+           (take_files(options, error) && take_clocks(options, clocks, error) &&
+            take_time_unit(options, time_unit, error) && take_tick_rate(options, tick_rate, error));
+}
+
+void options_clear(Options *options) {
+    g_strfreev(options->inputs);
+    g_free(options->anchor);
+    g_free(options->output);
+}

@@ -1,0 +1,20 @@
+/* The command line of tracedeck-ingest. */
+#pragma once
+
+#include "ingest/readers/readers.h"
+
+typedef struct {
+    ReadOptions read; /* its text belongs to the fields below */
+    char **inputs;
+    char *anchor;
+    char *output;
+    int threads;
+    bool keep_recorded_clocks;
+    int progress_fd; /* negative for none */
+    gboolean wants_version;
+} Options;
+
+/* Exits after --help. */
+bool options_parse(Options *options, int argc, char **argv, GError **error);
+void options_clear(Options *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)

@@ -1,0 +1,50 @@
+/* Reads sorted message ends one channel at a time, leaving out those that were cancelled. */
+#pragma once
+
+#include "ingest/record/message_ends.h"
+
+typedef struct {
+    const Recording *recording;
+    RecordCursor *cursor;
+    const MessageEnd *head; /* the next end, or NULL; lasts until the stream advances */
+} EndStream;
+
+static inline const RecordedLocation *end_stream_location(const EndStream *stream,
+                                                          const MessageEnd *end) {
+    return &stream->recording->locations[message_end_location(end)];
+}
+
+static inline void end_stream_advance(EndStream *stream) {
+    do {
+        stream->head = record_cursor_next(stream->cursor);
+    } while (stream->head && bitset_has(&end_stream_location(stream, stream->head)->cancelled,
+                                        message_end_number(stream->head)));
+}
+
+static inline EndStream end_stream_open(const Recording *recording, const SortedRecords *ends) {
+    EndStream stream = {recording, record_cursor_new(ends), NULL};
+    end_stream_advance(&stream);
+    return stream;
+}
+
+static inline int compare_channels(const MessageEnd *a, const MessageEnd *b) {
+    int order = order_of((int64_t)a->processes, (int64_t)b->processes);
+    return order != 0 ? order : order_of((int64_t)a->envelope, (int64_t)b->envelope);
+}
+
+/* Whether the head is of the same channel as `channel`. */
+static inline bool end_stream_is_in(const EndStream *stream, const MessageEnd *channel) {
+    return stream->head && compare_channels(stream->head, channel) == 0;
+}
+
+static inline MessageEnd end_stream_take(EndStream *stream) {
+    MessageEnd end = *stream->head;
+    end_stream_advance(stream);
+    return end;
+}
+
+static inline void end_stream_skip_to(EndStream *stream, const MessageEnd *channel) {
+    while (stream->head && compare_channels(stream->head, channel) < 0) {
+        end_stream_advance(stream);
+    }
+}

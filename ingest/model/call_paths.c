@@ -1,0 +1,119 @@
+#include "ingest/model/call_paths.h"
+
+void call_paths_init(CallPaths *paths) {
+    *paths = (CallPaths){
+        .ids = key_table_new(NULL),
+        .met = g_array_new(FALSE, FALSE, sizeof(CallPath)),
+        .in_file = g_array_new(FALSE, FALSE, sizeof(CallPath)),
+    };
+}
+
+void call_paths_clear(CallPaths *paths) {
+    g_hash_table_unref(paths->ids);
+    g_array_unref(paths->met);
+    g_array_unref(paths->in_file);
+    g_free(paths->settled);
+}
+
+uint32_t call_paths_intern(CallPaths *paths, CallPath path) {
+    g_mutex_lock(&paths->lock);
+    if (paths->overflowed) {
+        path.parent = NO_ID;
+    }
+    gpointer key = GSIZE_TO_POINTER(key_of_pair(path.parent, path.region));
+    gpointer id = GUINT_TO_POINTER(paths->met->len);
+    if (!g_hash_table_lookup_extended(paths->ids, key, NULL, &id)) {
+        g_hash_table_insert(paths->ids, key, id);
+        g_array_append_val(paths->met, path);
+        paths->overflowed = paths->met->len > MAX_CALL_PATHS;
+    }
+    g_mutex_unlock(&paths->lock);
+    return GPOINTER_TO_UINT(id);
+}
+
+static const CallPath *met_path(const CallPaths *paths, uint32_t id) {
+    return &g_array_index(paths->met, CallPath, id);
+}
+
+static void settle_flat(CallPaths *paths, uint32_t region_count) {
+    for (uint32_t region = 0; region < region_count; region++) {
+        CallPath path = {.parent = NO_ID, .region = region};
+        g_array_append_val(paths->in_file, path);
+    }
+    for (uint32_t id = 0; id < paths->met->len; id++) {
+        paths->settled[id].path = paths->settled[id].region;
+    }
+}
+
+static int compare_by_region(gconstpointer a, gconstpointer b, gpointer data) {
+    const SettledPath *settled = data;
+    return order_of(settled[*(const uint32_t *)a].region, settled[*(const uint32_t *)b].region);
+}
+
+typedef struct {
+    uint32_t first_child;
+    uint32_t next_sibling;
+} TreeLinks;
+
+/* Links each path's children in the order of their regions. Returns the first top path. */
+static uint32_t link_tree(const CallPaths *paths, TreeLinks *links) {
+    g_autoptr(GArray) by_region = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t id = 0; id < paths->met->len; id++) {
+        links[id].first_child = NO_ID;
+        g_array_append_val(by_region, id);
+    }
+    g_array_sort_with_data(by_region, compare_by_region, paths->settled);
+    uint32_t first_top = NO_ID;
+    for (guint i = by_region->len; i-- > 0;) {
+        uint32_t id = g_array_index(by_region, uint32_t, i);
+        uint32_t parent = met_path(paths, id)->parent;
+        uint32_t *first = parent == NO_ID ? &first_top : &links[parent].first_child;
+        links[id].next_sibling = *first;
+        *first = id;
+    }
+    return first_top;
+}
+
+static uint32_t next_depth_first(const CallPaths *paths, const TreeLinks *links, uint32_t id) {
+    if (links[id].first_child != NO_ID) {
+        return links[id].first_child;
+    }
+    while (id != NO_ID && links[id].next_sibling == NO_ID) {
+        id = met_path(paths, id)->parent;
+    }
+    return id == NO_ID ? NO_ID : links[id].next_sibling;
+}
+
+static void settle_tree(CallPaths *paths) {
+    g_autofree TreeLinks *links = g_new(TreeLinks, paths->met->len);
+    for (uint32_t id = link_tree(paths, links); id != NO_ID;
+         id = next_depth_first(paths, links, id)) {
+        uint32_t parent = met_path(paths, id)->parent;
+        CallPath path = {
+            .parent = parent == NO_ID ? NO_ID : paths->settled[parent].path,
+            .region = paths->settled[id].region,
+        };
+        paths->settled[id].path = paths->in_file->len;
+        g_array_append_val(paths->in_file, path);
+    }
+}
+
+void call_paths_settle(CallPaths *paths, Definitions *definitions) {
+    g_hash_table_remove_all(paths->ids);
+    g_autofree bool *is_entered = g_new0(bool, definitions->regions->len);
+    for (uint32_t id = 0; id < paths->met->len; id++) {
+        is_entered[met_path(paths, id)->region] = true;
+    }
+    definitions_order_by_name(definitions, is_entered);
+
+    paths->settled = g_new0(SettledPath, paths->met->len);
+    for (uint32_t id = 0; id < paths->met->len; id++) {
+        uint32_t region = met_path(paths, id)->region;
+        paths->settled[id].region = definitions_region(definitions, region)->file_id;
+    }
+    if (paths->overflowed) {
+        settle_flat(paths, definitions->region_order->len);
+    } else {
+        settle_tree(paths);
+    }
+}

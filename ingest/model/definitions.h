@@ -1,0 +1,102 @@
+/* What a trace defines: its system tree, processes, locations, regions, counters and
+ * communicators. Each has the id that its reader was given; where the trace file's id differs,
+ * the item holds that too, once it is settled. All text is valid UTF-8. */
+#pragma once
+
+#include "ingest/import.h"
+
+enum {
+    MAX_LOCATIONS = 1 << 22
+};
+
+typedef struct {
+    uint32_t parent;
+    const char *name;
+    const char *class;
+} SystemNode;
+
+typedef struct {
+    ProcessInfo info;
+    uint32_t file_id;
+    uint32_t first_location; /* as an id in the file; NO_ID if it has none */
+} Process;
+
+typedef struct {
+    LocationInfo info;
+    uint32_t file_id;
+} Location;
+
+typedef struct {
+    RegionInfo info;
+    uint32_t file_id; /* NO_ID if it is never entered */
+} Region;
+
+typedef struct {
+    CounterInfo info;
+    uint32_t file_id;
+} Counter;
+
+typedef struct {
+    const char *name;
+    uint32_t size;
+} Communicator;
+
+typedef struct {
+    const char *format;
+    const char *producer;
+    uint64_t ticks_per_second;
+    GArray *system_nodes;
+    GArray *processes;
+    GArray *locations;
+    GArray *regions;
+    GArray *counters;
+    GArray *communicators;
+
+    /* Readers' ids, by id in the file. */
+    GArray *location_order;
+    GArray *region_order;
+    GArray *counter_order;
+
+    GMutex lock; /* for all that may be added while locations are read */
+    GStringChunk *text;
+    GHashTable *region_ids; /* by name */
+    GHashTable *counter_ids;
+} Definitions;
+
+void definitions_init(Definitions *definitions);
+void definitions_clear(Definitions *definitions);
+
+/* Returns a copy that lasts as long as the definitions, or `fallback` for NULL or empty text. */
+const char *definitions_keep(Definitions *definitions, const char *text, const char *fallback);
+
+/* These two take the lock, and merge by name. */
+uint32_t definitions_add_region(Definitions *definitions, const RegionInfo *info, bool *is_new);
+uint32_t definitions_add_counter(Definitions *definitions, const CounterInfo *info);
+
+/* Settles the file's ids of processes and locations. */
+void definitions_order_locations(Definitions *definitions);
+
+/* Settles those of counters and of the regions that `is_entered` marks. They go by name, which
+ * doesn't depend on which thread met one first. */
+void definitions_order_by_name(Definitions *definitions, const bool *is_entered);
+
+static inline Location *definitions_location(const Definitions *definitions, uint32_t id) {
+    return &g_array_index(definitions->locations, Location, id);
+}
+
+static inline Process *definitions_process(const Definitions *definitions, uint32_t id) {
+    return &g_array_index(definitions->processes, Process, id);
+}
+
+static inline Region *definitions_region(const Definitions *definitions, uint32_t id) {
+    return &g_array_index(definitions->regions, Region, id);
+}
+
+static inline Counter *definitions_counter(const Definitions *definitions, uint32_t id) {
+    return &g_array_index(definitions->counters, Counter, id);
+}
+
+/* The reader's id of what the file calls `file_id`. */
+static inline uint32_t id_in_order(const GArray *order, size_t file_id) {
+    return g_array_index(order, uint32_t, file_id);
+}

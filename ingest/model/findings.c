@@ -1,0 +1,143 @@
+#include "ingest/model/findings.h"
+
+enum {
+    LISTED_DETAILS = 24
+};
+
+static const char INFO[] = "info";
+static const char WARNING[] = "warning";
+
+static const struct {
+    const char *name;
+    const char *severity;
+    const char *what; /* the details follow this */
+    const char *advice;
+} KINDS[FINDING_KIND_COUNT] = {
+    [FINDING_TRUNCATED_INPUT] =
+        {"truncated_input", WARNING, "The input is cut short or damaged",
+         "Every whole event before that point is shown. The run was probably killed, the disk "
+         "was full or the copy is incomplete: copy the trace again if the original is whole."},
+    [FINDING_MISSING_FILE] =
+        {"missing_file", WARNING, "Files of the trace are missing",
+         "The other locations are whole. Pack the whole folder, and collect the files from "
+         "node-local disks."},
+    [FINDING_UNFINISHED_STATE] =
+        {"unfinished_state", WARNING, "States were entered and never left",
+         "Each is marked, and ends with its caller or at its location's last event. The usual "
+         "causes are exit(), longjmp or an exception inside the call, a killed run, or "
+         "measurement switched off."},
+    [FINDING_OVERLAPPING_STATES] =
+        {"overlapping_states", WARNING, "States overlap without nesting",
+         "They keep their lengths and are drawn on different depths; time that they share is "
+         "exclusive to the one entered last. If they are meant to nest, check the order of their "
+         "begin and end calls."},
+    [FINDING_UNMATCHED_LEAVE] =
+        {"unmatched_leave", WARNING, "States were left that had not been entered",
+         "Those leaves are left out. Recording probably began inside the call."},
+    [FINDING_MISMATCHED_LEAVE] =
+        {"mismatched_leave", WARNING, "Leaves name a region that is not open",
+         "Each closes the innermost state instead. Check that manual begin and end calls name "
+         "the same region."},
+    [FINDING_UNDEFINED_REFERENCE] =
+        {"undefined_reference", WARNING, "Ids are used that the trace does not define",
+         "Placeholders stand for them. The definitions were probably lost when the run ended "
+         "early, or the tracer does not write them."},
+    [FINDING_UNMATCHED_MESSAGE] =
+        {"unmatched_message", WARNING, "Sends or receives have no partner",
+         "They are drawn as stubs, and are not among the messages. The trace may end early, or "
+         "the tracer skips some calls: EZTrace records no receive that completes in "
+         "MPI_Waitall."},
+    [FINDING_BACKWARD_MESSAGE] =
+        {"backward_message", WARNING, "As recorded, messages arrive before they are sent",
+         "The clocks of the processes disagree. Record with a global timer, or with the tracer's "
+         "clock synchronisation."},
+    [FINDING_CLOCK_STEP_BACK] =
+        {"clock_step_back", WARNING, "Time steps back within a location",
+         "What follows each step is moved forwards, and keeps its order and lengths. The process "
+         "probably moved to a core whose counter lags: pin processes, or use a global timer."},
+    [FINDING_TOO_MANY_CALL_PATHS] =
+        {"too_many_call_paths", INFO, "The trace has over a million different call paths",
+         "Its call tree is flat, with one path a region; states and their depths are whole. "
+         "Filter out small recursive functions when recording."},
+    [FINDING_IGNORED_RECORD] = {"ignored_record", INFO, "Some kinds of record are not shown",
+                                "They count only for the length of the trace."},
+    [FINDING_SEVERAL_TRACES] = {"several_traces", INFO, "The input holds other traces too",
+                                "To open one of them, name it with --anchor, or with anchor= in "
+                                "an upload."},
+};
+
+const char *finding_name(FindingKind kind) {
+    return KINDS[kind].name;
+}
+
+const char *finding_severity(FindingKind kind) {
+    return KINDS[kind].severity;
+}
+
+static void merge_tally(FindingTally *into, const FindingTally *other) {
+    int64_t count = into->count + other->count;
+    bool is_earlier =
+        other->time < into->time || (other->time == into->time && other->location < into->location);
+    if (other->has_place && (!into->has_place || is_earlier)) {
+        *into = *other;
+    }
+    into->count = count;
+}
+
+void finding_tally_add(FindingTally *tally, uint32_t location, int64_t time) {
+    merge_tally(tally,
+                &(FindingTally){.count = 1, .has_place = true, .location = location, .time = time});
+}
+
+void findings_clear(Findings *findings) {
+    for (FindingKind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
+        g_clear_pointer(&findings->details[kind], g_tree_unref);
+    }
+}
+
+static int compare_details(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED) {
+    return strverscmp(a, b);
+}
+
+void findings_add(Findings *findings, FindingKind kind, const FindingTally *tally,
+                  const char *detail) {
+    if (tally->count == 0) {
+        return;
+    }
+    g_mutex_lock(&findings->lock);
+    merge_tally(&findings->tallies[kind], tally);
+    if (detail) {
+        if (!findings->details[kind]) {
+            findings->details[kind] = g_tree_new_full(compare_details, NULL, g_free, NULL);
+        }
+        char *text = g_utf8_make_valid(detail, -1);
+        gsize count = GPOINTER_TO_SIZE(g_tree_lookup(findings->details[kind], text));
+        g_tree_insert(findings->details[kind], text, GSIZE_TO_POINTER(count + tally->count));
+    }
+    g_mutex_unlock(&findings->lock);
+}
+
+static void append_details(GString *message, GTree *details) {
+    GTreeNode *node = g_tree_node_first(details);
+    for (int listed = 0; node && listed < LISTED_DETAILS; listed++) {
+        g_string_append(message, listed == 0 ? ": " : ", ");
+        g_string_append(message, g_tree_node_key(node));
+        gsize count = GPOINTER_TO_SIZE(g_tree_node_value(node));
+        if (count > 1) {
+            g_string_append_printf(message, " (%zu)", count);
+        }
+        node = g_tree_node_next(node);
+    }
+    if (node) {
+        g_string_append_printf(message, " and %d more", g_tree_nnodes(details) - LISTED_DETAILS);
+    }
+}
+
+char *findings_message(const Findings *findings, FindingKind kind) {
+    GString *message = g_string_new(KINDS[kind].what);
+    if (findings->details[kind]) {
+        append_details(message, findings->details[kind]);
+    }
+    g_string_append_printf(message, ". %s", KINDS[kind].advice);
+    return g_string_free(message, FALSE);
+}

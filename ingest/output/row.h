@@ -1,0 +1,85 @@
+/* Builds a row in SQLite's record format, for page_writer.h: a header with one type byte a
+ * column, then the values, big-endian. */
+#pragma once
+
+#include <glib.h>
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+enum {
+    ROW_MAX_BYTES = 127, /* so that a row's length is one byte */
+    ROW_MAX_TEXT = 57,   /* so that a text's type is one byte */
+
+    SERIAL_NULL = 0,
+    SERIAL_INT64 = 6,
+    SERIAL_REAL = 7,
+    SERIAL_ZERO = 8, /* the constant 1 follows it */
+    SERIAL_BLOB = 12,
+    SERIAL_TEXT = 13,
+};
+
+/* Where the next column's type and value go. Add exactly the announced number of columns. */
+typedef struct {
+    uint8_t *type;
+    uint8_t *value;
+} Row;
+
+static inline void row_null(Row *row) {
+    *row->type++ = SERIAL_NULL;
+}
+
+/* Always stores eight bytes, of which the first `size` count. */
+static inline void row_put(Row *row, uint8_t type, uint64_t left_aligned, size_t size) {
+    uint64_t big_endian = GUINT64_TO_BE(left_aligned);
+    memcpy(row->value, &big_endian, sizeof big_endian);
+    row->value += size;
+    *row->type++ = type;
+}
+
+static inline void row_integer(Row *row, int64_t value) {
+    /* By the number of bytes needed; 0 and 1 need none. */
+    static const struct {
+        uint8_t type;
+        uint8_t size;
+        uint8_t shift;
+    } widths[] = {{SERIAL_ZERO, 0, 0}, {1, 1, 56}, {2, 2, 48}, {3, 3, 40}, {4, 4, 32},
+                  {5, 6, 16},          {5, 6, 16}, {6, 8, 0},  {6, 8, 0}};
+    size_t spare_bytes = (size_t)__builtin_clrsbll(value) / CHAR_BIT;
+    size_t needed = (uint64_t)value > 1 ? sizeof value - spare_bytes : 0;
+    row_put(row, (uint8_t)(widths[needed].type + (value == 1)),
+            (uint64_t)value << widths[needed].shift, widths[needed].size);
+}
+
+/* An id, where UINT32_MAX stands for NULL. */
+static inline void row_optional_id(Row *row, uint32_t id) {
+    if (id == UINT32_MAX) {
+        row_null(row);
+    } else {
+        row_integer(row, id);
+    }
+}
+
+/* An integer at full width, for table_writer_fill to set later. Returns where it is. */
+static inline const uint8_t *row_blank(Row *row) {
+    row_put(row, SERIAL_INT64, 0, sizeof(int64_t));
+    return row->value - sizeof(int64_t);
+}
+
+/* NaN becomes NULL, as it does in SQLite. */
+static inline void row_real(Row *row, double value) {
+    if (isnan(value)) {
+        row_null(row);
+        return;
+    }
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    row_put(row, SERIAL_REAL, bits, sizeof bits);
+}
+
+static inline void row_short_text(Row *row, const char *text) {
+    size_t size = strlen(text);
+    g_assert(size <= ROW_MAX_TEXT);
+    row->value = mempcpy(row->value, text, size);
+    *row->type++ = (uint8_t)(SERIAL_TEXT + 2 * size);
+}

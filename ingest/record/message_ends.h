@@ -1,0 +1,57 @@
+/* Spools a location's sends and receives, and follows non-blocking ones by their requests. */
+#pragma once
+
+#include "ingest/base/vector.h"
+#include "ingest/record/track_context.h"
+
+/* Sorts by channel, and then in the order in which MPI matches: that of posting. */
+typedef struct {
+    uint64_t processes; /* the sender's and the receiver's first locations, as key_of_pair */
+    uint64_t envelope;  /* communicator and tag */
+    int64_t posted;     /* when the call was made */
+    uint64_t place;     /* see message_end_location and message_end_number */
+
+    int64_t time; /* for a receive, when it completed */
+    int64_t bytes;
+} MessageEnd;
+
+#define MESSAGE_END_SHAPE RECORD_SHAPE(MessageEnd, time)
+
+enum {
+    END_NUMBER_BITS = 40
+};
+G_STATIC_ASSERT(MAX_LOCATIONS <= INT64_MAX >> END_NUMBER_BITS);
+
+static inline uint32_t message_end_location(const MessageEnd *end) {
+    return (uint32_t)(end->place >> END_NUMBER_BITS);
+}
+
+/* Counts the location's sends and postings of receives. */
+static inline uint64_t message_end_number(const MessageEnd *end) {
+    return end->place & (((uint64_t)1 << END_NUMBER_BITS) - 1);
+}
+
+/* A non-blocking call that has not completed. */
+typedef struct {
+    uint64_t number;
+    int64_t posted;
+    bool is_send;
+} Request;
+
+typedef struct {
+    TrackContext *context;
+    uint64_t ends;
+    GHashTable *open; /* by request id: an index into `requests` */
+    VECTOR(Request) requests;
+    VECTOR(size_t) free_indexes;
+} EndRecorder;
+
+/* `recorder` must be zeros. */
+void end_recorder_init(EndRecorder *recorder, TrackContext *context);
+void end_recorder_clear(EndRecorder *recorder);
+
+/* Takes every kind of event that has a `message`. */
+void end_recorder_add(EndRecorder *recorder, EventKind kind, const MessageEvent *event);
+
+/* Ends a location, and is then ready for the next. */
+void end_recorder_finish(EndRecorder *recorder);

@@ -1,0 +1,82 @@
+#include "ingest/record/recording.h"
+
+#include "ingest/record/message_ends.h"
+
+static void series_part_clear(gpointer data) {
+    SeriesPart *part = data;
+    spool_run_free(part->samples);
+    g_clear_pointer(&part->marks, g_array_unref);
+}
+
+Recording *recording_new(Workers *workers, const char *scratch) {
+    Recording *recording = g_new0(Recording, 1);
+    recording->workers = workers;
+    recording->spool = spool_new(scratch, &workers->failure);
+    definitions_init(&recording->definitions);
+    call_paths_init(&recording->paths);
+    recording->sends = shuffle_new(recording->spool, MESSAGE_END_SHAPE, workers->count);
+    recording->receives = shuffle_new(recording->spool, MESSAGE_END_SHAPE, workers->count);
+    recording->series_parts = g_array_new(FALSE, FALSE, sizeof(SeriesPart));
+    g_array_set_clear_func(recording->series_parts, series_part_clear);
+    return recording;
+}
+
+static void location_clear(RecordedLocation *location) {
+    spool_run_free(location->steps);
+    spool_run_free(location->collectives);
+    g_clear_pointer(&location->marks, g_array_unref);
+    bitset_clear(&location->unfinished);
+    bitset_clear(&location->outliving);
+    bitset_clear(&location->cancelled);
+    bitset_clear(&location->lost_sends);
+    bitset_clear(&location->lost_receives);
+}
+
+void recording_free(Recording *recording) {
+    for (uint32_t id = 0; id < recording_location_count(recording); id++) {
+        location_clear(&recording->locations[id]);
+    }
+    g_free(recording->locations);
+    g_array_unref(recording->series_parts);
+    shuffle_free(recording->sends);
+    shuffle_free(recording->receives);
+    findings_clear(&recording->findings);
+    call_paths_clear(&recording->paths);
+    definitions_clear(&recording->definitions);
+    spool_free(recording->spool);
+    g_free(recording);
+}
+
+static bool settle_times(Recording *recording, GError **error) {
+    int64_t first = INT64_MAX;
+    int64_t last = INT64_MIN;
+    for (uint32_t id = 0; id < recording_location_count(recording); id++) {
+        const RecordedLocation *location = &recording->locations[id];
+        if (location->has_events) {
+            first = MIN(first, location->first_time);
+            last = MAX(last, location->last_time);
+        }
+    }
+    if (first > last) {
+        return ingest_refuse(error, "the trace holds no events. The run probably ended before the "
+                                    "tracer wrote them: let it finish, and record again");
+    }
+    if (recording->definitions.ticks_per_second == 0) {
+        return ingest_refuse(error, "the trace does not say how fast its clock ticks");
+    }
+    recording->timebase = timebase_new(first, recording->definitions.ticks_per_second);
+    Wide duration_ns = timebase_wide_ns(&recording->timebase, last);
+    if (duration_ns > (Wide)MAX_DURATION_NS) {
+        return ingest_refuse(error, "the trace spans more than 2^53 ns, which is 104 days. Its "
+                                    "clocks probably have different origins, or the wrong unit");
+    }
+    recording->duration_ns = (int64_t)duration_ns;
+    return true;
+}
+
+bool recording_settle(Recording *recording, GError **error) {
+    shuffle_seal(recording->sends);
+    shuffle_seal(recording->receives);
+    call_paths_settle(&recording->paths, &recording->definitions);
+    return settle_times(recording, error);
+}

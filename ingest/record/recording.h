@@ -1,0 +1,106 @@
+/* A trace as it was read: its definitions, and where in the spool its events are. Times are still
+ * ticks, but never step back within a location. Locations have the file's ids. */
+#pragma once
+
+#include "ingest/base/bitset.h"
+#include "ingest/base/workers.h"
+#include "ingest/model/call_paths.h"
+#include "ingest/model/findings.h"
+#include "ingest/model/timebase.h"
+#include "ingest/spool/shuffle.h"
+
+/* The time of every so many states or samples is noted, so that tiles can be laid out before
+ * their rows are read again. */
+enum {
+    ROWS_PER_MARK = 128
+};
+
+typedef struct {
+    bool has_events;
+    int64_t first_time;
+    int64_t last_time;
+
+    SpoolRun *steps; /* see steps.h */
+    int64_t states;
+    GArray *marks;     /* int64_t, or NULL for none */
+    Bitset unfinished; /* states, counted from 0 in order of entry, that are never left */
+    Bitset outliving;  /* those that are left after a state that was open at their entry */
+
+    Bitset cancelled;  /* message ends, by their number on this location */
+    Bitset lost_sends; /* non-blocking calls that were never seen to complete */
+    Bitset lost_receives;
+
+    SpoolRun *collectives; /* RecordedCollective */
+    int64_t collective_count;
+
+    /* Known once the tables are laid out and written. */
+    int64_t first_state;
+    int64_t first_collective;
+    int32_t max_depth;
+} RecordedLocation;
+
+typedef struct {
+    int64_t start;
+    int64_t end;
+    int64_t sequence;
+    int64_t bytes_sent;
+    int64_t bytes_received;
+    uint32_t communicator;
+    uint32_t root;
+    int64_t operation; /* a CollectiveOperation */
+} RecordedCollective;
+
+/* The samples of one counter and location that one location recorded. */
+typedef struct {
+    uint32_t counter; /* the reader's id */
+    uint32_t location;
+    uint32_t recorder;
+    SpoolRun *samples; /* see samples.h */
+    int64_t count;
+    GArray *marks;
+} SeriesPart;
+
+typedef struct {
+    Workers *workers;
+    Spool *spool;
+    Definitions definitions;
+    CallPaths paths;
+    Findings findings;
+
+    RecordedLocation *locations;
+    Shuffle *sends; /* MessageEnd, partitioned by the sender's process */
+    Shuffle *receives;
+    GMutex series_lock;
+    GArray *series_parts;
+
+    /* Set by recording_settle. */
+    Timebase timebase;
+    int64_t duration_ns;
+} Recording;
+
+/* What readers are handed. */
+struct Import {
+    Recording *recording;
+};
+
+Recording *recording_new(Workers *workers, const char *scratch);
+void recording_free(Recording *recording);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
+
+/* Once all is read: fixes the trace's origin and length, and the file's ids. Refuses a trace that
+ * is empty or too long. */
+bool recording_settle(Recording *recording, GError **error);
+
+static inline uint32_t recording_location_count(const Recording *recording) {
+    return recording->definitions.location_order->len;
+}
+
+/* Notes `time` if this is a row to mark. `rows` includes it. */
+static inline void marks_note(GArray **marks, int64_t rows, int64_t time) {
+    if (G_UNLIKELY(rows % ROWS_PER_MARK == 0)) {
+        if (!*marks) {
+            *marks = g_array_new(FALSE, FALSE, sizeof(int64_t));
+        }
+        g_array_append_val(*marks, time);
+    }
+}

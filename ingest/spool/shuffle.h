@@ -1,0 +1,45 @@
+/* Regroups records in bounded memory: workers add them to partitions in any order, and each
+ * partition can then be read in key order, by a worker of its own.
+ *
+ * Order of calls: shuffle_add, shuffle_seal once, then the rest. Give records distinct keys, or
+ * their order depends on which worker added them. */
+#pragma once
+
+#include "ingest/spool/record_sort.h"
+#include "ingest/spool/spool.h"
+
+enum {
+    SHUFFLE_PARTITIONS = 64,
+    SHUFFLE_SORT_BYTES = 12 << 20, /* of records; a larger partition is sorted on disk */
+};
+
+#define RECORD_SHAPE(Type, first_other_field)                                                      \
+    ((RecordShape){sizeof(Type) / sizeof(int64_t),                                                 \
+                   offsetof(Type, first_other_field) / sizeof(int64_t)})
+
+typedef struct Shuffle Shuffle;
+
+Shuffle *shuffle_new(Spool *spool, RecordShape shape, int workers);
+void shuffle_free(Shuffle *shuffle);
+
+void shuffle_add(Shuffle *shuffle, int worker, size_t partition, const void *record);
+void shuffle_seal(Shuffle *shuffle);
+
+/* The number of records in the partitions below `partition`, up to SHUFFLE_PARTITIONS. */
+int64_t shuffle_count_before(const Shuffle *shuffle, size_t partition);
+
+typedef struct SortedRecords SortedRecords;
+
+SortedRecords *shuffle_sort(const Shuffle *shuffle, size_t partition, size_t sort_bytes);
+void sorted_records_free(SortedRecords *sorted);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SortedRecords, sorted_records_free)
+
+/* Any number of cursors can read the same records. */
+typedef struct RecordCursor RecordCursor;
+
+RecordCursor *record_cursor_new(const SortedRecords *sorted);
+void record_cursor_free(RecordCursor *cursor);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RecordCursor, record_cursor_free)
+
+/* NULL after the last. A record lasts until the next call. */
+const void *record_cursor_next(RecordCursor *cursor);

@@ -1,0 +1,90 @@
+/* One scratch file that holds many runs of records, so that memory doesn't grow with the trace
+ * and no location needs a file of its own.
+ *
+ * A SpoolWriter appends records to a run; once it is finished, any number of SpoolReaders can
+ * read the run. Each belongs to one thread. I/O errors go to the spool's Failure, after which
+ * runs seem to end early. */
+#pragma once
+
+#include "ingest/base/failure.h"
+#include "schema/varint.h"
+
+typedef struct Spool Spool;
+
+/* The file has no name, and goes when the spool is freed. */
+Spool *spool_new(const char *folder, Failure *failure);
+void spool_free(Spool *spool);
+
+/* A list of pieces of the file. No record spans two of them. NULL is an empty run. */
+typedef GArray SpoolRun;
+
+void spool_run_free(SpoolRun *run);
+
+/* Moves the records of `tail` to the end of `*run`. */
+void spool_run_join(SpoolRun **run, SpoolRun *tail);
+
+enum {
+    SPOOL_LARGE_PIECE = 256 * 1024, /* for the few busy runs of a thread */
+    SPOOL_SMALL_PIECE = 32 * 1024,  /* where a thread has many runs open */
+};
+
+/* Start with `spool` and `piece_size` set, and the rest zero. The buffer grows as it is used. */
+typedef struct {
+    Spool *spool;
+    size_t piece_size;
+    uint8_t *buffer;
+    size_t used;
+    size_t capacity;
+    SpoolRun *run;
+} SpoolWriter;
+
+void spool_make_room(SpoolWriter *writer, size_t size);
+
+/* Room for a record of up to `size` bytes. Pass the byte after it to spool_commit. */
+static inline uint8_t *spool_reserve(SpoolWriter *writer, size_t size) {
+    if (G_UNLIKELY(writer->used + size > writer->capacity)) {
+        spool_make_room(writer, size);
+    }
+    return writer->buffer + writer->used;
+}
+
+static inline void spool_commit(SpoolWriter *writer, const uint8_t *end) {
+    writer->used = (size_t)(end - writer->buffer);
+}
+
+static inline void spool_append(SpoolWriter *writer, const void *record, size_t size) {
+    memcpy(spool_reserve(writer, size), record, size);
+    writer->used += size;
+}
+
+/* Hands over the run and frees the buffer. The writer can then start another run. */
+SpoolRun *spool_finish(SpoolWriter *writer);
+
+/* Start with `spool` and `run` set, and the rest zero. */
+typedef struct {
+    Spool *spool;
+    const SpoolRun *run;
+    guint next_piece;
+    uint8_t *buffer;
+    size_t capacity;
+    ByteReader bytes;
+} SpoolReader;
+
+bool spool_read_piece(SpoolReader *reader);
+
+/* Whether another record follows; if so, all of it is in `reader->bytes`. */
+static inline bool spool_has_record(SpoolReader *reader) {
+    return reader->bytes.next < reader->bytes.end || spool_read_piece(reader);
+}
+
+/* The next `size` bytes, or NULL at the run's end. They last until the next call. */
+static inline const void *spool_take(SpoolReader *reader, size_t size) {
+    if (!spool_has_record(reader)) {
+        return NULL;
+    }
+    reader->bytes.next += size;
+    return reader->bytes.next - size;
+}
+
+void spool_reader_clear(SpoolReader *reader);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SpoolReader, spool_reader_clear)

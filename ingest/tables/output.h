@@ -1,0 +1,74 @@
+/* What the jobs that write the large tables share. */
+#pragma once
+
+#include "ingest/match/match.h"
+#include "ingest/output/page_writer.h"
+#include "ingest/summarize/tiler.h"
+
+typedef enum {
+    TABLE_STATES,
+    TABLE_SAMPLES,
+    TABLE_MESSAGES,
+    TABLE_UNMATCHED,
+    TABLE_COLLECTIVES,
+    TABLE_SUMMARIES,
+    PAGED_TABLE_COUNT,
+} PagedTableKind;
+
+/* A row of `counter_series`. */
+typedef struct {
+    uint32_t counter; /* the file's id */
+    uint32_t location;
+    int64_t first_sample;
+    int64_t samples;
+    const SeriesPart *parts;
+    size_t part_count;
+} Series;
+
+/* A row of `message_blocks`. */
+typedef struct {
+    bool is_unmatched;
+    int64_t location;
+    int64_t first_row;
+    int64_t rows;
+    int64_t earliest_ns;
+    int64_t latest_ns;
+    int64_t lowest_peer;
+    int64_t highest_peer;
+} MessageBlock;
+
+typedef struct {
+    Recording *recording;
+    const Matches *matches;
+    PagedTable *tables[PAGED_TABLE_COUNT];
+    GArray *series;
+    int64_t states;
+    int64_t samples;
+
+    /* What the jobs leave for the small tables. */
+    GMutex lock;
+    int64_t *exclusive_ns; /* by region, over all locations */
+    GArray *tiles;         /* TileEntry */
+    GArray *message_blocks;
+} Output;
+
+/* What one job has of its own. */
+typedef struct {
+    Output *output;
+    TileStore *store;
+    Batch items;
+} OutputJob;
+
+/* Converts a GArray of ticks, or NULL, in place. */
+static inline Marks marks_in_ns(const Recording *recording, GArray *ticks) {
+    Marks marks = {.duration_ns = recording->duration_ns};
+    if (ticks) {
+        int64_t *times = (int64_t *)ticks->data;
+        for (guint i = 0; i < ticks->len; i++) {
+            times[i] = timebase_ns(&recording->timebase, times[i]);
+        }
+        marks.times = times;
+        marks.count = ticks->len;
+    }
+    return marks;
+}

@@ -1,0 +1,152 @@
+/* Writes `counter_samples`, and the summaries of each series. */
+#include "ingest/record/samples.h"
+#include "ingest/summarize/curve_layer.h"
+#include "ingest/tables/large_tables.h"
+
+enum {
+    SAMPLE_COLUMNS = 4
+};
+
+static int compare_parts(gconstpointer a, gconstpointer b, gpointer definitions) {
+    const SeriesPart *first = a;
+    const SeriesPart *second = b;
+    int order = order_of(definitions_counter(definitions, first->counter)->file_id,
+                         definitions_counter(definitions, second->counter)->file_id);
+    if (order == 0) {
+        order = order_of(first->location, second->location);
+    }
+    return order != 0 ? order : order_of(first->recorder, second->recorder);
+}
+
+void series_lay_out(Output *output) {
+    Definitions *definitions = &output->recording->definitions;
+    GArray *parts = output->recording->series_parts;
+    g_array_sort_with_data(parts, compare_parts, definitions);
+    Series *series = NULL;
+    for (guint i = 0; i < parts->len; i++) {
+        const SeriesPart *part = &g_array_index(parts, SeriesPart, i);
+        uint32_t counter = definitions_counter(definitions, part->counter)->file_id;
+        if (!series || series->counter != counter || series->location != part->location) {
+            Series next = {counter, part->location, output->samples, .parts = part};
+            g_array_append_val(output->series, next);
+            series = &g_array_index(output->series, Series, output->series->len - 1);
+        }
+        series->part_count++;
+        series->samples += part->count;
+        output->samples += part->count;
+    }
+}
+
+typedef struct {
+    const Recording *recording;
+    TableWriter *rows;
+    CurveLayer *curve;
+    const Series *series;
+    int64_t next_id;
+} SampleWriter;
+
+/* Whole numbers are stored as integers, as an INSERT into a NUMERIC column would store them. */
+static void row_value(Row *row, const Sample *sample) {
+    if (sample->is_integer) {
+        row_integer(row, sample->integer);
+    } else if (fabs(sample->real) < (double)MAX_DURATION_NS &&
+               sample->real == floor(sample->real)) {
+        row_integer(row, (int64_t)sample->real);
+    } else {
+        row_real(row, sample->real);
+    }
+}
+
+static void write_sample(SampleWriter *writer, const Sample *sample) {
+    int64_t time_ns = timebase_ns(&writer->recording->timebase, sample->time);
+    Row row = table_writer_begin(writer->rows, writer->next_id++, SAMPLE_COLUMNS);
+    row_integer(&row, writer->series->counter);
+    row_integer(&row, writer->series->location);
+    row_integer(&row, time_ns);
+    row_value(&row, sample);
+    table_writer_end(writer->rows, row);
+    curve_layer_add(writer->curve, time_ns, sample->real);
+}
+
+typedef struct {
+    SpoolReader reader;
+    Sample sample;
+} PartCursor;
+
+static int compare_cursors(gconstpointer a, gconstpointer b) {
+    int order =
+        order_of(((const PartCursor *)a)->sample.time, ((const PartCursor *)b)->sample.time);
+    return order != 0 ? order : (a > b) - (a < b);
+}
+
+/* Writes a part's samples until another's turn comes. Returns whether it has more. */
+static bool write_turn(SampleWriter *writer, PartCursor *cursor, const PartCursor *rival) {
+    do {
+        write_sample(writer, &cursor->sample);
+        if (!sample_read(&cursor->reader, &cursor->sample)) {
+            return false;
+        }
+    } while (!rival || compare_cursors(cursor, rival) < 0);
+    return true;
+}
+
+static PartCursor *earliest(GTree *waiting) {
+    GTreeNode *node = g_tree_node_first(waiting);
+    return node ? g_tree_node_key(node) : NULL;
+}
+
+/* Several locations may have sampled one counter for the same target. */
+static void merge_parts(SampleWriter *writer) {
+    const Series *series = writer->series;
+    g_autofree PartCursor *cursors = g_new0(PartCursor, series->part_count);
+    g_autoptr(GTree) waiting = g_tree_new(compare_cursors);
+    for (size_t i = 0; i < series->part_count; i++) {
+        cursors[i].reader =
+            (SpoolReader){.spool = writer->recording->spool, .run = series->parts[i].samples};
+        if (sample_read(&cursors[i].reader, &cursors[i].sample)) {
+            g_tree_insert(waiting, &cursors[i], NULL);
+        }
+    }
+    for (PartCursor *cursor = earliest(waiting); cursor; cursor = earliest(waiting)) {
+        g_tree_remove(waiting, cursor);
+        if (write_turn(writer, cursor, earliest(waiting))) {
+            g_tree_insert(waiting, cursor, NULL);
+        }
+    }
+    for (size_t i = 0; i < series->part_count; i++) {
+        spool_reader_clear(&cursors[i].reader);
+    }
+}
+
+static int compare_times(gconstpointer a, gconstpointer b) {
+    return order_of(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+static GArray *gather_marks(const Series *series) {
+    GArray *marks = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    for (size_t i = 0; i < series->part_count; i++) {
+        const GArray *own = series->parts[i].marks;
+        if (own) {
+            g_array_append_vals(marks, own->data, own->len);
+        }
+    }
+    g_array_sort(marks, compare_times);
+    return marks;
+}
+
+void write_samples(const OutputJob *job) {
+    const Output *output = job->output;
+    const Recording *recording = output->recording;
+    g_autoptr(TableWriter) rows = table_writer_new(output->tables[TABLE_SAMPLES]);
+    g_auto(CurveLayer) curve = {.store = job->store};
+    for (size_t id = job->items.first; id < job->items.end; id++) {
+        const Series *series = &g_array_index(output->series, Series, id);
+        const Counter *counter =
+            definitions_counter(&recording->definitions, series->parts->counter);
+        g_autoptr(GArray) marks = gather_marks(series);
+        job->store->owner = (uint32_t)id;
+        curve_layer_begin(&curve, marks_in_ns(recording, marks), counter->info.mode);
+        merge_parts(&(SampleWriter){recording, rows, &curve, series, series->first_sample});
+        curve_layer_end(&curve);
+    }
+}

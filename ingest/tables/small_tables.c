@@ -1,0 +1,212 @@
+#include "ingest/tables/small_tables.h"
+
+#include "ingest/tables/inserter.h"
+
+static const char *const LOCATION_KINDS[] = {
+    [LOCATION_THREAD] = "thread",
+    [LOCATION_GPU] = "gpu",
+    [LOCATION_METRIC] = "metric",
+};
+
+static void insert_id(Inserter *out, uint32_t id) {
+    insert_integer_or_null(out, id != NO_ID, id);
+}
+
+static void insert_trace(Inserter *out, const Output *output, bool clocks_are_recorded) {
+    const Recording *recording = output->recording;
+    const Definitions *definitions = &recording->definitions;
+    insert_into(out, "trace");
+    insert_text(out, definitions->format);
+    insert_text(out, definitions->producer);
+    insert_integer(out, recording->duration_ns);
+    insert_integer(out, (int64_t)definitions->ticks_per_second);
+    insert_text(out, clocks_are_recorded ? "recorded" : "corrected");
+    insert_integer(out, recording_location_count(recording));
+    insert_integer(out, output->states);
+    insert_integer(out, shuffle_count_before(output->matches->pairs, SHUFFLE_PARTITIONS));
+    insert_integer(out, output->samples);
+}
+
+static void insert_system_nodes(Inserter *out, const Definitions *definitions) {
+    insert_into(out, "system_nodes");
+    for (guint id = 0; id < definitions->system_nodes->len; id++) {
+        const SystemNode *node = &g_array_index(definitions->system_nodes, SystemNode, id);
+        insert_integer(out, id);
+        insert_id(out, node->parent);
+        insert_text(out, node->name);
+        insert_text(out, node->class);
+    }
+}
+
+static void insert_locations(Inserter *out, const Recording *recording) {
+    const Definitions *definitions = &recording->definitions;
+    insert_into(out, "locations");
+    for (uint32_t id = 0; id < recording_location_count(recording); id++) {
+        const LocationInfo *location =
+            &definitions_location(definitions, id_in_order(definitions->location_order, id))->info;
+        const Process *process = definitions_process(definitions, location->process);
+        uint32_t node = process->info.system_node;
+        const RecordedLocation *recorded = &recording->locations[id];
+        insert_integer(out, id);
+        insert_text(out, location->name);
+        insert_text(out, process->info.name);
+        insert_text(out, node == NO_ID
+                             ? ""
+                             : g_array_index(definitions->system_nodes, SystemNode, node).name);
+        insert_text(out, LOCATION_KINDS[location->kind]);
+        insert_integer(out, process->file_id);
+        insert_integer_or_null(out, process->info.rank >= 0, process->info.rank);
+        insert_id(out, node);
+        insert_integer(out, recorded->max_depth);
+        insert_integer(out, recorded->first_state);
+        insert_integer(out, recorded->states);
+        insert_integer(out, recorded->first_collective);
+        insert_integer(out, recorded->collective_count);
+    }
+}
+
+static void insert_regions(Inserter *out, const Definitions *definitions) {
+    insert_into(out, "regions");
+    for (guint id = 0; id < definitions->region_order->len; id++) {
+        const RegionInfo *region =
+            &definitions_region(definitions, id_in_order(definitions->region_order, id))->info;
+        insert_integer(out, id);
+        insert_text(out, region->name);
+        insert_text(out, region->category);
+        insert_text(out, region->colour);
+        insert_text(out, region->file);
+        insert_integer_or_null(out, region->line > 0, region->line);
+    }
+}
+
+static void insert_call_paths(Inserter *out, const GArray *paths) {
+    insert_into(out, "call_paths");
+    for (guint id = 0; id < paths->len; id++) {
+        insert_integer(out, id);
+        insert_id(out, g_array_index(paths, CallPath, id).parent);
+        insert_integer(out, g_array_index(paths, CallPath, id).region);
+    }
+}
+
+static void insert_counters(Inserter *out, const Definitions *definitions) {
+    insert_into(out, "counters");
+    for (guint id = 0; id < definitions->counter_order->len; id++) {
+        const CounterInfo *counter =
+            &definitions_counter(definitions, id_in_order(definitions->counter_order, id))->info;
+        insert_integer(out, id);
+        insert_text(out, counter->name);
+        insert_text(out, counter->unit);
+        insert_text(out, counter_mode_name(counter->mode));
+        insert_text(out, counter->description);
+    }
+}
+
+static void insert_series(Inserter *out, const GArray *all) {
+    insert_into(out, "counter_series");
+    for (guint id = 0; id < all->len; id++) {
+        const Series *series = &g_array_index(all, Series, id);
+        insert_integer(out, id);
+        insert_integer(out, series->counter);
+        insert_integer(out, series->location);
+        insert_integer(out, series->first_sample);
+        insert_integer(out, series->samples);
+    }
+}
+
+static void insert_communicators(Inserter *out, const GArray *communicators) {
+    insert_into(out, "communicators");
+    for (guint id = 0; id < communicators->len; id++) {
+        insert_integer(out, id);
+        insert_text(out, g_array_index(communicators, Communicator, id).name);
+        insert_integer(out, g_array_index(communicators, Communicator, id).size);
+    }
+}
+
+static void insert_findings(Inserter *out, const Recording *recording) {
+    insert_into(out, "findings");
+    for (FindingKind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
+        const FindingTally *tally = &recording->findings.tallies[kind];
+        if (tally->count == 0) {
+            continue;
+        }
+        g_autofree char *message = findings_message(&recording->findings, kind);
+        insert_text(out, finding_name(kind));
+        insert_text(out, finding_severity(kind));
+        insert_integer(out, tally->count);
+        insert_text(out, message);
+        insert_integer_or_null(out, tally->has_place, tally->location);
+        insert_integer_or_null(out, tally->has_place && tally->time != NO_FINDING_TIME,
+                               timebase_ns(&recording->timebase, tally->time));
+    }
+}
+
+static int compare_blocks(gconstpointer a, gconstpointer b) {
+    const MessageBlock *first = a;
+    const MessageBlock *second = b;
+    int order = order_of(first->is_unmatched, second->is_unmatched);
+    return order != 0 ? order : order_of(first->first_row, second->first_row);
+}
+
+static void insert_message_blocks(Inserter *out, GArray *blocks) {
+    g_array_sort(blocks, compare_blocks);
+    insert_into(out, "message_blocks");
+    for (guint i = 0; i < blocks->len; i++) {
+        const MessageBlock *block = &g_array_index(blocks, MessageBlock, i);
+        insert_integer(out, block->is_unmatched);
+        insert_integer(out, block->location);
+        insert_integer(out, block->first_row);
+        insert_integer(out, block->rows);
+        insert_integer(out, block->earliest_ns);
+        insert_integer(out, block->latest_ns);
+        insert_integer(out, block->lowest_peer);
+        insert_integer(out, block->highest_peer);
+    }
+}
+
+/* In the order of the table's key, so that SQLite only appends. */
+static int compare_tiles(gconstpointer a, gconstpointer b) {
+    const TileEntry *first = a;
+    const TileEntry *second = b;
+    const int64_t first_key[] = {first->layer, first->owner, first->level, first->position};
+    const int64_t second_key[] = {second->layer, second->owner, second->level, second->position};
+    return records_compare(first_key, second_key, 0, G_N_ELEMENTS(first_key));
+}
+
+static void insert_tiles(Inserter *out, GArray *tiles) {
+    g_array_sort(tiles, compare_tiles);
+    insert_into(out, "tiles");
+    for (guint i = 0; i < tiles->len; i++) {
+        const TileEntry *tile = &g_array_index(tiles, TileEntry, i);
+        insert_integer(out, tile->layer);
+        insert_integer(out, tile->owner);
+        insert_integer(out, tile->level);
+        insert_integer(out, tile->position);
+        insert_integer(out, tile->summary);
+    }
+}
+
+static bool execute(sqlite3 *db, const char *sql, GError **error) {
+    return sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK || trace_file_fail(db, error);
+}
+
+bool small_tables_write(sqlite3 *db, const Output *output, bool clocks_are_recorded,
+                        GError **error) {
+    if (!execute(db, "BEGIN", error)) {
+        return false;
+    }
+    const Recording *recording = output->recording;
+    const Definitions *definitions = &recording->definitions;
+    Inserter out = {.db = db};
+    insert_trace(&out, output, clocks_are_recorded);
+    insert_system_nodes(&out, definitions);
+    insert_locations(&out, recording);
+    insert_regions(&out, definitions);
+    insert_call_paths(&out, recording->paths.in_file);
+    insert_counters(&out, definitions);
+    insert_series(&out, output->series);
+    insert_communicators(&out, definitions->communicators);
+    insert_findings(&out, recording);
+    insert_message_blocks(&out, output->message_blocks);
+    insert_tiles(&out, output->tiles);
+    return inserter_finish(&out, error) && execute(db, "COMMIT", error);
+}

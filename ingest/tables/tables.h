@@ -1,0 +1,8 @@
+/* Writes a whole trace file: the large tables by many workers at once, then the small ones. */
+#pragma once
+
+#include "ingest/match/match.h"
+
+/* `path` must not exist yet. */
+bool tables_write(Recording *recording, const Matches *matches, bool clocks_are_recorded,
+                  const char *path, GError **error);
