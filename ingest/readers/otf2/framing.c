@@ -24,6 +24,7 @@ enum {
     MARK_LITTLE_ENDIAN = 0x42,
     CHUNK_HEADER_SIZE = 18,
     LONG_LENGTH = 255, /* the length follows in 8 bytes */
+    SECTOR_SIZE = 512,
 };
 
 /* Enter and Leave; MpiIsendComplete, MpiIrecvRequest, MpiRequestTest and MpiRequestCancelled;
@@ -45,6 +46,7 @@ typedef struct {
     uint64_t chunk_size;
     uint8_t *buffer;
     size_t buffer_size;
+    bool ends_in_zeros; /* the last record runs into zeros, well before its chunk is full */
     Framing result;
 } Scan;
 
@@ -77,22 +79,32 @@ static uint64_t record_size(const uint8_t *record, size_t left, bool is_event, b
 }
 
 /* Adds the chunk's whole records to the count. */
-static ChunkEnd walk_chunk(const uint8_t *chunk, size_t size, bool is_event, uint64_t *records) {
+static ChunkEnd walk_chunk(Scan *scan, size_t size) {
+    const uint8_t *chunk = scan->buffer;
     if (!framing_has_header(chunk, size)) {
         return CHUNK_BROKEN;
     }
     bool big_endian = chunk[1] == MARK_BIG_ENDIAN;
+    bool is_event = scan->kind == FRAMING_EVENTS;
+    bool is_after_record = false;
+    scan->ends_in_zeros = false;
     for (size_t at = CHUNK_HEADER_SIZE; at < size;) {
         uint8_t type = chunk[at];
-        if (type == TYPE_END_OF_CHUNK || type == TYPE_END_OF_FILE) {
-            return type == TYPE_END_OF_FILE ? CHUNK_LAST : CHUNK_CONTINUED;
+        if (type == TYPE_END_OF_FILE) {
+            return CHUNK_LAST;
+        }
+        if (type == TYPE_END_OF_CHUNK) {
+            scan->ends_in_zeros =
+                is_after_record && chunk[at - 1] == 0 && scan->chunk_size - at >= SECTOR_SIZE;
+            return CHUNK_CONTINUED;
         }
         uint64_t step = record_size(chunk + at, size - at, is_event, big_endian);
         if (step > size - at) {
             break;
         }
         at += step;
-        *records += !is_event || (type != TYPE_TIMESTAMP && type != TYPE_ATTRIBUTE_LIST);
+        is_after_record = !is_event || (type != TYPE_TIMESTAMP && type != TYPE_ATTRIBUTE_LIST);
+        scan->result.records += is_after_record;
     }
     return CHUNK_BROKEN;
 }
@@ -104,7 +116,7 @@ static ChunkEnd scan_chunk(Scan *scan, uint64_t index) {
         scan->result.error_number = errno;
         return CHUNK_BROKEN;
     }
-    return walk_chunk(scan->buffer, size, scan->kind == FRAMING_EVENTS, &scan->result.records);
+    return walk_chunk(scan, size);
 }
 
 static void scan_file(Scan *scan, uint64_t file_size) {
@@ -116,6 +128,10 @@ static void scan_file(Scan *scan, uint64_t file_size) {
         do {
             end = scan_chunk(scan, index++);
         } while (end == CHUNK_CONTINUED);
+    }
+    /* After a crash, a file system may give zeros for what was never written. */
+    if (scan->ends_in_zeros) {
+        scan->result.records--;
     }
     scan->result.is_whole = end == CHUNK_LAST;
     if (scan->result.is_whole && (last_chunk > 0 || scan->result.records > 0)) {

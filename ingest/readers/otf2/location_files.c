@@ -53,11 +53,17 @@ static void report_file(const LocationJob *job, const LocationFile *file, const 
                  detail);
 }
 
+/* Score-P's events hold ids and times that mean something only with the location's definitions.
+ * Without them they would get the names of other regions, and times that are days off. */
+static bool needs_definitions(const Otf2Trace *trace) {
+    return trace->producer && g_str_has_prefix(trace->producer, "Score-P");
+}
+
 /* Hands libotf2 the id mappings and clock offsets that it applies to events. False unless whole. */
 static bool load_definitions(const LocationJob *job, OTF2_Reader *reader) {
     const Framing *framing = &job->definitions.framing;
     if (is_missing(&job->definitions)) {
-        return !job->trace->has_local_definitions;
+        return !job->trace->has_local_definitions && !needs_definitions(job->trace);
     }
     /* Opening a file costs a cleared chunk of up to 16 MiB, even if the file is empty. */
     if (framing->records == 0) {
@@ -82,12 +88,6 @@ static bool read_events(const LocationJob *job, OTF2_Reader *reader) {
                                     job->events.framing.records);
 }
 
-/* Score-P's events hold ids and times that mean something only with the location's definitions.
- * Without them they would get the names of other regions, and times that are days off. */
-static bool needs_definitions(const Otf2Trace *trace) {
-    return trace->producer && g_str_has_prefix(trace->producer, "Score-P");
-}
-
 static bool read_files(LocationJob *job, GError **error) {
     g_autoptr(OTF2_Reader) reader = otf2_library_open(job->trace->anchor_path);
     if (!reader) {
@@ -100,6 +100,7 @@ static bool read_files(LocationJob *job, GError **error) {
         bool is_unusable = needs_definitions(job->trace);
         report_file(job, &job->definitions, is_unusable ? " (its events are left out)" : "");
         if (is_unusable) {
+            job->trace->has_unusable_events = true;
             return true;
         }
     }

@@ -143,6 +143,13 @@ static bool read_definitions(Otf2Trace *trace, GError **error) {
 }
 
 static bool refuse_without_events(const Otf2Trace *trace, GError **error) {
+    if (trace->has_unusable_events) {
+        return ingest_refuse(error,
+                             "The locations' definitions (%s/*.def) are missing or cut short. "
+                             "Without them, Score-P's events would get wrong names and times. Give "
+                             "or pack the whole folder.",
+                             trace->stem_name);
+    }
     return ingest_refuse(
         error,
         "This OTF2 trace has definitions but no events: the event files "

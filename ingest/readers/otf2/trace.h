@@ -21,8 +21,9 @@ typedef struct {
     GHashTable *metrics;       /* ref to Metric */
 
     atomic_bool has_events;
-    GMutex lock;           /* for `undefined` */
-    GHashTable *undefined; /* those already reported */
+    atomic_bool has_unusable_events; /* for want of their location's definitions */
+    GMutex lock;                     /* for `undefined` */
+    GHashTable *undefined;           /* those already reported */
 } Otf2Trace;
 
 Otf2Trace *otf2_trace_new(Import *import, const char *anchor_path, const char *stem_name);
