@@ -7,3 +7,7 @@ add_executable(tracedeck-generate generate/archive.c generate/deep.c generate/de
                generate/main.c generate/simulation.c generate/steps.c)
 target_include_directories(tracedeck-generate SYSTEM PRIVATE ${OTF2_INCLUDE_DIR})
 target_link_libraries(tracedeck-generate PRIVATE PkgConfig::GLIB ${OTF2_LIBRARY} m)
+
+add_executable(write-otf2 write_otf2.c)
+target_include_directories(write-otf2 SYSTEM PRIVATE ${OTF2_INCLUDE_DIR})
+target_link_libraries(write-otf2 PRIVATE PkgConfig::GLIB ${OTF2_LIBRARY} m)

@@ -1,0 +1,154 @@
+/* write-otf2 FOLDER CREATOR: writes FOLDER/traces.otf2 from the records on standard input, which
+ * need not make sense. otf2.js is its only caller.
+ *
+ * A line holds the name of a record and libotf2's arguments for it, as unsigned integers. Lists
+ * come last, with no length. A location's records have the location first. */
+#include <glib.h>
+#include <otf2/otf2.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MAX_NUMBERS = 255
+};
+
+typedef struct {
+    OTF2_Archive *archive;
+    const char *text; /* the last word, which in a String is percent-encoded */
+    uint32_t count;
+    uint64_t numbers[MAX_NUMBERS];
+} Line;
+
+static OTF2_GlobalDefWriter *global(const Line *line) {
+    return OTF2_Archive_GetGlobalDefWriter(line->archive);
+}
+
+static OTF2_DefWriter *local(const Line *line) {
+    return OTF2_Archive_GetDefWriter(line->archive, line->numbers[0]);
+}
+
+static OTF2_EvtWriter *events(const Line *line) {
+    return OTF2_Archive_GetEvtWriter(line->archive, line->numbers[0]);
+}
+
+static OTF2_ErrorCode write_string(const Line *line) {
+    g_autofree char *text = g_uri_unescape_string(line->text, NULL);
+    return OTF2_GlobalDefWriter_WriteString(global(line), line->numbers[0], text);
+}
+
+/* The class, then its members. */
+static OTF2_ErrorCode write_metric_class(const Line *line) {
+    OTF2_MetricMemberRef members[MAX_NUMBERS];
+    for (uint32_t i = 1; i < line->count; i++) {
+        members[i - 1] = line->numbers[i];
+    }
+    return OTF2_GlobalDefWriter_WriteMetricClass(global(line), line->numbers[0], line->count - 1,
+                                                 members, OTF2_METRIC_ASYNCHRONOUS,
+                                                 OTF2_RECORDER_KIND_CPU);
+}
+
+/* The location, the time and the metric, then the type and the bits of each value. */
+static OTF2_ErrorCode write_metric(const Line *line) {
+    OTF2_Type types[MAX_NUMBERS];
+    OTF2_MetricValue values[MAX_NUMBERS];
+    uint8_t count = 0;
+    for (uint32_t i = 3; i < line->count; i += 2, count++) {
+        types[count] = line->numbers[i];
+        values[count].unsigned_int = line->numbers[i + 1];
+    }
+    return OTF2_EvtWriter_Metric(events(line), NULL, line->numbers[1], line->numbers[2], count,
+                                 types, values);
+}
+
+/* The location, then the global id of each of its regions. */
+static OTF2_ErrorCode write_region_mapping(const Line *line) {
+    OTF2_IdMap *map = OTF2_IdMap_CreateFromUint64Array(line->count - 1, line->numbers + 1, false);
+    OTF2_ErrorCode status = OTF2_DefWriter_WriteMappingTable(local(line), OTF2_MAPPING_REGION, map);
+    OTF2_IdMap_Free(map);
+    return status;
+}
+
+#define RECORD(Name, call)                                                                         \
+    if (g_str_equal(name, #Name)) {                                                                \
+        return call;                                                                               \
+    }
+#define DEFINITION(Name, ...)                                                                      \
+    RECORD(Name, OTF2_GlobalDefWriter_Write##Name(global(line), __VA_ARGS__))
+#define EVENT(Name, ...) RECORD(Name, OTF2_EvtWriter_##Name(events(line), NULL, __VA_ARGS__))
+
+static OTF2_ErrorCode write_record(const char *name, const Line *line) {
+    const uint64_t *n = line->numbers;
+    RECORD(String, write_string(line))
+    RECORD(MetricClass, write_metric_class(line))
+    RECORD(Metric, write_metric(line))
+    RECORD(RegionMapping, write_region_mapping(line))
+    RECORD(ClockOffset, OTF2_DefWriter_WriteClockOffset(local(line), n[1], (int64_t)n[2], 0))
+    DEFINITION(ClockProperties, n[0], n[1], 0, OTF2_UNDEFINED_TIMESTAMP)
+    DEFINITION(SystemTreeNode, n[0], n[1], n[2], n[3])
+    DEFINITION(LocationGroup, n[0], n[1], n[2], n[3], n[4])
+    DEFINITION(Location, n[0], n[1], n[2], n[3], n[4])
+    DEFINITION(Region, n[0], n[1], n[1], n[1], n[2], n[3], OTF2_REGION_FLAG_NONE, n[4], n[5], n[5])
+    DEFINITION(Group, n[0], n[1], n[2], n[3], n[4], line->count - 5, n + 5)
+    DEFINITION(Comm, n[0], n[1], n[2], OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE)
+    DEFINITION(InterComm, n[0], n[1], n[2], n[3], OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE)
+    DEFINITION(MetricMember, n[0], n[1], n[1], OTF2_METRIC_TYPE_OTHER, n[2], n[3], n[4],
+               (int64_t)n[5], n[6])
+    DEFINITION(MetricInstance, n[0], n[1], n[2], n[3], n[4])
+    EVENT(Enter, n[1], n[2])
+    EVENT(Leave, n[1], n[2])
+    EVENT(MpiSend, n[1], n[2], n[3], n[4], n[5])
+    EVENT(MpiRecv, n[1], n[2], n[3], n[4], n[5])
+    EVENT(MpiIsend, n[1], n[2], n[3], n[4], n[5], n[6])
+    EVENT(MpiIrecv, n[1], n[2], n[3], n[4], n[5], n[6])
+    EVENT(MpiIrecvRequest, n[1], n[2])
+    EVENT(MpiRequestCancelled, n[1], n[2])
+    EVENT(MpiCollectiveBegin, n[1])
+    EVENT(MpiCollectiveEnd, n[1], n[2], n[3], n[4], n[5], n[6])
+    EVENT(NonBlockingCollectiveRequest, n[1], n[2])
+    EVENT(NonBlockingCollectiveComplete, n[1], n[2], n[3], n[4], n[5], n[6], n[7])
+    EVENT(BufferFlush, n[1], n[2])
+    return OTF2_ERROR_INVALID_RECORD;
+}
+
+static bool write_line(OTF2_Archive *archive, const char *text) {
+    g_auto(GStrv) words = g_strsplit(text, " ", MAX_NUMBERS);
+    Line line = {.archive = archive};
+    for (char **word = words + 1; *word; word++) {
+        line.numbers[line.count++] = g_ascii_strtoull(*word, NULL, 10);
+        line.text = *word;
+    }
+    return write_record(words[0], &line) == OTF2_SUCCESS;
+}
+
+static OTF2_FlushType flush(void *context, OTF2_FileType type, OTF2_LocationRef location,
+                            void *caller, bool final) {
+    (void)context, (void)type, (void)location, (void)caller, (void) final;
+    return OTF2_FLUSH;
+}
+
+int main(int argc, char **argv) {
+    static const OTF2_FlushCallbacks callbacks = {.otf2_pre_flush = flush};
+    if (argc != 3) {
+        g_printerr("Usage: write-otf2 FOLDER CREATOR <RECORDS\n");
+        return EXIT_FAILURE;
+    }
+    OTF2_Archive *archive =
+        OTF2_Archive_Open(argv[1], "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
+                          OTF2_CHUNK_SIZE_MIN, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    OTF2_Archive_SetFlushCallbacks(archive, &callbacks, NULL);
+    OTF2_Archive_SetSerialCollectiveCallbacks(archive);
+    OTF2_Archive_SetCreator(archive, argv[2]);
+    OTF2_Archive_OpenEvtFiles(archive);
+    OTF2_Archive_OpenDefFiles(archive);
+
+    g_autofree char *text = NULL;
+    size_t capacity = 0;
+    while (getline(&text, &capacity, stdin) > 0) {
+        text[strcspn(text, "\n")] = '\0';
+        if (!write_line(archive, text)) {
+            g_printerr("write-otf2: can't write %s\n", text);
+            return EXIT_FAILURE;
+        }
+    }
+    return OTF2_Archive_Close(archive) == OTF2_SUCCESS ? EXIT_SUCCESS : EXIT_FAILURE;
+}
