@@ -48,8 +48,9 @@ const char *definitions_keep(Definitions *definitions, const char *text, const c
 
 /* A new name gets the next id. */
 static uint32_t id_of_name(GHashTable *ids, const char *name) {
-    gpointer id = GUINT_TO_POINTER(g_hash_table_size(ids));
+    gpointer id = NULL;
     if (!g_hash_table_lookup_extended(ids, name, NULL, &id)) {
+        id = GUINT_TO_POINTER(g_hash_table_size(ids));
         g_hash_table_insert(ids, (gpointer)name, id);
     }
     return GPOINTER_TO_UINT(id);
