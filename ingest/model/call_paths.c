@@ -21,8 +21,9 @@ uint32_t call_paths_intern(CallPaths *paths, CallPath path) {
         path.parent = NO_ID;
     }
     gpointer key = GSIZE_TO_POINTER(key_of_pair(path.parent, path.region));
-    gpointer id = GUINT_TO_POINTER(paths->met->len);
+    gpointer id = NULL;
     if (!g_hash_table_lookup_extended(paths->ids, key, NULL, &id)) {
+        id = GUINT_TO_POINTER(paths->met->len);
         g_hash_table_insert(paths->ids, key, id);
         g_array_append_val(paths->met, path);
         paths->overflowed = paths->met->len > MAX_CALL_PATHS;
