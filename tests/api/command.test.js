@@ -30,7 +30,7 @@ test("standard output is the one line with the link", async (t) => {
   assert.match(server.output, /^.*http:\/\/127\.0\.0\.1:\d+\/#token=\w{32}\n$/);
 });
 
-test("a trace is added once, however and however often it is named", async (t) => {
+test("the same files are added once, however often they are named", async (t) => {
   const args = [folder, "run/", "./run/traces.otf2", archive, "run.tgz"];
   const first = await startServerFor(t, { args, cwd: dirname(folder) });
   const ids = await readyIds(first);
