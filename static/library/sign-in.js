@@ -1,0 +1,40 @@
+// The form that asks for a token.
+
+import { button, placeholder } from "../shared/controls.js";
+import { el } from "../shared/dom.js";
+import { storeToken } from "./token.js";
+
+const REFUSAL = "This server does not know that token.";
+
+/**
+ * @param {boolean} refused Whether the server has just turned a token down.
+ * @param {() => void} onToken
+ */
+export function signInForm(refused, onToken) {
+  const field = el("input", {
+    type: "password",
+    required: "",
+    autocomplete: "current-password",
+    placeholder: "Token",
+    "aria-label": "Token",
+  });
+  const problem = el("p", { class: "error-text", role: "alert" }, refused && REFUSAL);
+  const form = el("form", { class: "sign-in" }, field, button("Sign in", null, { tone: "primary" }));
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    if (storeToken(field.value)) {
+      onToken();
+    } else {
+      problem.textContent = REFUSAL;
+    }
+  });
+  requestAnimationFrame(() => field.focus());
+  return placeholder(
+    "Sign in to your library",
+    "Open the link that the server printed when it started, or paste your token. " +
+      "Tokens are in the file “tokens” in the server’s data folder.",
+    form,
+    problem,
+    "A link to a single trace needs no token.",
+  );
+}

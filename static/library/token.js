@@ -1,0 +1,52 @@
+// The access token, and the requests that carry it. Only the library uses it: a trace's page
+// needs none, so none can leak into a shared link.
+
+import { request } from "../shared/api.js";
+
+const STORAGE_KEY = "tracedeck.token";
+
+export function storedToken() {
+  return localStorage.getItem(STORAGE_KEY);
+}
+
+/**
+ * Takes a token, or a whole link that holds one.
+ * @param {string} text
+ * @returns {boolean} False if no HTTP header could hold it.
+ */
+export function storeToken(text) {
+  const token = text.trim().replace(/^.*#token=/, "");
+  const usable = /^[!-~]+$/.test(token);
+  if (usable) {
+    localStorage.setItem(STORAGE_KEY, token);
+  }
+  return usable;
+}
+
+export function forgetToken() {
+  localStorage.removeItem(STORAGE_KEY);
+}
+
+/** Moves a token out of the address bar, where it would be seen, bookmarked and passed on. */
+export function takeTokenFromAddress() {
+  if (location.hash.startsWith("#token=")) {
+    storeToken(location.hash);
+    history.replaceState(null, "", location.pathname);
+  }
+}
+
+export function authorization() {
+  return { Authorization: `Bearer ${storedToken()}` };
+}
+
+/**
+ * Asks for a change to a trace.
+ * @param {"POST" | "PATCH" | "DELETE"} method
+ * @param {URL} url
+ * @param {object} [document]
+ */
+export function send(method, url, document) {
+  const headers = { ...authorization(), ...(document && { "Content-Type": "application/json" }) };
+  const body = document ? JSON.stringify(document) : null;
+  return request(url, { method, headers, body }, (response) => response.text());
+}

@@ -1,0 +1,99 @@
+// Addresses of the server, and single requests to its REST API.
+
+// Found from this module's own address, so that the page works under any path.
+const SITE = new URL("../../", import.meta.url);
+
+/** The status of an ApiError when no reply came. */
+export const UNREACHABLE = 0;
+export const UNAUTHORIZED = 401;
+export const NOT_FOUND = 404;
+const TOO_MANY_REQUESTS = 429;
+const BAD_GATEWAY = 502;
+
+/** @typedef {Record<string, string | number | null>} Params Null leaves a parameter out. */
+
+export class ApiError extends Error {
+  /**
+   * @param {number} status
+   * @param {string} [body] A problem document, or whatever a proxy sent instead.
+   */
+  constructor(status, body = "") {
+    super(status === UNREACHABLE ? "The server cannot be reached." : problemDetail(status, body));
+    this.status = status;
+  }
+
+  /** Whether the same request may well succeed later. */
+  get passing() {
+    const { status } = this;
+    return status === UNREACHABLE || status === TOO_MANY_REQUESTS || status >= BAD_GATEWAY;
+  }
+
+  /** @param {unknown} thrown */
+  static from(thrown) {
+    if (thrown instanceof ApiError) {
+      return thrown;
+    }
+    throw thrown;
+  }
+}
+
+/**
+ * @param {number} status
+ * @param {string} body
+ */
+function problemDetail(status, body) {
+  const plain = `The server answered with status ${status}.`;
+  try {
+    return String(JSON.parse(body).detail ?? plain);
+  } catch {
+    return plain;
+  }
+}
+
+/** @param {string} path */
+export function siteUrl(path) {
+  return new URL(path, SITE);
+}
+
+/**
+ * @param {string} path Under /api/v1.
+ * @param {Params} [params]
+ */
+export function apiUrl(path, params = {}) {
+  const url = siteUrl(`api/v1/${path}`);
+  for (const [name, value] of Object.entries(params)) {
+    if (value !== null) {
+      url.searchParams.set(name, String(value));
+    }
+  }
+  return url;
+}
+
+/**
+ * @template Body
+ * @param {URL} url
+ * @param {RequestInit} options
+ * @param {(response: Response) => Promise<Body>} read
+ * @returns {Promise<Body>} Fails with nothing but an ApiError.
+ */
+export async function request(url, options, read) {
+  try {
+    const response = await fetch(url, options);
+    if (!response.ok) {
+      throw new ApiError(response.status, await response.text());
+    }
+    return await read(response);
+  } catch (thrown) {
+    throw thrown instanceof ApiError ? thrown : new ApiError(UNREACHABLE);
+  }
+}
+
+/**
+ * @template Reply
+ * @param {URL} url
+ * @param {RequestInit} [options]
+ * @returns {Promise<Reply>}
+ */
+export function getJson(url, options = {}) {
+  return request(url, options, (response) => response.json());
+}

@@ -1,0 +1,86 @@
+// Arithmetic on numbers and sorted lists, and lists of ids written as ranges ("0-63,100").
+
+/**
+ * @param {number} value
+ * @param {number} low
+ * @param {number} high
+ */
+export function clamp(value, low, high) {
+  return Math.max(low, Math.min(value, high));
+}
+
+/** @param {number} value */
+export function powerOfTwoAtLeast(value) {
+  return 2 ** Math.max(0, Math.ceil(Math.log2(value)));
+}
+
+/**
+ * The smallest of 1, 2 and 5 times a power of ten that is at least `value`.
+ * @param {number} value
+ */
+export function roundStepAtLeast(value) {
+  const power = 10 ** Math.floor(Math.log10(value));
+  return power * ([1, 2, 5].find((factor) => factor * power >= value) ?? 10);
+}
+
+/**
+ * The index of the first item that passes, or the length. All items after it must pass too.
+ * @template Item
+ * @param {readonly Item[]} items
+ * @param {(item: Item) => boolean} passes
+ */
+export function firstIndex(items, passes) {
+  let low = 0;
+  let high = items.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (passes(items[middle])) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return low;
+}
+
+/**
+ * At most `limit` items at even distances, starting with the first.
+ * @template Item
+ * @param {readonly Item[]} items
+ * @param {number} limit
+ */
+export function sampleEvenly(items, limit) {
+  const length = Math.min(items.length, limit);
+  return Array.from({ length }, (_, index) => items[Math.floor((index * items.length) / length)]);
+}
+
+/** @param {Iterable<number>} ids */
+export function formatRanges(ids) {
+  /** @type {{first: number, last: number}[]} */
+  const ranges = [];
+  for (const id of [...new Set(ids)].sort((a, b) => a - b)) {
+    const range = ranges.at(-1);
+    if (range?.last === id - 1) {
+      range.last = id;
+    } else {
+      ranges.push({ first: id, last: id });
+    }
+  }
+  return ranges.map(({ first, last }) => (first === last ? first : `${first}-${last}`)).join(",");
+}
+
+/**
+ * The ids below `count` that a text names, ascending. What is no range is skipped.
+ * @param {string} text
+ * @param {number} count
+ */
+export function parseRanges(text, count) {
+  const named = new Uint8Array(count);
+  for (const part of text.split(",")) {
+    const match = /^(\d+)(?:-(\d+))?$/.exec(part);
+    if (match) {
+      named.fill(1, Number(match[1]), Number(match[2] ?? match[1]) + 1);
+    }
+  }
+  return [...named.keys()].filter((id) => named[id]);
+}

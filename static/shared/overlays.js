@@ -1,0 +1,71 @@
+// What appears above a page: passing notes, modal dialogs and popovers.
+
+/** @import { Child } from "./dom.js" */
+import { button } from "./controls.js";
+import { div, el } from "./dom.js";
+import { clamp } from "./numbers.js";
+
+const TOAST_MS = 4000;
+const POPOVER_GAP = 6;
+
+const toasts = el("div", { class: "toasts", role: "status" });
+document.body.append(toasts);
+
+/** @param {string} text */
+export function toast(text) {
+  const note = div("toast", text);
+  toasts.replaceChildren(note);
+  setTimeout(() => note.remove(), TOAST_MS);
+}
+
+/**
+ * Opens a modal dialog, and tells whether it was confirmed.
+ * @param {string} heading
+ * @param {Child[]} content
+ * @param {{label: string, tone: "primary" | "danger"}} [confirm] Without it, the dialog only informs.
+ * @returns {Promise<boolean>}
+ */
+export function showDialog(heading, content, confirm) {
+  const dialog = el("dialog", { "aria-label": heading });
+  const dismiss = button(confirm ? "Cancel" : "Close", () => dialog.close());
+  const accept = confirm ? button(confirm.label, null, { tone: confirm.tone }) : null;
+  const form = el(
+    "form",
+    {},
+    el("h2", {}, heading),
+    ...content,
+    div("dialog-buttons", dismiss, accept),
+  );
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    dialog.close("confirmed");
+  });
+  dialog.append(form);
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "confirmed");
+    });
+  });
+}
+
+/**
+ * A box that `opener` shows below itself. Put it after the opener in the document.
+ * @param {HTMLButtonElement} opener
+ * @param {Child[]} content
+ */
+export function popover(opener, ...content) {
+  const element = el("div", { class: "popover", popover: "auto" }, ...content);
+  opener.popoverTargetElement = element;
+  const place = () => {
+    const box = opener.getBoundingClientRect();
+    const rightmost = innerWidth - element.offsetWidth - POPOVER_GAP;
+    element.style.left = `${clamp(box.left, POPOVER_GAP, rightmost)}px`;
+    element.style.top = `${box.bottom + POPOVER_GAP}px`;
+  };
+  // It has no width until it is shown, which is before the next frame.
+  element.addEventListener("beforetoggle", () => requestAnimationFrame(place));
+  return element;
+}

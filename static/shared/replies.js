@@ -1,0 +1,157 @@
+// The shapes of the REST API's replies, as far as the page reads them. Types only.
+
+/**
+ * @typedef {object} TraceRecord
+ * @property {string} id
+ * @property {string} name
+ * @property {string} url
+ * @property {"queued" | "ingesting" | "ready" | "failed"} status
+ * @property {number} progress From 0 to 1.
+ * @property {string | null} [stage]
+ * @property {string | null} error
+ * @property {string} created
+ * @property {number} size_bytes
+ * @property {string} format This and the rest are known once the trace is ready.
+ * @property {string | null} producer
+ * @property {string} clocks
+ * @property {number} duration_ns
+ * @property {{locations: number, states: number, messages: number, counter_samples: number}} counts
+ * @property {Finding[]} findings
+ */
+
+/**
+ * @typedef {object} Finding
+ * @property {string} kind
+ * @property {"info" | "warning"} severity
+ * @property {number} count
+ * @property {string} message
+ * @property {number | null} location
+ * @property {number | null} time_ns
+ */
+
+/**
+ * @typedef {object} TraceLocation
+ * @property {number} id
+ * @property {string} name
+ * @property {string} process
+ * @property {number} process_id
+ * @property {string} host
+ * @property {"thread" | "gpu" | "metric"} kind
+ * @property {number} max_depth -1 with no states.
+ * @property {number} states
+ */
+
+/**
+ * @typedef {object} Region
+ * @property {number} id
+ * @property {string} name
+ * @property {string} category
+ * @property {string} colour
+ * @property {string | null} file
+ * @property {number | null} line
+ */
+
+/**
+ * @typedef {object} Counter
+ * @property {string} name
+ * @property {string} unit
+ * @property {string} mode
+ * @property {string} description
+ * @property {number} samples
+ * @property {string} locations Those that have samples, as ranges.
+ */
+
+/**
+ * @typedef {{region: number[], share: number[]}} Shares
+ *
+ * @typedef {object} DenseRow
+ * @property {number} location
+ * @property {number[]} region
+ * @property {number[]} share
+ * @property {number[]} region2
+ * @property {number[]} share2
+ * @property {number[]} region3
+ * @property {number[]} share3
+ * @property {Shares[]} [depths]
+ *
+ * @typedef {object} SparseRow
+ * @property {number} location
+ * @property {Record<"id" | "start_ns" | "duration_ns" | "depth" | "region" | "unfinished", number[]>} states
+ *
+ * @typedef {{from_ns: number, bucket_ns: number, rows: (DenseRow | SparseRow)[]}} TimelineReply
+ */
+
+/**
+ * @typedef {{location: number} & Record<"min" | "max" | "mean", (number | null)[]>} Series
+ * @typedef {{from_ns: number, bucket_ns: number, unit: string, series: Series[]}} SeriesReply
+ */
+
+/**
+ * @typedef {object} RegionTotals
+ * @property {number} id
+ * @property {string} name
+ * @property {number} calls
+ * @property {number} inclusive_ns
+ * @property {number} exclusive_ns
+ */
+
+/**
+ * @typedef {object} State
+ * @property {number} id
+ * @property {number} location
+ * @property {number} region
+ * @property {number} depth
+ * @property {number} start_ns
+ * @property {number} duration_ns
+ * @property {number} exclusive_ns
+ *
+ * @typedef {{states: State[], next: string | null}} StatesReply
+ *
+ * @typedef {State & {
+ *   unfinished: boolean,
+ *   stack: Pick<State, "id" | "region" | "start_ns" | "duration_ns">[],
+ *   messages: Message[],
+ *   collectives: Collective[],
+ *   truncated: boolean,
+ * }} StateDetails
+ */
+
+/**
+ * @typedef {object} Message
+ * @property {number} id
+ * @property {number} sender
+ * @property {number} receiver
+ * @property {number} send_ns
+ * @property {number} receive_ns
+ * @property {number} bytes
+ * @property {number} tag
+ * @property {string | null} communicator
+ *
+ * @typedef {object} UnmatchedMessage
+ * @property {number} location
+ * @property {number | null} peer
+ * @property {boolean} is_send
+ * @property {number} time_ns
+ * @property {number} bytes
+ * @property {number} tag
+ *
+ * @typedef {object} MessagesReply
+ * @property {Message[]} messages
+ * @property {UnmatchedMessage[]} unmatched
+ * @property {boolean} sampled
+ * @property {number} estimated_total
+ */
+
+/**
+ * @typedef {object} Collective
+ * @property {string} operation
+ * @property {string | null} communicator
+ * @property {number | null} communicator_size
+ * @property {number | null} root
+ * @property {number} start_ns
+ * @property {number} end_ns
+ * @property {number} bytes_sent
+ * @property {number} bytes_received
+ */
+
+export {};

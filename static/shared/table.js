@@ -1,0 +1,172 @@
+// A sortable table. It holds any number of items, and builds rows for a page of them at a time.
+
+/** @import { Child } from "./dom.js" */
+import { button, textButton } from "./controls.js";
+import { div, el, fill } from "./dom.js";
+import { formatCount } from "./format.js";
+
+const PAGE_ROWS = 100;
+const collator = new Intl.Collator("en", { numeric: true });
+
+/**
+ * @template Item
+ * @typedef {object} Column
+ * @property {string} title
+ * @property {(item: Item) => Child} cell
+ * @property {(item: Item) => number | string} [sortBy]
+ * @property {"main" | "number" | "text" | "actions"} kind The main column takes the spare width.
+ * @property {boolean} [minor] Left out in a narrow window.
+ */
+
+/**
+ * A column of figures, sorted by their value.
+ * @template Item
+ * @param {string} title
+ * @param {(item: Item) => number} value
+ * @param {(value: number) => Child} format
+ * @returns {Column<Item>}
+ */
+export function numberColumn(title, value, format) {
+  return { title, kind: "number", sortBy: value, cell: (item) => format(value(item)) };
+}
+
+/**
+ * A column of words, sorted with rank 2 before rank 10.
+ * @template Item
+ * @param {string} title
+ * @param {(item: Item) => string} text
+ * @returns {Column<Item>}
+ */
+export function textColumn(title, text) {
+  return { title, kind: "text", sortBy: text, cell: text };
+}
+
+/**
+ * @template Item
+ * @param {Column<Item>} column
+ * @returns {Column<Item>}
+ */
+export function minor(column) {
+  return { ...column, minor: true };
+}
+
+/**
+ * @template Item
+ * @typedef {object} TableOptions
+ * @property {string} label
+ * @property {Column<Item>[]} columns
+ * @property {{title: string, descending: boolean}} [sort] At first; else items keep their order.
+ * @property {(item: Item) => void} [onPick] Makes each row a button.
+ * @property {string} [empty] What to say when there are no items.
+ */
+
+/** @template Item */
+export class Table {
+  element = div("table");
+  /** @type {readonly Item[]} */
+  #items = [];
+  /** @type {Map<Item, HTMLElement>} */
+  #rows = new Map();
+  #shown = PAGE_ROWS;
+  #body = el("tbody");
+  #footer = div("table-footer");
+  #options;
+  #sort;
+  #headers;
+
+  /** @param {TableOptions<Item>} options */
+  constructor(options) {
+    this.#options = options;
+    this.#sort = options.sort ?? null;
+    this.#headers = options.columns.map((column) => this.#header(column));
+    const head = el("thead", {}, el("tr", {}, ...this.#headers));
+    fill(this.element, el("table", { "aria-label": options.label }, head, this.#body), this.#footer);
+  }
+
+  /** @param {readonly Item[]} items */
+  show(items) {
+    this.#items = items;
+    this.#render();
+    return this;
+  }
+
+  /** @param {(item: Item) => boolean} isCurrent */
+  markCurrent(isCurrent) {
+    for (const [item, row] of this.#rows) {
+      row.ariaCurrent = isCurrent(item) ? "true" : null;
+    }
+  }
+
+  /** @param {Column<Item>} column */
+  #header(column) {
+    const { title, kind, sortBy } = column;
+    const sort = () => {
+      const again = this.#sort?.title === title;
+      this.#sort = { title, descending: again ? !this.#sort?.descending : kind === "number" };
+      this.#render();
+    };
+    const content = sortBy ? textButton(sort, title) : el("span", {}, title);
+    return el("th", { scope: "col", class: cellClass(column) }, content);
+  }
+
+  #sorted() {
+    const sortBy = this.#options.columns.find(({ title }) => title === this.#sort?.title)?.sortBy;
+    if (!sortBy) {
+      return this.#items;
+    }
+    const sign = this.#sort?.descending ? -1 : 1;
+    return this.#items.toSorted((a, b) => sign * compare(sortBy(a), sortBy(b)));
+  }
+
+  #render() {
+    const direction = this.#sort?.descending ? "descending" : "ascending";
+    this.#options.columns.forEach(({ title }, index) => {
+      this.#headers[index].ariaSort = title === this.#sort?.title ? direction : null;
+    });
+    const page = this.#sorted().slice(0, this.#shown);
+    this.#rows = new Map(page.map((item) => [item, this.#row(item)]));
+    fill(this.#body, ...this.#rows.values());
+
+    const hidden = this.#items.length - page.length;
+    const showMore = () => {
+      this.#shown += PAGE_ROWS;
+      this.#render();
+    };
+    fill(
+      this.#footer,
+      page.length === 0 && (this.#options.empty ?? null),
+      hidden > 0 && button(`Show more (${formatCount(hidden)} left)`, showMore),
+    );
+  }
+
+  /** @param {Item} item */
+  #row(item) {
+    const { columns, onPick } = this.#options;
+    const cells = columns.map((column, index) => {
+      // The button lets the keyboard reach the row, to which its click bubbles.
+      const content =
+        onPick && index === 0
+          ? el("button", { class: "text-button", type: "button" }, column.cell(item))
+          : column.cell(item);
+      return el("td", { class: cellClass(column) }, content);
+    });
+    const row = el("tr", onPick ? { class: "pickable" } : {}, ...cells);
+    row.addEventListener("click", () => onPick?.(item));
+    return row;
+  }
+}
+
+/** @param {{kind: string, minor?: boolean}} column */
+function cellClass(column) {
+  return column.minor ? `${column.kind} minor` : column.kind;
+}
+
+/**
+ * @param {number | string} a
+ * @param {number | string} b
+ */
+function compare(a, b) {
+  return typeof a === "number" && typeof b === "number"
+    ? a - b
+    : collator.compare(String(a), String(b));
+}
