@@ -19,7 +19,12 @@ export function signInForm(refused, onToken) {
     "aria-label": "Token",
   });
   const problem = el("p", { class: "error-text", role: "alert" }, refused && REFUSAL);
-  const form = el("form", { class: "sign-in" }, field, button("Sign in", null, { tone: "primary" }));
+  const form = el(
+    "form",
+    { class: "sign-in" },
+    field,
+    button("Sign in", null, { tone: "primary" }),
+  );
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     if (storeToken(field.value)) {

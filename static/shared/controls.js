@@ -9,7 +9,7 @@ import { icon } from "./icons.js";
 /**
  * @typedef {object} ButtonLook
  * @property {IconName} [icon]
- * @property {"primary" | "danger" | "quiet"} [tone]
+ * @property {"primary" | "danger" | "caution" | "quiet"} [tone]
  * @property {string} [title]
  */
 

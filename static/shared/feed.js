@@ -39,11 +39,11 @@ export class Feed {
       return;
     }
     this.#wanted = url;
-    this.#running?.abort();
     this.#setLoading(url !== null);
     if (url) {
       this.#fetchSoon();
     } else {
+      this.#running?.abort();
       this.error = null;
     }
   }
@@ -61,7 +61,7 @@ export class Feed {
     if (signal.aborted) {
       return;
     }
-    this.#setLoading(false);
+    this.#setLoading(url !== this.#wanted);
     if (outcome instanceof ApiError) {
       this.error = outcome;
       if (outcome.passing) {

@@ -27,9 +27,13 @@ export function timeUnit(ns) {
 
 /**
  * A length of time, to four digits: "12.35 ms", "1 h 5 min".
- * @param {number} ns
+ * @param {number} ns Negative for a message that arrives before it is sent.
+ * @returns {string}
  */
 export function formatDuration(ns) {
+  if (ns < 0) {
+    return `−${formatDuration(-ns)}`;
+  }
   if (ns >= LONGEST_IN_SECONDS) {
     const seconds = Math.round(ns / SECOND);
     const minutes = Math.floor((seconds % HOUR_SECONDS) / MINUTE_SECONDS);

@@ -18,6 +18,8 @@ const PATHS = {
   info: `${RING}M8 7.5V11M8 5v.1`,
   link: "M6.5 9.5l3-3M7.2 4.5l1.3-1.3a3 3 0 0 1 4.3 4.3l-1.3 1.3M8.8 11.5l-1.3 1.3a3 3 0 0 1-4.3-4.3l1.3-1.3",
   message: "M3 13 13 3M7.5 3H13v5.5",
+  panelBottom: "M2 2.5h12v11H2zM2 9.5h12",
+  panelSide: "M2 2.5h12v11H2zM10 2.5v11",
   renew: "M13.5 8a5.5 5.5 0 1 1-1.8-4.1L13.5 5.5M13.5 2v3.5H10",
   stack: "M2 3.5h12M4 8h8M6 12.5h3",
   target: "M2 5V2.5h3M11 2.5h3V5M14 11v2.5h-3M5 13.5H2V11M5.5 6.5h5v3h-5z",

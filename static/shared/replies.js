@@ -93,6 +93,8 @@
  * @property {number} calls
  * @property {number} inclusive_ns
  * @property {number} exclusive_ns
+ *
+ * @typedef {{regions: RegionTotals[]}} ProfileReply
  */
 
 /**
@@ -105,12 +107,11 @@
  * @property {number} duration_ns
  * @property {number} exclusive_ns
  *
- * @typedef {{states: State[], next: string | null}} StatesReply
- *
  * @typedef {State & {
  *   unfinished: boolean,
  *   stack: Pick<State, "id" | "region" | "start_ns" | "duration_ns">[],
  *   messages: Message[],
+ *   unmatched: UnmatchedMessage[],
  *   collectives: Collective[],
  *   truncated: boolean,
  * }} StateDetails

@@ -80,7 +80,11 @@ export class Table {
     this.#sort = options.sort ?? null;
     this.#headers = options.columns.map((column) => this.#header(column));
     const head = el("thead", {}, el("tr", {}, ...this.#headers));
-    fill(this.element, el("table", { "aria-label": options.label }, head, this.#body), this.#footer);
+    fill(
+      this.element,
+      el("table", { "aria-label": options.label }, head, this.#body),
+      this.#footer,
+    );
   }
 
   /** @param {readonly Item[]} items */

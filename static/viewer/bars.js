@@ -1,0 +1,106 @@
+// The two bars above the timeline: the trace's name and link, and the tools.
+
+/** @import { Command } from "./commands.js" */
+/** @import { Viewer } from "./viewer.js" */
+import { copyText } from "../shared/clipboard.js";
+import { button, clipped, iconButton, topBar } from "../shared/controls.js";
+import { div, el, fill, setText, span } from "../shared/dom.js";
+import { formatDuration, formatWindow, plural } from "../shared/format.js";
+import { icon } from "../shared/icons.js";
+import { whenChanged } from "../shared/pacing.js";
+import { countWarnings } from "../shared/records.js";
+import { themeButton } from "../shared/theme.js";
+import { COMMANDS } from "./commands.js";
+import { counterPicker } from "./counters/picker.js";
+import { keyName, showHelp } from "./keyboard.js";
+import { dockSwitch } from "./panels/dock.js";
+import { lengthOf } from "./time-window.js";
+
+/** @param {Viewer} viewer */
+function warningsButton({ trace, store }) {
+  const warnings = countWarnings(trace.record);
+  const open = () => store.update({ bottom: "findings" });
+  return (
+    warnings > 0 && button(plural(warnings, "warning"), open, { icon: "warning", tone: "caution" })
+  );
+}
+
+/** @param {Viewer} viewer */
+export function titleBar(viewer) {
+  const { name, duration_ns, counts } = viewer.trace.record;
+  const summary = [
+    formatDuration(duration_ns),
+    plural(counts.locations, "location"),
+    plural(counts.states, "state"),
+  ];
+  const share = () => copyText(viewer.store.link, "Link copied. Anyone who has it sees this view.");
+  return topBar(
+    el("h1", {}, clipped(name)),
+    span("summary", summary.join(" · ")),
+    warningsButton(viewer),
+    span("spacer"),
+    iconButton("help", "Keys and gestures (?)", showHelp),
+    themeButton(),
+    button("Copy link", share, { icon: "link", tone: "primary" }),
+  );
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {Command} command
+ */
+function commandButton(viewer, command) {
+  const { label, icon, keys, isOn } = command;
+  const title = `${label} (${keyName(keys[0])})`;
+  const element = button(label, () => command.run(viewer, 1), { icon, title, tone: "quiet" });
+  if (isOn) {
+    viewer.store.onFrame((view) => {
+      element.ariaPressed = String(isOn(view));
+    });
+  } else {
+    element.classList.add("icon-only");
+  }
+  return element;
+}
+
+/** @param {Viewer} viewer */
+function highlightChip({ store }) {
+  const element = el("button", { class: "button chip", title: "Stop highlighting" });
+  element.addEventListener("click", () => store.update({ region: null }));
+  const show = whenChanged((/** @type {string | null} */ region) => {
+    element.hidden = region === null;
+    fill(element, span("clipped", `Highlighting ${region}`), icon("close"));
+  });
+  return store.mount({ element, render: (view) => show(view.region) });
+}
+
+/** @param {Viewer} viewer */
+export function toolbar(viewer) {
+  const { store, trace } = viewer;
+  /** @param {Command} command */
+  const tool = (command) => commandButton(viewer, command);
+  const reveal = tool(COMMANDS.reveal);
+  const length = el("strong");
+  const ends = span("ends");
+  store.onFrame((view) => {
+    reveal.disabled = view.state === null;
+    setText(length, formatDuration(lengthOf(view.window)));
+    setText(ends, formatWindow(view.window));
+  });
+  const hasMessages = trace.record.counts.messages > 0;
+  return div(
+    "toolbar",
+    div("group", tool(COMMANDS.zoomIn), tool(COMMANDS.zoomOut), tool(COMMANDS.whole), reveal),
+    div(
+      "group",
+      tool(COMMANDS.stacks),
+      tool(COMMANDS.fit),
+      hasMessages && tool(COMMANDS.arrows),
+      ...(trace.counters.length > 0 ? counterPicker(viewer) : []),
+    ),
+    highlightChip(viewer),
+    span("spacer"),
+    div("readout", ends, length),
+    div("group", dockSwitch(viewer, "bottom"), dockSwitch(viewer, "side")),
+  );
+}

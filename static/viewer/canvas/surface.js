@@ -1,0 +1,100 @@
+// A canvas that has one pixel for each of the screen's, and is drawn on in CSS pixels.
+
+/** @import { TimeWindow } from "../time-window.js" */
+import { el } from "../../shared/dom.js";
+import { TimeScale } from "../time-window.js";
+
+const FONT_SIZE = 11;
+
+export class Surface {
+  /** In CSS pixels. */
+  width = 0;
+  height = 0;
+  #font = `${FONT_SIZE}px ${getComputedStyle(document.body).fontFamily}`;
+
+  /**
+   * @param {string} label What the picture shows.
+   * @param {() => void} onResize
+   */
+  constructor(label, onResize) {
+    this.canvas = el("canvas", { role: "img", "aria-label": label });
+    this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+    new ResizeObserver(([{ contentRect }]) => {
+      this.width = contentRect.width;
+      this.height = contentRect.height;
+      onResize();
+    }).observe(this.canvas);
+    onRatioChange(onResize);
+  }
+
+  get isVisible() {
+    return this.width >= 1 && this.height >= 1;
+  }
+
+  /** The width in the screen's pixels. */
+  get columns() {
+    return Math.round(this.width * devicePixelRatio);
+  }
+
+  /** @param {TimeWindow} window */
+  scale(window) {
+    return new TimeScale(window, this.width);
+  }
+
+  /** Empties the canvas for a new picture. */
+  begin() {
+    const { canvas, context, columns } = this;
+    const rows = Math.round(this.height * devicePixelRatio);
+    if (canvas.width !== columns || canvas.height !== rows) {
+      canvas.width = columns;
+      canvas.height = rows;
+    }
+    context.resetTransform();
+    context.clearRect(0, 0, columns, rows);
+    context.scale(devicePixelRatio, devicePixelRatio);
+    context.imageSmoothingEnabled = false;
+    context.font = this.#font;
+    context.textBaseline = "middle";
+    return context;
+  }
+
+  /**
+   * Fills a rectangle whose edges are moved onto the screen's pixels, so that it is sharp.
+   * @param {string} colour
+   * @param {number} x
+   * @param {number} y
+   * @param {number} width
+   * @param {number} height
+   */
+  fill(colour, x, y, width, height) {
+    this.context.fillStyle = colour;
+    this.context.fillRect(snap(x), snap(y), snap(x + width) - snap(x), snap(y + height) - snap(y));
+  }
+}
+
+/** @param {number} position In CSS pixels. */
+export function snap(position) {
+  return Math.round(position * devicePixelRatio) / devicePixelRatio;
+}
+
+/** @type {Set<() => void>} */
+const ratioListeners = new Set();
+
+/** @param {() => void} listener Runs when the window moves to another screen. */
+function onRatioChange(listener) {
+  ratioListeners.add(listener);
+}
+
+function watchRatio() {
+  const notify = () => {
+    watchRatio();
+    for (const listener of ratioListeners) {
+      listener();
+    }
+  };
+  matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", notify, {
+    once: true,
+  });
+}
+
+watchRatio();

@@ -1,0 +1,92 @@
+// Runs commands from the keyboard, and explains the keys and gestures.
+
+/** @import { Command } from "./commands.js" */
+/** @import { Viewer } from "./viewer.js" */
+import { facts } from "../shared/controls.js";
+import { div, el, span } from "../shared/dom.js";
+import { showDialog } from "../shared/overlays.js";
+import { COMMANDS } from "./commands.js";
+
+const GLIDE_DELAY_MS = 180;
+const GLIDE_STEP_MS = 110;
+
+/** @type {Command[]} */
+const ALL_COMMANDS = Object.values(COMMANDS);
+
+/** @type {[string, string][]} */
+const GESTURES = [
+  ["Wheel or pinch", "Zoom at the pointer"],
+  ["Wheel over the names", "Scroll the rows"],
+  ["Drag", "Pan and scroll"],
+  ["Shift + wheel", "Pan"],
+  ["Shift + drag", "Zoom to a stretch"],
+  ["Drag on the axis", "Zoom to a stretch"],
+  ["Click", "Select a state"],
+  ["Double click", "Zoom to a state"],
+  ["Click on a name", "Show its call stack"],
+];
+
+/** @param {string} key */
+export function keyName(key) {
+  return key.length === 1 ? key.toUpperCase() : key;
+}
+
+/** @param {string[]} keys */
+function keyCaps(keys) {
+  return span("keys", ...keys.map((key) => el("kbd", {}, keyName(key))));
+}
+
+export function showHelp() {
+  const keys = facts([
+    ...ALL_COMMANDS.map(
+      ({ label, keys }) => /** @type {[string, Node]} */ ([label, keyCaps(keys)]),
+    ),
+    ["Select a neighbour, in the timeline", keyCaps(["←", "→", "↑", "↓"])],
+    ["This help", keyCaps(["?"])],
+  ]);
+  const pointer = div("", el("h3", {}, "Pointer"), facts(GESTURES));
+  showDialog("Getting around", [div("help", pointer, div("", el("h3", {}, "Keys"), keys))]);
+}
+
+/** @param {KeyboardEvent} event */
+function isMeantForOthers(event) {
+  const typing = event.target instanceof Element && event.target.matches("input, textarea, select");
+  const overlay = document.querySelector("dialog[open], :popover-open");
+  return typing || overlay !== null || event.ctrlKey || event.metaKey || event.altKey;
+}
+
+/** @param {Viewer} viewer */
+export function listenToKeys(viewer) {
+  /** @type {Map<string, number>} The next frame of each held key's glide, by physical key. */
+  const glides = new Map();
+
+  /** @type {(code: string, command: Command, since: number) => void} */
+  const glide = (code, command, since) => {
+    const frame = requestAnimationFrame((now) => {
+      if (now > since) {
+        command.run(viewer, Math.min((now - since) / GLIDE_STEP_MS, 1));
+      }
+      glide(code, command, Math.max(now, since));
+    });
+    glides.set(code, frame);
+  };
+  /** @param {string} code */
+  const release = (code) => cancelAnimationFrame(glides.get(code) ?? 0);
+
+  addEventListener("keydown", (event) => {
+    if (event.repeat || isMeantForOthers(event)) {
+      return;
+    }
+    if (event.key === "?") {
+      showHelp();
+    }
+    const command = ALL_COMMANDS.find(({ keys }) => keys.map(keyName).includes(keyName(event.key)));
+    command?.run(viewer, 1);
+    if (command?.glides) {
+      release(event.code);
+      glide(event.code, command, performance.now() + GLIDE_DELAY_MS);
+    }
+  });
+  addEventListener("keyup", (event) => release(event.code));
+  addEventListener("blur", () => [...glides.keys()].forEach(release));
+}

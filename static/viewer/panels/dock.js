@@ -1,0 +1,139 @@
+// A dock: tabs for its panels, the open panel, and an edge to resize it by.
+
+/** @import { Component } from "../store.js" */
+/** @import { Viewer } from "../viewer.js" */
+/** @import { DockName, Panel, PanelContent } from "./panels.js" */
+import { iconButton } from "../../shared/controls.js";
+import { div, el, keepChildren, onDrag, span } from "../../shared/dom.js";
+import { formatCount } from "../../shared/format.js";
+import { clamp } from "../../shared/numbers.js";
+import { PANELS } from "./panels.js";
+
+const DOCKS = /** @type {const} */ ({
+  bottom: { label: "Bottom panel", icon: "panelBottom", size: "height", along: "clientY" },
+  side: { label: "Side panel", icon: "panelSide", size: "width", along: "clientX" },
+});
+const SMALLEST_PERCENT = 12;
+const LARGEST_PERCENT = 70;
+const KEY_STEP = 24;
+/** @type {Record<string, number>} */
+const KEY_DIRECTIONS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
+
+/** @param {DockName} name */
+function panelsOf(name) {
+  return PANELS.filter((panel) => panel.dock === name);
+}
+
+/**
+ * The button that hides a dock, and brings it back as it was.
+ * @param {Viewer} viewer
+ * @param {DockName} name
+ */
+export function dockSwitch({ store }, name) {
+  let lastOpen = panelsOf(name)[0].id;
+  const toggle = () => store.update({ [name]: store.view[name] === null ? lastOpen : null });
+  const element = iconButton(DOCKS[name].icon, DOCKS[name].label, toggle);
+  store.onFrame((view) => {
+    lastOpen = view[name] ?? lastOpen;
+    element.ariaPressed = String(view[name] !== null);
+  });
+  return element;
+}
+
+/**
+ * @param {HTMLElement} dock
+ * @param {DockName} name
+ */
+function resizer(dock, name) {
+  const { label, size, along } = DOCKS[name];
+  const edge = el("div", {
+    class: "resizer",
+    role: "separator",
+    tabindex: "0",
+    "aria-label": `${label} size`,
+    "aria-orientation": name === "side" ? "vertical" : "horizontal",
+  });
+  const measure = () => dock.getBoundingClientRect()[size];
+  /** @param {number} pixels */
+  const percentOf = (pixels) => (100 * pixels) / document.body.getBoundingClientRect()[size];
+  /** @param {number} pixels */
+  const resize = (pixels) => {
+    const percent = clamp(percentOf(pixels), SMALLEST_PERCENT, LARGEST_PERCENT);
+    dock.style[size] = `${percent}${name === "side" ? "vw" : "vh"}`;
+  };
+  new ResizeObserver(() => {
+    edge.ariaValueNow = String(Math.round(percentOf(measure())));
+  }).observe(dock);
+  onDrag(edge, (press) => {
+    const before = measure();
+    return { move: (event) => resize(before + press[along] - event[along]) };
+  });
+  edge.addEventListener("keydown", ({ key }) => {
+    if (key in KEY_DIRECTIONS) {
+      resize(measure() - KEY_DIRECTIONS[key] * KEY_STEP);
+    }
+  });
+  return edge;
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {Panel} panel
+ */
+function tab({ store, trace }, { id, title, dock, count }) {
+  const figure = count?.(trace) ?? 0;
+  const badge = figure > 0 && span("badge", formatCount(figure));
+  const element = el("button", { class: "tab", type: "button", role: "tab" }, title, badge);
+  element.addEventListener("click", () => store.update({ [dock]: id }));
+  return element;
+}
+
+/** @param {HTMLElement[]} tabs */
+function tabList(tabs) {
+  const element = el("div", { class: "tabs", role: "tablist" }, ...tabs);
+  element.addEventListener("keydown", ({ key, target }) => {
+    if (key in KEY_DIRECTIONS) {
+      const index = tabs.indexOf(/** @type {HTMLElement} */ (target)) + KEY_DIRECTIONS[key];
+      const next = tabs.at(index % tabs.length);
+      next?.focus();
+      next?.click();
+    }
+  });
+  return element;
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {DockName} name
+ * @returns {Component}
+ */
+export function dock(viewer, name) {
+  const panels = panelsOf(name);
+  const tabs = panels.map((panel) => tab(viewer, panel));
+  /** @type {Map<Panel, PanelContent>} */
+  const created = new Map();
+  const tools = div("dock-tools");
+  const body = el("div", { class: "dock-body", role: "tabpanel", tabindex: "0" });
+  const element = el("section", { class: `dock ${name}`, "aria-label": DOCKS[name].label });
+  element.append(resizer(element, name), div("dock-bar", tabList(tabs), tools), body);
+  return {
+    element,
+    render(view) {
+      element.hidden = view[name] === null;
+      if (element.hidden) {
+        return;
+      }
+      const open = panels.find(({ id }) => id === view[name]) ?? panels[0];
+      panels.forEach((panel, index) => {
+        tabs[index].ariaSelected = String(panel === open);
+        tabs[index].tabIndex = panel === open ? 0 : -1;
+      });
+      const component = created.get(open) ?? open.create(viewer);
+      created.set(open, component);
+      body.ariaLabel = open.title;
+      keepChildren(body, [component.element]);
+      keepChildren(tools, component.tools ?? []);
+      component.render(view);
+    },
+  };
+}

@@ -1,0 +1,37 @@
+// The table of panels. A new panel is a file in this folder and a row here.
+
+/** @import { Component } from "../store.js" */
+/** @import { Trace } from "../trace.js" */
+/** @import { Viewer } from "../viewer.js" */
+import { aboutPanel } from "./about.js";
+import { findingsPanel } from "./findings.js";
+import { legendPanel } from "./legend.js";
+import { profilePanel } from "./profile.js";
+import { selectionPanel } from "./selection.js";
+
+/**
+ * @typedef {"bottom" | "side"} DockName
+ * @typedef {Component & {tools?: HTMLElement[]}} PanelContent Its tools stand beside the tabs.
+ *
+ * @typedef {object} Panel
+ * @property {string} id Its name in links, which must never change.
+ * @property {string} title
+ * @property {DockName} dock
+ * @property {(viewer: Viewer) => PanelContent} create It is created and rendered only when open.
+ * @property {(trace: Trace) => number} [count] A figure for its tab.
+ */
+
+/** @type {Panel[]} */
+export const PANELS = [
+  { id: "profile", title: "Profile", dock: "bottom", create: profilePanel },
+  { id: "selection", title: "Selection", dock: "bottom", create: selectionPanel },
+  {
+    id: "findings",
+    title: "Findings",
+    dock: "bottom",
+    create: findingsPanel,
+    count: (trace) => trace.record.findings.length,
+  },
+  { id: "legend", title: "Legend", dock: "side", create: legendPanel },
+  { id: "about", title: "About", dock: "side", create: aboutPanel },
+];

@@ -1,0 +1,171 @@
+// All about the selected state: its times, its callers, and the communication within it.
+
+/** @import { Child } from "../../shared/dom.js" */
+/** @import { Collective, StateDetails } from "../../shared/replies.js" */
+/** @import { Viewer } from "../viewer.js" */
+/** @import { PanelContent } from "./panels.js" */
+import { button, facts, placeholder, textButton } from "../../shared/controls.js";
+import { div, el, fill, span } from "../../shared/dom.js";
+import {
+  formatBytes,
+  formatDuration,
+  formatInstant,
+  plural,
+  sentenceCase,
+} from "../../shared/format.js";
+import { whenChanged } from "../../shared/pacing.js";
+import { regionName } from "./cells.js";
+
+/**
+ * @param {string} heading
+ * @param {Child[]} children
+ */
+function section(heading, ...children) {
+  return children.length > 0 && div("detail", el("h3", {}, heading), ...children);
+}
+
+/**
+ * @param {Child} main
+ * @param {string} figures
+ * @param {() => void} [onClick]
+ */
+function line(main, figures, onClick) {
+  const content = [main, span("soft", figures)];
+  const element = onClick ? textButton(onClick, ...content) : div("", ...content);
+  element.classList.add("detail-line");
+  return element;
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {StateDetails} state
+ */
+function summary({ trace }, state) {
+  const region = trace.regions[state.region];
+  const { host } = trace.locations[state.location];
+  const end = formatInstant(state.start_ns + state.duration_ns);
+  const source = region.file && `${region.file}${region.line ? `:${region.line}` : ""}`;
+  return div(
+    "detail",
+    el("h2", {}, regionName(region), span("badge", region.category)),
+    facts([
+      ["Location", `${trace.locationName(state.location)}${host ? ` on ${host}` : ""}`],
+      ["Duration", formatDuration(state.duration_ns)],
+      ["Exclusive", formatDuration(state.exclusive_ns)],
+      ["Start", formatInstant(state.start_ns)],
+      ["End", state.unfinished ? `${end} (not recorded: the state was never left)` : end],
+      ["Source", source],
+    ]),
+  );
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {StateDetails} state
+ */
+function callers({ trace, selection }, { stack }) {
+  return stack
+    .toReversed()
+    .map(({ id, region, duration_ns }) =>
+      line(regionName(trace.regions[region]), formatDuration(duration_ns), () =>
+        selection.select(id),
+      ),
+    );
+}
+
+/**
+ * A click on a message leads to the state at its other end.
+ * @param {Viewer} viewer
+ * @param {StateDetails} state
+ */
+function messages({ trace, selection }, state) {
+  /** @type {(isSend: boolean, peer: number | null) => HTMLElement} */
+  const direction = (isSend, peer) =>
+    span(
+      "clipped",
+      `${isSend ? "To" : "From"} ${peer === null ? "unknown" : trace.locationName(peer)}`,
+    );
+  const matched = state.messages.map(({ sender, receiver, send_ns, receive_ns, bytes, tag }) => {
+    const isSend = sender === state.location;
+    // A receive may complete in the very nanosecond in which its call ends.
+    const otherEnd = isSend
+      ? { location: receiver, time: Math.max(0, receive_ns - 1) }
+      : { location: sender, time: send_ns };
+    const figures = `${formatBytes(bytes)} · ${formatDuration(receive_ns - send_ns)} · tag ${tag}`;
+    const follow = () => selection.selectAt({ ...otherEnd, tolerance: 1 }, { reveal: true });
+    return line(direction(isSend, otherEnd.location), figures, follow);
+  });
+  const unmatched = state.unmatched.map(({ is_send, peer, bytes, tag }) =>
+    line(direction(is_send, peer), `${formatBytes(bytes)} · tag ${tag} · other end not recorded`),
+  );
+  return [...matched, ...unmatched];
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {Collective} collective
+ */
+function collectiveLine({ trace }, collective) {
+  const { operation, communicator, communicator_size, root, bytes_sent, bytes_received } =
+    collective;
+  const about = [
+    communicator,
+    communicator_size && plural(communicator_size, "rank"),
+    root !== null && `root ${trace.locationName(root)}`,
+  ];
+  return div(
+    "collective",
+    line(
+      sentenceCase(operation),
+      `${formatBytes(bytes_sent)} sent · ${formatBytes(bytes_received)} received`,
+    ),
+    div("soft", about.filter(Boolean).join(" · ")),
+  );
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {StateDetails} state
+ */
+function details(viewer, state) {
+  return div(
+    "details",
+    summary(viewer, state),
+    section("Called from", ...callers(viewer, state)),
+    section("Messages", ...messages(viewer, state)),
+    section("Collectives", ...state.collectives.map((one) => collectiveLine(viewer, one))),
+  );
+}
+
+/**
+ * @param {Viewer} viewer
+ * @returns {PanelContent}
+ */
+export function selectionPanel(viewer) {
+  const { selection } = viewer;
+  const element = el("div", { "aria-live": "polite" });
+  const cut = div("soft scope", "Only the first messages and collectives are listed");
+  const zoom = button("Zoom to it", () => selection.reveal(), { icon: "target", tone: "quiet" });
+  const show = whenChanged((/** @type {StateDetails | string | null} */ subject) => {
+    if (subject === null) {
+      fill(element, placeholder("Nothing is selected", "Click a state in the timeline."));
+    } else if (typeof subject === "string") {
+      fill(element, placeholder("The selection cannot be shown", subject));
+    } else {
+      fill(element, details(viewer, subject));
+    }
+  });
+  return {
+    element,
+    tools: [cut, zoom],
+    render(view) {
+      const subject = selection.details ?? selection.error?.message ?? null;
+      zoom.hidden = view.state === null;
+      cut.hidden = !selection.details?.truncated;
+      // While details are on their way, the last ones stay, which spares a flicker.
+      if (subject !== null || view.state === null) {
+        show(subject);
+      }
+    },
+  };
+}

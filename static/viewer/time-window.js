@@ -1,0 +1,119 @@
+// Stretches of time in whole nanoseconds, and the moves that keep one inside its trace.
+
+import { clamp, powerOfTwoAtLeast } from "../shared/numbers.js";
+
+/** @typedef {Readonly<{from: number, to: number}>} TimeWindow Half-open. */
+
+const SHORTEST_NS = 10;
+const MARGIN_SHARE = 0.15;
+const BLOCK_BUCKETS = 128;
+/** The API gives no more buckets than this. */
+const MOST_BUCKETS = 8192;
+
+/** @param {TimeWindow} window */
+export function lengthOf(window) {
+  return window.to - window.from;
+}
+
+/**
+ * @param {TimeWindow} outer
+ * @param {TimeWindow} inner
+ */
+export function covers(outer, inner) {
+  return outer.from <= inner.from && inner.to <= outer.to;
+}
+
+/**
+ * The nearest window that can be shown.
+ * @param {TimeWindow} window
+ * @param {TimeWindow} whole
+ * @returns {TimeWindow}
+ */
+export function confined(window, whole) {
+  const length = Math.min(Math.max(Math.round(lengthOf(window)), SHORTEST_NS), lengthOf(whole));
+  const growth = length - lengthOf(window);
+  const from = clamp(Math.round(window.from - growth / 2), whole.from, whole.to - length);
+  return { from, to: from + length };
+}
+
+/**
+ * @param {TimeWindow} window
+ * @param {number} factor Above 1 to see more.
+ * @param {number} pivot The place that stays still: 0 is the left edge and 1 the right.
+ * @returns {TimeWindow}
+ */
+export function zoomed(window, factor, pivot) {
+  // Rounded outwards, so that a small step has an effect on a window of a few nanoseconds.
+  const round = factor > 1 ? Math.ceil : Math.floor;
+  const length = Math.max(round(lengthOf(window) * factor), SHORTEST_NS);
+  const from = window.from + (lengthOf(window) - length) * pivot;
+  return { from, to: from + length };
+}
+
+/**
+ * @param {TimeWindow} window
+ * @param {number} share Of the window's length; positive for later.
+ * @returns {TimeWindow}
+ */
+export function panned(window, share) {
+  const shift = Math.sign(share) * Math.ceil(Math.abs(share) * lengthOf(window));
+  return { from: window.from + shift, to: window.to + shift };
+}
+
+/**
+ * A window that shows a stretch with a little of its surroundings.
+ * @param {number} start
+ * @param {number} duration
+ * @returns {TimeWindow}
+ */
+export function around(start, duration) {
+  const margin = duration * MARGIN_SHARE;
+  return { from: start - margin, to: start + duration + margin };
+}
+
+/**
+ * What to ask the API for, to draw a window in at most about `columns` buckets. It reaches out to
+ * round times, so that a small move needs no new request and a return finds the reply cached.
+ * @param {TimeWindow} window
+ * @param {number} columns
+ */
+export function requestGrid(window, columns) {
+  const wanted = clamp(columns, 1, MOST_BUCKETS - 2 * BLOCK_BUCKETS);
+  const bucket = powerOfTwoAtLeast(lengthOf(window) / wanted);
+  const block = bucket * BLOCK_BUCKETS;
+  const from = Math.floor(window.from / block) * block;
+  const to = Math.ceil(window.to / block) * block;
+  return { from, to, buckets: (to - from) / bucket };
+}
+
+/** Converts between times and distances from the left edge of a chart. */
+export class TimeScale {
+  /**
+   * @param {TimeWindow} window
+   * @param {number} width
+   */
+  constructor(window, width) {
+    this.window = window;
+    this.width = width;
+    this.nsPerPixel = lengthOf(window) / width;
+  }
+
+  /** @param {number} time */
+  x(time) {
+    return (time - this.window.from) / this.nsPerPixel;
+  }
+
+  /**
+   * Like `x`, but never far outside the chart, where a canvas loses precision.
+   * @param {number} time
+   */
+  nearX(time) {
+    const beyondAnyOutline = 4;
+    return clamp(this.x(time), -beyondAnyOutline, this.width + beyondAnyOutline);
+  }
+
+  /** @param {number} x */
+  time(x) {
+    return this.window.from + x * this.nsPerPixel;
+  }
+}

@@ -1,0 +1,69 @@
+// What the timeline draws around its bars: headings' bands, remarks, and the selection's outline.
+
+/** @import { StateDetails } from "../../shared/replies.js" */
+/** @import { Surface } from "../canvas/surface.js" */
+/** @import { RowSource } from "./row-source.js" */
+/** @import { Scene } from "./scene.js" */
+import { themeColour } from "../../shared/theme.js";
+import { paintGrid } from "../canvas/ticks.js";
+
+const REMARK_INDENT = 6;
+const LOWEST_WITH_REMARK = 12;
+const OUTLINE = 2;
+
+/**
+ * @param {Surface} surface
+ * @param {Scene} scene
+ * @param {RowSource} source
+ */
+export function paintBackdrop(surface, scene, source) {
+  paintGrid(surface, scene.scale);
+  /** @type {(text: string, box: {y: number, height: number}) => void} */
+  const remark = (text, { y, height }) => {
+    if (height >= LOWEST_WITH_REMARK) {
+      surface.context.fillStyle = themeColour("text-soft");
+      surface.context.fillText(text, REMARK_INDENT, y + height / 2);
+    }
+  };
+  for (const row of scene.rows) {
+    const top = row.y - scene.scrollTop;
+    if (row.kind === "host") {
+      surface.fill(themeColour("sunken"), 0, top, surface.width, row.height);
+    } else if (row.kind === "location") {
+      const limit = source.latest(row.location.id)?.depthLimit ?? Infinity;
+      if (row.location.states === 0) {
+        remark("No states recorded", scene.laneBox(row, 0));
+      } else if (row.depths > limit) {
+        remark("Zoom in to see deeper calls", scene.laneBox(row, limit));
+      }
+      if (row.depths > 0) {
+        surface.fill(themeColour("border"), 0, top + row.height - 1, surface.width, 1);
+      }
+    }
+  }
+}
+
+/**
+ * Two lines, a dark and a light one, so that one of them shows on any colour.
+ * @param {Surface} surface
+ * @param {Scene} scene
+ * @param {StateDetails} state
+ */
+export function paintSelection({ context }, scene, state) {
+  const row = scene.layout.rowOf(state.location);
+  if (!row) {
+    return;
+  }
+  const { y, height } = scene.laneBox(row, state.depth);
+  const left = Math.round(scene.scale.nearX(state.start_ns));
+  const width = Math.max(
+    1,
+    Math.round(scene.scale.nearX(state.start_ns + state.duration_ns)) - left,
+  );
+  context.strokeStyle = themeColour("surface");
+  context.lineWidth = 2 * OUTLINE;
+  context.strokeRect(left - 1, y - 1, width + 2, height + 2);
+  context.strokeStyle = themeColour("text");
+  context.lineWidth = OUTLINE;
+  context.strokeRect(left - 1, y - 1, width + 2, height + 2);
+}

@@ -1,0 +1,181 @@
+// Where each row is: locations under their host and process, or all of them squeezed into sight.
+
+/** @import { TraceLocation } from "../../shared/replies.js" */
+/** @import { Trace } from "../trace.js" */
+import { clamp, firstIndex, sampleEvenly } from "../../shared/numbers.js";
+
+const HEADING_HEIGHT = 19;
+const LOWEST_ROW = 13;
+const USUAL_ROW = 18;
+const HIGHEST_ROW = 30;
+const LOWEST_FITTED_ROW = 2;
+const LANE_HEIGHT = 18;
+const STACK_PADDING = 5;
+
+/**
+ * @typedef {{kind: "host" | "process", title: string, y: number, height: number}} HeadingRow
+ *
+ * @typedef {object} LocationRow
+ * @property {"location"} kind
+ * @property {TraceLocation} location
+ * @property {number} depths How many lanes its call stack takes; 0 if that is not shown.
+ * @property {number} y
+ * @property {number} height
+ *
+ * @typedef {HeadingRow | LocationRow} Row
+ */
+
+/**
+ * The locations that get a row, with those of one host together.
+ * @param {Trace} trace
+ */
+export function orderLocations(trace) {
+  /** @type {Map<string, TraceLocation[]>} */
+  const hosts = new Map();
+  for (const location of trace.locations) {
+    if (location.kind !== "metric" || location.states > 0) {
+      const group = hosts.get(location.host) ?? [];
+      group.push(location);
+      hosts.set(location.host, group);
+    }
+  }
+  return [...hosts.values()].flat();
+}
+
+/** @param {LocationRow} row */
+export function laneHeight(row) {
+  return row.depths > 0 ? LANE_HEIGHT : row.height;
+}
+
+/**
+ * The top of the lane that shows a depth.
+ * @param {LocationRow} row
+ * @param {number} depth
+ */
+export function laneTop(row, depth) {
+  return row.y + (row.depths > 0 ? depth * LANE_HEIGHT : 0);
+}
+
+/**
+ * @param {LocationRow} row
+ * @param {number} y
+ * @returns {number | null} Null in a row that shows no call stack.
+ */
+export function depthAt(row, y) {
+  return row.depths > 0 ? Math.min(Math.floor((y - row.y) / LANE_HEIGHT), row.depths - 1) : null;
+}
+
+export class Layout {
+  /** @type {Map<number, LocationRow>} */
+  #byLocation = new Map();
+
+  /**
+   * @param {Row[]} rows From the top down.
+   * @param {boolean} isFitted
+   */
+  constructor(rows, isFitted) {
+    this.rows = rows;
+    this.isFitted = isFitted;
+    this.locationRows = rows.filter((row) => row.kind === "location");
+    const last = rows.at(-1);
+    this.height = last ? last.y + last.height : 0;
+    for (const row of this.locationRows) {
+      this.#byLocation.set(row.location.id, row);
+    }
+  }
+
+  /**
+   * @param {number} location
+   * @returns {LocationRow | undefined} None for a location that a sample leaves out.
+   */
+  rowOf(location) {
+    return this.#byLocation.get(location);
+  }
+
+  /**
+   * @param {number} top
+   * @param {number} bottom
+   */
+  between(top, bottom) {
+    return this.rows.slice(this.#indexAt(top), this.#indexAt(bottom) + 1);
+  }
+
+  /**
+   * The location rows from `top` to `bottom`, and on to the next multiples of `block` rows.
+   * @param {number} top
+   * @param {number} bottom
+   * @param {number} block
+   */
+  locationsAround(top, bottom, block) {
+    const rows = this.locationRows;
+    const first = firstIndex(rows, ({ y, height }) => y + height > top);
+    const end = firstIndex(rows, ({ y }) => y >= bottom);
+    return rows.slice(Math.floor(first / block) * block, Math.ceil(end / block) * block);
+  }
+
+  /** @param {number} y */
+  #indexAt(y) {
+    return firstIndex(this.rows, (row) => row.y + row.height > y);
+  }
+}
+
+/**
+ * The headings that stand between a location and the one before it.
+ * @param {Trace} trace
+ * @param {TraceLocation} location
+ * @param {TraceLocation | undefined} before
+ */
+function headingsAbove(trace, location, before) {
+  /** @type {Pick<HeadingRow, "kind" | "title">[]} */
+  const headings = [];
+  if (location.host !== (before?.host ?? "")) {
+    headings.push({ kind: "host", title: location.host || "Unknown host" });
+  }
+  if (location.process_id !== before?.process_id && !trace.isWholeProcess(location)) {
+    headings.push({ kind: "process", title: location.process });
+  }
+  return headings;
+}
+
+/**
+ * Rows that scroll. They stretch or shrink a little if that makes them all fit.
+ * @param {Trace} trace
+ * @param {TraceLocation[]} locations
+ * @param {ReadonlySet<number>} stacks
+ * @param {number} room
+ */
+export function scrollingLayout(trace, locations, stacks, room) {
+  const headings = locations.map((location, i) => headingsAbove(trace, location, locations[i - 1]));
+  const fitting = Math.floor((room - headings.flat().length * HEADING_HEIGHT) / locations.length);
+  const flatHeight = fitting < LOWEST_ROW ? USUAL_ROW : Math.min(fitting, HIGHEST_ROW);
+  /** @type {Row[]} */
+  const rows = [];
+  let y = 0;
+  locations.forEach((location, index) => {
+    for (const heading of headings[index]) {
+      rows.push({ ...heading, y, height: HEADING_HEIGHT });
+      y += HEADING_HEIGHT;
+    }
+    const depths = stacks.has(location.id) ? location.max_depth + 1 : 0;
+    const height = depths > 0 ? depths * LANE_HEIGHT + STACK_PADDING : flatHeight;
+    rows.push({ kind: "location", location, depths, y, height });
+    y += height;
+  });
+  return new Layout(rows, false);
+}
+
+/**
+ * All locations in sight or, where they are too many for that, an even sample of them.
+ * @param {TraceLocation[]} locations
+ * @param {number} room
+ */
+export function fittedLayout(locations, room) {
+  const shown = sampleEvenly(locations, Math.max(1, Math.floor(room / LOWEST_FITTED_ROW)));
+  const height = clamp(room / shown.length, LOWEST_FITTED_ROW, 2 * HIGHEST_ROW);
+  const rows = shown.map((location, index) => {
+    /** @type {LocationRow} */
+    const row = { kind: "location", location, depths: 0, y: index * height, height };
+    return row;
+  });
+  return new Layout(rows, true);
+}

@@ -1,0 +1,62 @@
+// The regions' colours as the timeline draws them, with all but a highlighted one faded.
+
+/** @import { Trace } from "../trace.js" */
+/** @import { View } from "../view.js" */
+import { whenChanged } from "../../shared/pacing.js";
+import { themeColour } from "../../shared/theme.js";
+
+/**
+ * Both lists are by region id.
+ * @typedef {object} Palette
+ * @property {Uint32Array} pixels As ImageData holds them.
+ * @property {string[]} inks Colours for text on each.
+ */
+
+const FADED_SHARE = 0.16;
+const OPAQUE = 255;
+const LUMA_WEIGHTS = [0.299, 0.587, 0.114];
+const LIGHT_LUMA = 140;
+const DARK_INK = "#10151c";
+const LIGHT_INK = "#ffffff";
+
+/** @param {string} colour "#rrggbb" or "rgb(r, g, b)". */
+function channelsOf(colour) {
+  return colour.startsWith("#")
+    ? (colour.match(/\w\w/g) ?? []).map((pair) => Number.parseInt(pair, 16))
+    : (colour.match(/[\d.]+/g) ?? []).map(Number);
+}
+
+/** @param {number[]} channels */
+function inkOn(channels) {
+  const luma = LUMA_WEIGHTS.reduce((sum, weight, index) => sum + weight * channels[index], 0);
+  return luma > LIGHT_LUMA ? DARK_INK : LIGHT_INK;
+}
+
+/**
+ * @param {Trace} trace
+ * @param {string | null} highlighted
+ * @param {string} background
+ * @returns {Palette}
+ */
+function mixPalette({ regions }, highlighted, background) {
+  const behind = channelsOf(background);
+  const bytes = new Uint8ClampedArray(regions.length * Uint32Array.BYTES_PER_ELEMENT);
+  const inks = regions.map(({ id, name, colour }) => {
+    const isFaded = highlighted !== null && name !== highlighted;
+    const share = isFaded ? FADED_SHARE : 1;
+    const channels = channelsOf(colour).map((own, i) => own * share + behind[i] * (1 - share));
+    bytes.set([...channels, OPAQUE], id * Uint32Array.BYTES_PER_ELEMENT);
+    return isFaded ? themeColour("text-soft") : inkOn(channels);
+  });
+  return { pixels: new Uint32Array(bytes.buffer), inks };
+}
+
+const lastPalette = whenChanged(mixPalette);
+
+/**
+ * @param {Trace} trace
+ * @param {View} view
+ */
+export function paletteFor(trace, view) {
+  return lastPalette(trace, view.region, themeColour("surface"));
+}

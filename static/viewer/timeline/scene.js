@@ -1,0 +1,109 @@
+// The geometry of one frame of the timeline: what is where on the canvas.
+
+/** @import { Surface } from "../canvas/surface.js" */
+/** @import { View } from "../view.js" */
+/** @import { Bar } from "./lane-painter.js" */
+/** @import { Layout, LocationRow } from "./layout.js" */
+/** @import { Run } from "./row-data.js" */
+/** @import { RowSource } from "./row-source.js" */
+import { depthAt, laneHeight, laneTop } from "./layout.js";
+
+/** Lanes lower than this touch each other. */
+const LOWEST_WITH_GAP = 6;
+const POINTER_REACH = 1.5;
+
+/**
+ * What is under the pointer.
+ * @typedef {object} Hit
+ * @property {number} location
+ * @property {number | null} depth
+ * @property {number} time
+ * @property {number} tolerance
+ * @property {Run | undefined} run
+ */
+
+export class Scene {
+  #source;
+
+  /**
+   * @param {View} view
+   * @param {Layout} layout
+   * @param {number} scrollTop
+   * @param {Surface} surface
+   * @param {RowSource} source
+   */
+  constructor(view, layout, scrollTop, surface, source) {
+    this.view = view;
+    this.layout = layout;
+    this.scrollTop = scrollTop;
+    this.height = surface.height;
+    this.scale = surface.scale(view.window);
+    this.rows = layout.between(scrollTop, scrollTop + surface.height);
+    this.locationRows = this.rows.filter((row) => row.kind === "location");
+    this.#source = source;
+  }
+
+  /**
+   * Where the lane that shows a depth is on the canvas.
+   * @param {LocationRow} row
+   * @param {number} depth
+   */
+  laneBox(row, depth) {
+    const height = laneHeight(row);
+    const gap = height < LOWEST_WITH_GAP ? 0 : 1;
+    return { y: laneTop(row, depth) - this.scrollTop + gap, height: height - gap };
+  }
+
+  /** @returns {Bar[]} The lanes in sight. */
+  bars() {
+    const bars = [];
+    for (const row of this.locationRows) {
+      const known = this.#source.layers(row.location.id, this.view.window);
+      for (let depth = 0; depth < Math.max(1, row.depths); depth++) {
+        const box = this.laneBox(row, depth);
+        if (box.y + box.height > 0 && box.y < this.height) {
+          const layers = known.map((data) => data.lane(row.depths > 0 ? depth : null));
+          bars.push({ ...box, layers });
+        }
+      }
+    }
+    return bars;
+  }
+
+  /**
+   * The middle of the innermost call that a location is in at a time.
+   * @param {number} location
+   * @param {number} time
+   */
+  pointOf(location, time) {
+    const row = this.layout.rowOf(location);
+    if (!row) {
+      return null;
+    }
+    const data = this.#source.latest(location);
+    let depth = 0;
+    while (depth + 1 < row.depths && data?.runAt(depth + 1, time, 0)) {
+      depth++;
+    }
+    const { y, height } = this.laneBox(row, depth);
+    return { x: this.scale.x(time), y: y + height / 2 };
+  }
+
+  /**
+   * @param {{x: number, y: number}} point
+   * @returns {Hit | null}
+   */
+  hit({ x, y }) {
+    const down = y + this.scrollTop;
+    const row = this.locationRows.find((row) => row.y <= down && down < row.y + row.height);
+    if (!row) {
+      return null;
+    }
+    const location = row.location.id;
+    const depth = depthAt(row, down);
+    const time = this.scale.time(x);
+    const tolerance = POINTER_REACH * this.scale.nsPerPixel;
+    const run = this.#source.latest(location)?.runAt(depth, time, tolerance);
+    return { location, depth, time, tolerance, run };
+  }
+}

@@ -1,0 +1,58 @@
+// One trace: its record and definitions, which never change while the page is open.
+
+/** @import { Params } from "../shared/api.js" */
+/** @import { Counter, Region, TraceLocation, TraceRecord } from "../shared/replies.js" */
+import { apiUrl, getJson } from "../shared/api.js";
+
+export class Trace {
+  /** @type {Map<number, number>} How many locations each process has. */
+  #processSizes = new Map();
+
+  /**
+   * @param {TraceRecord} record
+   * @param {{locations: TraceLocation[], regions: Region[], counters: Counter[]}} definitions
+   */
+  constructor(record, { locations, regions, counters }) {
+    this.record = record;
+    this.locations = locations;
+    this.regions = regions;
+    this.counters = counters;
+    /** The window that holds every event, the last one too. */
+    this.whole = { from: 0, to: record.duration_ns + 1 };
+    for (const { process_id } of locations) {
+      this.#processSizes.set(process_id, (this.#processSizes.get(process_id) ?? 0) + 1);
+    }
+  }
+
+  /** @param {TraceRecord} record Of a trace that is ready. */
+  static async load(record) {
+    const lists = ["locations", "regions", "counters"].map((list) =>
+      getJson(apiUrl(`traces/${record.id}/${list}`)),
+    );
+    return new Trace(record, Object.assign({}, ...(await Promise.all(lists))));
+  }
+
+  /**
+   * @param {string} query
+   * @param {Params} [params]
+   */
+  url(query, params) {
+    return apiUrl(`traces/${this.record.id}/${query}`, params);
+  }
+
+  /** @param {TraceLocation} location */
+  isWholeProcess(location) {
+    return this.#processSizes.get(location.process_id) === 1;
+  }
+
+  /**
+   * The shortest name that tells a location from the others.
+   * @param {number} id
+   */
+  locationName(id) {
+    const location = this.locations[id];
+    return this.isWholeProcess(location)
+      ? location.process || location.name
+      : `${location.process} · ${location.name}`;
+  }
+}

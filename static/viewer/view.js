@@ -1,0 +1,173 @@
+// The view: one immutable value that says all that the page shows, and its form in the URL.
+//
+// Links are kept for ever. A parameter may be added here, but never change its meaning; if one
+// must, raise VERSION and translate older links in `parseView`.
+
+/** @import { Trace } from "./trace.js" */
+/** @import { TimeWindow } from "./time-window.js" */
+import { formatRanges, parseRanges } from "../shared/numbers.js";
+import { confined } from "./time-window.js";
+
+const VERSION = "1";
+/** A trace whose call stacks take no more lanes than this opens with them shown. */
+const FEW_LANES = 24;
+
+/**
+ * @typedef {Readonly<{name: string, view: "value" | "rate"}>} CounterChoice
+ *
+ * @typedef {object} ViewFields
+ * @property {TimeWindow} window
+ * @property {number | null} top The location of the first row in sight; null for the very top.
+ * @property {ReadonlySet<number>} stacks The locations that show their call stack.
+ * @property {boolean} fit Whether all rows are squeezed into sight.
+ * @property {boolean} arrows
+ * @property {number | null} state The selected state.
+ * @property {string | null} region The region that stands out.
+ * @property {readonly CounterChoice[]} counters
+ * @property {string | null} bottom The open panel of this dock.
+ * @property {string | null} side The open panel of this dock.
+ *
+ * @typedef {Readonly<ViewFields>} View
+ */
+
+/**
+ * How one field is kept in the URL. `read` gives a usable value whatever the URL holds.
+ * @template Value
+ * @typedef {object} Codec
+ * @property {(params: URLSearchParams, trace: Trace) => Value} read
+ * @property {(value: Value) => [string, string][]} write
+ */
+
+/** @param {string | null} text */
+function wholeNumber(text) {
+  return text !== null && /^\d{1,16}$/.test(text) ? Number(text) : null;
+}
+
+/**
+ * @param {string} name
+ * @returns {Codec<number | null>}
+ */
+function idCodec(name) {
+  return {
+    read: (params) => wholeNumber(params.get(name)),
+    write: (id) => (id === null ? [] : [[name, String(id)]]),
+  };
+}
+
+/**
+ * @param {string} name
+ * @returns {Codec<string | null>}
+ */
+function textCodec(name) {
+  return {
+    read: (params) => params.get(name),
+    write: (text) => (text === null ? [] : [[name, text]]),
+  };
+}
+
+/**
+ * @param {string} name
+ * @param {boolean} usual
+ * @returns {Codec<boolean>}
+ */
+function flagCodec(name, usual) {
+  return {
+    read: (params) => (params.has(name) ? params.get(name) === "1" : usual),
+    write: (on) => (on === usual ? [] : [[name, on ? "1" : "0"]]),
+  };
+}
+
+/** @type {Codec<TimeWindow>} */
+const windowCodec = {
+  read(params, { whole }) {
+    const from = wholeNumber(params.get("from")) ?? whole.from;
+    const to = wholeNumber(params.get("to")) ?? whole.to;
+    return from < to ? confined({ from, to }, whole) : whole;
+  },
+  write: ({ from, to }) => [
+    ["from", String(from)],
+    ["to", String(to)],
+  ],
+};
+
+/** @type {Codec<ReadonlySet<number>>} */
+const stacksCodec = {
+  read: (params, trace) => new Set(parseRanges(params.get("stacks") ?? "", trace.locations.length)),
+  write: (ids) => (ids.size === 0 ? [] : [["stacks", formatRanges(ids)]]),
+};
+
+/** @type {Codec<readonly CounterChoice[]>} */
+const countersCodec = {
+  read(params, trace) {
+    /** @type {Map<string, CounterChoice>} */
+    const choices = new Map();
+    for (const [view, name] of params) {
+      if ((view === "value" || view === "rate") && trace.counters.some((c) => c.name === name)) {
+        choices.set(name, { name, view });
+      }
+    }
+    return [...choices.values()];
+  },
+  write: (choices) => choices.map(({ name, view }) => [view, name]),
+};
+
+/** @type {{[Field in keyof View]: Codec<View[Field]>}} */
+const CODECS = {
+  window: windowCodec,
+  top: idCodec("top"),
+  stacks: stacksCodec,
+  fit: flagCodec("fit", false),
+  arrows: flagCodec("arrows", true),
+  state: idCodec("state"),
+  region: textCodec("region"),
+  counters: countersCodec,
+  bottom: textCodec("bottom"),
+  side: textCodec("side"),
+};
+
+const FIELDS = /** @type {(keyof View)[]} */ (Object.keys(CODECS));
+
+/**
+ * What a link with no version shows, besides what it names. This may change between releases.
+ * @param {Trace} trace
+ */
+function openingParams(trace) {
+  const lanes = trace.locations.reduce((sum, { max_depth }) => sum + max_depth + 1, 0);
+  const roomy = matchMedia("(min-width: 900px)").matches;
+  return {
+    bottom: "profile",
+    ...(roomy && { side: "legend" }),
+    ...(lanes <= FEW_LANES && { stacks: `0-${trace.locations.length}` }),
+  };
+}
+
+/**
+ * @param {string} fragment The URL's part after "#".
+ * @param {Trace} trace
+ * @returns {View}
+ */
+export function parseView(fragment, trace) {
+  const params = new URLSearchParams(fragment);
+  if (!params.has("v")) {
+    for (const [name, value] of Object.entries(openingParams(trace))) {
+      params.append(name, value);
+    }
+  }
+  const entries = FIELDS.map((field) => [field, CODECS[field].read(params, trace)]);
+  return Object.fromEntries(entries);
+}
+
+/**
+ * @template {keyof View} Field
+ * @param {View} view
+ * @param {Field} field
+ */
+function writeField(view, field) {
+  return CODECS[field].write(view[field]);
+}
+
+/** @param {View} view */
+export function formatView(view) {
+  const pairs = FIELDS.flatMap((field) => writeField(view, field));
+  return new URLSearchParams([["v", VERSION], ...pairs]).toString().replaceAll("%2C", ",");
+}
