@@ -1,0 +1,109 @@
+// Drives Chromium, and reads what the page has drawn.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
+import { buildFolder, scratchFolder } from "../support/folders.js";
+
+const FLAGS = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
+const CALM_FRAMES = 4;
+
+export const TIMELINE = ".timeline canvas";
+
+export function launchBrowser() {
+  const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
+  const executablePath = candidates.find((path) => existsSync(path));
+  assert.ok(executablePath, "chromium is not on PATH");
+  return chromium.launch({
+    executablePath,
+    args: FLAGS,
+    ignoreDefaultArgs: ["--hide-scrollbars"],
+  });
+}
+
+/**
+ * A page in a context of its own, which knows no token. It is closed with the test, which fails
+ * if a script threw or the content security policy blocked something.
+ */
+export async function newPage(test, browser, options = {}) {
+  const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });
+  const page = await context.newPage();
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.stack));
+  page.on("console", (message) => {
+    if (message.text().includes("Content Security Policy")) faults.push(message.text());
+  });
+  test.after(async () => {
+    await context.close();
+    assert.deepEqual(faults, []);
+  });
+  return page;
+}
+
+/** Waits until the viewer has all its replies and has drawn them. */
+export async function settle(page) {
+  await page.locator(TIMELINE).waitFor();
+  await page.evaluate(async (frames) => {
+    for (let calm = 0; calm < frames; ) {
+      await new Promise(requestAnimationFrame);
+      calm = document.documentElement.hasAttribute("data-loading") ? 0 : calm + 1;
+    }
+  }, CALM_FRAMES);
+}
+
+export async function openView(page, url) {
+  await page.goto(url);
+  await settle(page);
+}
+
+/** The view's parameters, once those in the address bar pass `isAwaited`. */
+export async function viewParams(page, isAwaited = () => true) {
+  const paramsOf = (url) => Object.fromEntries(new URLSearchParams(new URL(url).hash.slice(1)));
+  await page.waitForURL((url) => url.hash !== "" && isAwaited(paramsOf(url)));
+  return paramsOf(page.url());
+}
+
+/** A canvas's colours as "#rrggbb", or null where not opaque, along a line at a page's y. */
+export function coloursAcross(page, y, selector = TIMELINE) {
+  return page.locator(selector).evaluate((canvas, y) => {
+    const row = Math.floor((y - canvas.getBoundingClientRect().top) * devicePixelRatio);
+    const { data } = canvas.getContext("2d").getImageData(0, row, canvas.width, 1);
+    return Array.from({ length: canvas.width }, (_, column) => {
+      const [red, green, blue, alpha] = data.subarray(4 * column);
+      const hex = [red, green, blue].map((byte) => byte.toString(16).padStart(2, "0"));
+      return alpha === 255 ? `#${hex.join("")}` : null;
+    });
+  }, y);
+}
+
+export async function colourAt(page, { x, y }) {
+  const box = await page.locator(TIMELINE).boundingBox();
+  const colours = await coloursAcross(page, y);
+  return colours[Math.floor(((x - box.x) / box.width) * colours.length)];
+}
+
+/** All of a canvas's pixels, in a form that can be compared. */
+export function picture(page, selector = TIMELINE) {
+  return page.locator(selector).evaluate((canvas) => canvas.toDataURL());
+}
+
+/** A generated trace's folder. */
+export function generate(shape, ...options) {
+  const folder = join(scratchFolder(), shape);
+  execFileSync(join(buildFolder, "tracedeck-generate"), [shape, folder, ...options]);
+  return folder;
+}
+
+/** Packs a folder, and returns the archive's path. */
+export function pack(folder) {
+  execFileSync("tar", ["czf", `${folder}.tar.gz`, "-C", folder, "."]);
+  return `${folder}.tar.gz`;
+}
