@@ -398,8 +398,10 @@ static void write_header_field(PageFile *file, int offset, uint32_t value) {
 void page_file_close(PageFile *file) {
     g_ptr_array_unref(file->tables);
     write_header_field(file, FILE_PAGE_COUNT, page_of_slot(file->next_slot - 1));
-    write_header_field(file, FILE_FIRST_FREE_PAGE, file->first_free_page);
-    write_header_field(file, FILE_FREE_PAGE_COUNT, file->free_pages);
+    if (file->free_pages > 0) { /* a new file has none of its own */
+        write_header_field(file, FILE_FIRST_FREE_PAGE, file->first_free_page);
+        write_header_field(file, FILE_FREE_PAGE_COUNT, file->free_pages);
+    }
     if (file->fd >= 0 && close(file->fd) != 0) {
         failure_from_errno(file->failure, "write the trace file");
     }
