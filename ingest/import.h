@@ -156,6 +156,7 @@ typedef struct {
     int64_t start;         /* ticks */
     int64_t bytes_sent;
     int64_t bytes_received;
+    bool others_are_open; /* the location has non-blocking ones that end later */
 } CollectiveEvent;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "ingest/record/track.h"
 
+#include "ingest/record/collectives.h"
 #include "ingest/record/message_ends.h"
 #include "ingest/record/pairing.h"
 #include "ingest/record/samples.h"
@@ -10,8 +11,7 @@ struct Track {
     Pairing pairing;
     SampleRecorder samples;
     EndRecorder ends;
-    SpoolWriter collectives;
-    GHashTable *collective_counts; /* by communicator */
+    CollectiveRecorder collectives;
 };
 
 Track *track_new(Recording *recording, int worker) {
@@ -20,8 +20,7 @@ Track *track_new(Recording *recording, int worker) {
     pairing_init(&track->pairing, &track->context);
     sample_recorder_init(&track->samples, &track->context);
     end_recorder_init(&track->ends, &track->context);
-    track->collectives = (SpoolWriter){.spool = recording->spool, .piece_size = SPOOL_SMALL_PIECE};
-    track->collective_counts = g_hash_table_new(NULL, NULL);
+    collective_recorder_init(&track->collectives, &track->context);
     return track;
 }
 
@@ -29,7 +28,7 @@ void track_free(Track *track) {
     pairing_clear(&track->pairing);
     sample_recorder_clear(&track->samples);
     end_recorder_clear(&track->ends);
-    g_hash_table_unref(track->collective_counts);
+    collective_recorder_clear(&track->collectives);
     g_free(track);
 }
 
@@ -50,8 +49,7 @@ void track_end(Track *track) {
     pairing_finish(&track->pairing);
     sample_recorder_finish(&track->samples);
     end_recorder_finish(&track->ends);
-    context->recorded->collectives = spool_finish(&track->collectives);
-    g_hash_table_remove_all(track->collective_counts);
+    collective_recorder_finish(&track->collectives);
     for (FindingKind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
         findings_add(&context->recording->findings, kind, &context->tallies[kind], NULL);
     }
@@ -75,25 +73,6 @@ static void advance_clock(Track *track, int64_t recorded_time) {
     context->time = time;
 }
 
-static void add_collective(Track *track, const CollectiveEvent *event) {
-    TrackContext *context = &track->context;
-    gpointer communicator = GUINT_TO_POINTER(event->communicator);
-    gsize sequence = GPOINTER_TO_SIZE(g_hash_table_lookup(track->collective_counts, communicator));
-    g_hash_table_insert(track->collective_counts, communicator, GSIZE_TO_POINTER(sequence + 1));
-    RecordedCollective collective = {
-        .start = CLAMP(shifted(track, event->start), context->recorded->first_time, context->time),
-        .end = context->time,
-        .sequence = (int64_t)sequence,
-        .bytes_sent = event->bytes_sent,
-        .bytes_received = event->bytes_received,
-        .communicator = event->communicator,
-        .root = track_context_file_id(context, event->root),
-        .operation = event->operation,
-    };
-    spool_append(&track->collectives, &collective, sizeof collective);
-    context->recorded->collective_count++;
-}
-
 void track_add(Track *track, const Event *event) {
     advance_clock(track, event->time);
     switch (event->kind) {
@@ -109,7 +88,8 @@ void track_add(Track *track, const Event *event) {
         sample_recorder_add(&track->samples, &event->sample);
         break;
     case EVENT_COLLECTIVE:
-        add_collective(track, &event->collective);
+        collective_recorder_add(&track->collectives, &event->collective,
+                                shifted(track, event->collective.start));
         break;
     default:
         end_recorder_add(&track->ends, event->kind, &event->message);

@@ -136,6 +136,7 @@ static OTF2_CallbackCode add_collective(EventReader *reader, OTF2_TimeStamp star
         .start = event_reader_ticks(reader, start == OTF2_UNDEFINED_TIMESTAMP ? end : start),
         .bytes_sent = known_bytes(sent),
         .bytes_received = known_bytes(received),
+        .others_are_open = g_hash_table_size(reader->pending_collectives) > 0,
     };
     Event event = {.kind = EVENT_COLLECTIVE, .collective = collective};
     return event_reader_add(reader, end, &event);

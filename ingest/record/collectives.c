@@ -1,0 +1,76 @@
+#include "ingest/record/collectives.h"
+
+#include "ingest/base/keys.h"
+
+/* Bounds the memory that a request which never completes can take. */
+enum {
+    MAX_HELD = 64 * 1024
+};
+
+void collective_recorder_init(CollectiveRecorder *recorder, TrackContext *context) {
+    *recorder = (CollectiveRecorder){
+        .context = context,
+        .writer = {.spool = context->recording->spool, .piece_size = SPOOL_SMALL_PIECE},
+        .counts = g_hash_table_new(NULL, NULL),
+        .held = g_array_new(FALSE, FALSE, sizeof(RecordedCollective)),
+        .by_start = g_ptr_array_new(),
+    };
+}
+
+void collective_recorder_clear(CollectiveRecorder *recorder) {
+    g_hash_table_unref(recorder->counts);
+    g_array_unref(recorder->held);
+    g_ptr_array_unref(recorder->by_start);
+}
+
+static int compare_starts(gconstpointer a, gconstpointer b) {
+    const RecordedCollective *const *first = a;
+    const RecordedCollective *const *second = b;
+    return order_of((*first)->start, (*second)->start);
+}
+
+static void spool_held(CollectiveRecorder *recorder) {
+    GArray *held = recorder->held;
+    for (guint i = 0; i < held->len; i++) {
+        g_ptr_array_add(recorder->by_start, &g_array_index(held, RecordedCollective, i));
+    }
+    g_ptr_array_sort(recorder->by_start, compare_starts); /* stable */
+    for (guint i = 0; i < held->len; i++) {
+        RecordedCollective *collective = recorder->by_start->pdata[i];
+        gpointer communicator = GUINT_TO_POINTER(collective->communicator);
+        gsize sequence = GPOINTER_TO_SIZE(g_hash_table_lookup(recorder->counts, communicator));
+        g_hash_table_insert(recorder->counts, communicator, GSIZE_TO_POINTER(sequence + 1));
+        collective->sequence = (int64_t)sequence;
+    }
+    for (guint i = 0; i < held->len; i++) {
+        const RecordedCollective *collective = &g_array_index(held, RecordedCollective, i);
+        spool_append(&recorder->writer, collective, sizeof *collective);
+    }
+    g_array_set_size(held, 0);
+    g_ptr_array_set_size(recorder->by_start, 0);
+}
+
+void collective_recorder_add(CollectiveRecorder *recorder, const CollectiveEvent *event,
+                             int64_t start) {
+    TrackContext *context = recorder->context;
+    RecordedCollective collective = {
+        .start = CLAMP(start, context->recorded->first_time, context->time),
+        .end = context->time,
+        .bytes_sent = event->bytes_sent,
+        .bytes_received = event->bytes_received,
+        .communicator = event->communicator,
+        .root = track_context_file_id(context, event->root),
+        .operation = event->operation,
+    };
+    g_array_append_val(recorder->held, collective);
+    context->recorded->collective_count++;
+    if (!event->others_are_open || recorder->held->len == MAX_HELD) {
+        spool_held(recorder);
+    }
+}
+
+void collective_recorder_finish(CollectiveRecorder *recorder) {
+    spool_held(recorder);
+    recorder->context->recorded->collectives = spool_finish(&recorder->writer);
+    g_hash_table_remove_all(recorder->counts);
+}
