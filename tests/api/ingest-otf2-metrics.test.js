@@ -125,6 +125,17 @@ describe("an instance's scope", () => {
     ]);
   });
 
+  test("another process gets them on its first location", () => {
+    const trace = ingestRecords(
+      ...power,
+      location(5, 1, "OMP thread 1"),
+      ["MetricInstance", 1, 0, 0, SCOPE.locationGroup, 1],
+      sample(0, 0, 1, unsigned(10)),
+    );
+    const samples = trace.rows("SELECT counter, process, location FROM named_samples");
+    assert.deepEqual(samples, [["power", "MPI Rank 1", "Master thread"]]);
+  });
+
   test("a host's samples stay on their recorder, which is named after them", () => {
     const trace = ingestRecords(
       ...power,
@@ -140,7 +151,7 @@ describe("an instance's scope", () => {
     const scopes = [
       [SCOPE.node, 0],
       [SCOPE.node, 1],
-      [SCOPE.locationGroup, 1],
+      [SCOPE.locationGroup, 0],
       [SCOPE.group, 2],
     ];
     const trace = ingestRecords(
@@ -153,7 +164,7 @@ describe("an instance's scope", () => {
       ]),
     );
     assert.deepEqual(samplesOf(trace), [
-      ["power (MPI Rank 1)", "MPI Rank 0", 0, 2],
+      ["power (MPI Rank 0)", "MPI Rank 0", 0, 2],
       ["power (host0)", "MPI Rank 0", 0, 0],
       ["power (host1)", "MPI Rank 0", 0, 1],
       ["power (rack)", "MPI Rank 0", 0, 3],

@@ -118,7 +118,9 @@ describe("a damaged archive", () => {
     return path;
   };
   const firstStates = (trace, count) =>
-    trace.rows(`SELECT location, region, depth, start_ns FROM states LIMIT ${count}`);
+    trace.rows(
+      `SELECT process, region, depth, start_ns FROM named_states ORDER BY id LIMIT ${count}`,
+    );
 
   for (const [name, script] of Object.entries({
     tar: `tar cf input --sort=name ${ANCHOR_FIRST}`,
@@ -143,13 +145,13 @@ describe("a damaged archive", () => {
     });
   }
 
-  test("a wrong gzip checksum is reported", () => {
+  test("a wrong gzip checksum is noticed", () => {
     const path = prepare("tar czf input run");
     const bytes = readFileSync(path);
     const trailerSize = 8;
     bytes[bytes.length - trailerSize] ^= 1;
     writeFileSync(path, bytes);
-    assert.match(ingest(path).findingText("truncated_input"), /gzip data is wrong/);
+    assert.match(refusal(path), /gzip data is wrong/);
   });
 });
 

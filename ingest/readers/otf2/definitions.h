@@ -32,10 +32,11 @@ typedef struct {
     OTF2_LocationGroupType type;
     OTF2_SystemTreeNodeRef node;
     OTF2_LocationGroupRef creator;
-    uint32_t process; /* filled in */
+    uint32_t process;                         /* filled in */
+    const struct LocationDef *first_location; /* filled in; NULL if it has none */
 } LocationGroupDef;
 
-typedef struct {
+typedef struct LocationDef {
     uint64_t ref;
     OTF2_StringRef name;
     OTF2_LocationType type;

@@ -95,6 +95,16 @@ static void import_processes(Otf2Trace *trace) {
     }
 }
 
+static void find_first_locations(const Definitions *all) {
+    for (guint i = 0; i < all->locations.in_order->len; i++) {
+        const LocationDef *location = all->locations.in_order->pdata[i];
+        LocationGroupDef *group = def_table_find(&all->location_groups, location->group);
+        if (group && (!group->first_location || location->ref < group->first_location->ref)) {
+            group->first_location = location;
+        }
+    }
+}
+
 /* For each location, the name of the first counter that it is defined to record, or NULL. */
 static const char **first_counter_names(const Definitions *all) {
     const char **names = g_new0(const char *, all->locations.in_order->len);
@@ -130,6 +140,7 @@ void otf2_import_locations(Otf2Trace *trace) {
         import_node(trace, all->nodes.in_order->pdata[i]);
     }
     import_processes(trace);
+    find_first_locations(all);
 
     g_autofree const char **counter_names = first_counter_names(all);
     for (guint i = 0; i < all->locations.in_order->len; i++) {

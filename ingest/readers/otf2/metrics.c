@@ -1,8 +1,9 @@
 /* Turns metric members into counters.
  *
  * A record names a class, which is a list of members, or an instance, which is a class with a
- * recorder and a scope. Samples whose scope is a location go to that location. All others stay on
- * their recorder, under a name that includes the scope if the recorder has several for it. */
+ * recorder and a scope. Samples whose scope is a location go to that location; if it is another
+ * process or GPU context, to its first one. All others stay on their recorder, under a name that
+ * includes the scope if the recorder has several for it. */
 #include "ingest/readers/otf2/metrics.h"
 
 #include <inttypes.h>
@@ -93,8 +94,15 @@ static const MetricDef *class_of(const Definitions *all, const MetricDef *metric
 }
 
 static const LocationDef *measured_location(const Definitions *all, const MetricDef *metric) {
-    bool has_one = metric->is_instance && metric->scope_kind == OTF2_SCOPE_LOCATION;
-    return has_one ? def_table_find(&all->locations, metric->scope) : NULL;
+    if (metric->is_instance && metric->scope_kind == OTF2_SCOPE_LOCATION) {
+        return def_table_find(&all->locations, metric->scope);
+    }
+    if (!metric->is_instance || metric->scope_kind != OTF2_SCOPE_LOCATION_GROUP) {
+        return NULL;
+    }
+    const LocationDef *recorder = def_table_find(&all->locations, metric->recorder);
+    const LocationGroupDef *group = def_table_find(&all->location_groups, metric->scope);
+    return group && recorder && recorder->group != group->ref ? group->first_location : NULL;
 }
 
 /* The key of the series that an instance's member would go to under its plain name. */
