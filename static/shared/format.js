@@ -50,9 +50,9 @@ export function formatDuration(ns) {
  * A time from the trace's start, with the digits that `resolution` calls for: "1.234 567 s".
  * @param {number} ns
  * @param {number} [resolution] In nanoseconds.
+ * @param {ReturnType<typeof timeUnit>} [unit]
  */
-export function formatInstant(ns, resolution = 1) {
-  const unit = timeUnit(ns);
+export function formatInstant(ns, resolution = 1, unit = timeUnit(ns)) {
   const dropped = 3 * Math.floor(Math.log10(Math.max(1, resolution)) / 3);
   const decimals = Math.max(0, unit.decimals - dropped);
   // Integer arithmetic: a quotient of doubles loses nanoseconds in a trace of some weeks.
@@ -68,8 +68,8 @@ export function formatInstant(ns, resolution = 1) {
  * @param {{from: number, to: number}} window
  */
 export function formatWindow({ from, to }) {
-  const resolution = (to - from) / 100;
-  return `${formatInstant(from, resolution)} – ${formatInstant(to, resolution)}`;
+  const resolution = (to - from) / 1000;
+  return [from, to].map((end) => formatInstant(end, resolution, timeUnit(to))).join(" – ");
 }
 
 /** @param {number} count */

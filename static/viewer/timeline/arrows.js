@@ -11,8 +11,8 @@ import { themeColour } from "../../shared/theme.js";
 
 const MOST_ARROWS = 400;
 /** Up to this many arrows are drawn at full strength; more would hide the states. */
-const FEW_ARROWS = 100;
-const FAINTEST = 0.3;
+const FEW_ARROWS = 70;
+const FAINTEST = 0.2;
 const STRONGEST = 0.85;
 const HEAD_LENGTH = 6;
 const HEAD_SPREAD = 0.42;

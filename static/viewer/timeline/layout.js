@@ -7,9 +7,9 @@ import { clamp, firstIndex, sampleEvenly } from "../../shared/numbers.js";
 const HEADING_HEIGHT = 19;
 const LOWEST_ROW = 13;
 const USUAL_ROW = 18;
+const HIGHEST_LANE = 26;
 const HIGHEST_ROW = 30;
 const LOWEST_FITTED_ROW = 2;
-const LANE_HEIGHT = 18;
 const STACK_PADDING = 5;
 
 /**
@@ -19,6 +19,7 @@ const STACK_PADDING = 5;
  * @property {"location"} kind
  * @property {TraceLocation} location
  * @property {number} depths How many lanes its call stack takes; 0 if that is not shown.
+ * @property {number} laneHeight
  * @property {number} y
  * @property {number} height
  *
@@ -42,18 +43,13 @@ export function orderLocations(trace) {
   return [...hosts.values()].flat();
 }
 
-/** @param {LocationRow} row */
-export function laneHeight(row) {
-  return row.depths > 0 ? LANE_HEIGHT : row.height;
-}
-
 /**
  * The top of the lane that shows a depth.
  * @param {LocationRow} row
  * @param {number} depth
  */
 export function laneTop(row, depth) {
-  return row.y + (row.depths > 0 ? depth * LANE_HEIGHT : 0);
+  return row.y + (row.depths > 0 ? depth * row.laneHeight : 0);
 }
 
 /**
@@ -62,7 +58,7 @@ export function laneTop(row, depth) {
  * @returns {number | null} Null in a row that shows no call stack.
  */
 export function depthAt(row, y) {
-  return row.depths > 0 ? Math.min(Math.floor((y - row.y) / LANE_HEIGHT), row.depths - 1) : null;
+  return row.depths > 0 ? Math.min(Math.floor((y - row.y) / row.laneHeight), row.depths - 1) : null;
 }
 
 export class Layout {
@@ -146,7 +142,11 @@ function headingsAbove(trace, location, before) {
  */
 export function scrollingLayout(trace, locations, stacks, room) {
   const headings = locations.map((location, i) => headingsAbove(trace, location, locations[i - 1]));
-  const fitting = Math.floor((room - headings.flat().length * HEADING_HEIGHT) / locations.length);
+  const spare = room - headings.flat().length * HEADING_HEIGHT;
+  const fitting = Math.floor(spare / locations.length);
+  const allLanes = locations.reduce((sum, { max_depth }) => sum + Math.max(1, max_depth + 1), 0);
+  const roomForLanes = spare - locations.length * STACK_PADDING;
+  const stackLaneHeight = clamp(Math.floor(roomForLanes / allLanes), USUAL_ROW, HIGHEST_LANE);
   const flatHeight = fitting < LOWEST_ROW ? USUAL_ROW : Math.min(fitting, HIGHEST_ROW);
   /** @type {Row[]} */
   const rows = [];
@@ -157,8 +157,9 @@ export function scrollingLayout(trace, locations, stacks, room) {
       y += HEADING_HEIGHT;
     }
     const depths = stacks.has(location.id) ? location.max_depth + 1 : 0;
-    const height = depths > 0 ? depths * LANE_HEIGHT + STACK_PADDING : flatHeight;
-    rows.push({ kind: "location", location, depths, y, height });
+    const laneHeight = depths > 0 ? stackLaneHeight : flatHeight;
+    const height = depths > 0 ? depths * laneHeight + STACK_PADDING : flatHeight;
+    rows.push({ kind: "location", location, depths, laneHeight, y, height });
     y += height;
   });
   return new Layout(rows, false);
@@ -174,7 +175,7 @@ export function fittedLayout(locations, room) {
   const height = clamp(room / shown.length, LOWEST_FITTED_ROW, 2 * HIGHEST_ROW);
   const rows = shown.map((location, index) => {
     /** @type {LocationRow} */
-    const row = { kind: "location", location, depths: 0, y: index * height, height };
+    const row = { kind: "location", location, depths: 0, laneHeight: height, y: index * height, height };
     return row;
   });
   return new Layout(rows, true);

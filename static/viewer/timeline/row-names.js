@@ -47,6 +47,7 @@ export class RowNames {
         name.style.translate = `0 ${row.y - scrollTop}px`;
         name.style.height = `${Math.max(row.height, NAME_HEIGHT)}px`;
         if (row.kind === "location") {
+          name.style.setProperty("--lane-height", `${Math.max(row.laneHeight, NAME_HEIGHT)}px`);
           name.classList.toggle("selected", row.location.id === selected);
           name.ariaExpanded = layout.isFitted ? null : String(row.depths > 0);
         }

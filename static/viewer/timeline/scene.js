@@ -6,7 +6,7 @@
 /** @import { Layout, LocationRow } from "./layout.js" */
 /** @import { Run } from "./row-data.js" */
 /** @import { RowSource } from "./row-source.js" */
-import { depthAt, laneHeight, laneTop } from "./layout.js";
+import { depthAt, laneTop } from "./layout.js";
 
 /** Lanes lower than this touch each other. */
 const LOWEST_WITH_GAP = 6;
@@ -49,7 +49,7 @@ export class Scene {
    * @param {number} depth
    */
   laneBox(row, depth) {
-    const height = laneHeight(row);
+    const height = row.laneHeight;
     const gap = height < LOWEST_WITH_GAP ? 0 : 1;
     return { y: laneTop(row, depth) - this.scrollTop + gap, height: height - gap };
   }

@@ -14,7 +14,7 @@ import { paintBackdrop, paintSelection } from "./backdrop.js";
 import { paintCaptions } from "./captions.js";
 import { describeHit, describeMessage } from "./hints.js";
 import { LanePainter } from "./lane-painter.js";
-import { fittedLayout, laneHeight, laneTop, orderLocations, scrollingLayout } from "./layout.js";
+import { fittedLayout, laneTop, orderLocations, scrollingLayout } from "./layout.js";
 import { paletteFor } from "./palette.js";
 import { RowNames } from "./row-names.js";
 import { RowScroller } from "./row-scroller.js";
@@ -125,8 +125,8 @@ export class Timeline {
     const bars = scene.bars();
     paintBackdrop(this.#surface, scene, this.#source);
     this.#painter.paint(bars, scene.view.window, palette);
-    paintCaptions(context, bars, scene.scale, trace.regions, palette);
     this.#arrows.paint(context, scene);
+    paintCaptions(context, bars, scene.scale, trace.regions, palette);
     if (selection.details) {
       paintSelection(this.#surface, scene, selection.details);
     }
@@ -188,7 +188,7 @@ export class Timeline {
     const state = selection.details;
     const row = state && this.#scene?.layout.rowOf(state.location);
     if (row) {
-      this.#scroller.reveal(laneTop(row, state.depth), laneHeight(row));
+      this.#scroller.reveal(laneTop(row, state.depth), row.laneHeight);
     } else if (state) {
       store.update({ fit: false, top: state.location });
     }
