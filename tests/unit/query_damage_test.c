@@ -1,0 +1,50 @@
+/* A damaged trace file gives an error that says so: no crash, and no number taken on trust. */
+#include "tests/unit/query_client.h"
+#include "tests/unit/random_trace.h"
+
+#include <glib/gstdio.h>
+
+static const char *const DAMAGE[][2] = {
+    {"UPDATE trace SET duration_ns = -1", "profile"},
+    {"INSERT INTO regions VALUES (2000000000, '', '', '', NULL, NULL)", "profile"},
+    {"UPDATE system_nodes SET parent = id", "locations"},
+    {"UPDATE locations SET states = -1", "timeline"},
+    {"DELETE FROM locations WHERE id = 0", "timeline"},
+    {"UPDATE states SET region = 1000", "timeline?to=100"},
+    {"UPDATE states SET duration_ns = 9223372036854775807", "states"},
+    {"UPDATE summaries SET data = x'ffffff'", "timeline"},
+    {"UPDATE summaries SET data = x'ffffff'", "profile"},
+    {"UPDATE summaries SET data = x'ffffff'", "states?region=region 1"},
+    {"UPDATE summaries SET data = x'ffffff'", "series?counter=absolute_point&buckets=100"},
+    {"DELETE FROM summaries", "timeline"},
+    {"UPDATE counters SET mode = 'other'", "series?counter=absolute_point"},
+    {"UPDATE counter_samples SET time_ns = -id - 1", "series?counter=absolute_point&to=100"},
+    {"UPDATE message_blocks SET rows = 1000000000000", "messages"},
+    {"DROP TABLE tiles", "timeline"},
+};
+
+static void test_damage_is_reported(void) {
+    TraceShape shape = {.locations = 2, .regions = 5, .steps = 12000, .depth = 4, .gap_bits = 8};
+    g_autoptr(RandomTrace) trace = random_trace_new(1, shape, 1);
+    g_autofree char *copy = g_build_filename(trace->folder, "damaged.db", NULL);
+    g_autofree char *bytes = NULL;
+    gsize size = 0;
+    g_assert_true(g_file_get_contents(trace->path, &bytes, &size, NULL));
+    for (size_t i = 0; i < G_N_ELEMENTS(DAMAGE); i++) {
+        g_test_message("%s", DAMAGE[i][0]);
+        g_assert_true(g_file_set_contents_full(copy, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE,
+                                               0600, NULL));
+        g_autoptr(sqlite3) db = trace_file_open_scratch(copy, NULL);
+        g_assert_cmpint(sqlite3_exec(db, DAMAGE[i][0], NULL, NULL, NULL), ==, SQLITE_OK);
+        g_autoptr(GError) error = NULL;
+        g_assert_null(ask_or_fail(copy, DAMAGE[i][1], &error));
+        g_assert_error(error, TRACE_FILE_ERROR, TRACE_FILE_ERROR_SQLITE);
+        g_assert_no_errno(g_remove(copy));
+    }
+}
+
+int main(int argc, char **argv) {
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/damage/is-reported", test_damage_is_reported);
+    return g_test_run();
+}
