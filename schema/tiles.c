@@ -24,6 +24,10 @@ int tile_root_level(int64_t duration_ns) {
     return level;
 }
 
+int tile_top_level(int64_t duration_ns) {
+    return MIN(tile_root_level(duration_ns) + 2 * TILE_BUCKET_BITS, TILE_MAX_LEVEL);
+}
+
 static bool outranks(RegionTime time, RegionTime other) {
     return time.ns > other.ns || (time.ns == other.ns && time.region < other.region);
 }

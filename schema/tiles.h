@@ -3,7 +3,8 @@
  * A location's time is cut into aligned tiles: tile (level, position) covers 2^level ns from
  * position * 2^level, in TILE_BUCKETS equal buckets. A tile is stored only where it holds many
  * rows, so a missing tile means "few enough to read", and none of its descendants is stored.
- * No tile is above the root level or below TILE_BUCKET_BITS.
+ * No tile is below level TILE_BUCKET_BITS. None is above the root level either, except that shares
+ * and depths go on to the top level: their buckets, cut to a few ranks, can't be merged later.
  *
  * The table `tiles` maps (layer, owner, level, position) to a blob in `summaries`. This file
  * codes the blobs. Decoders return false for a damaged blob, and never trust its numbers. */
@@ -16,6 +17,7 @@
 enum {
     TILE_BUCKET_BITS = 8,
     TILE_BUCKETS = 1 << TILE_BUCKET_BITS,
+    TILE_MAX_LEVEL = 62,    /* tiles end at times that fit 64 bits */
     TILE_ROWS = 1024,       /* about as many rows as a tile may hold without being stored */
     TILE_DEPTH_ROWS = 8192, /* the same for TILE_LAYER_DEPTHS, of which a view shows few */
     TILE_MAX_DEPTHS = 256,  /* deeper states are in no TILE_LAYER_DEPTHS tile */
@@ -42,6 +44,9 @@ typedef enum {
 
 /* The level of the one tile that covers a whole trace. */
 int tile_root_level(int64_t duration_ns);
+
+/* The level at which a whole trace is 0% of its one bucket. Higher ones would be the same. */
+int tile_top_level(int64_t duration_ns);
 
 /* The regions with most time in a bucket, the largest first; a tie goes to the lower id. */
 typedef struct {

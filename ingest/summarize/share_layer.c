@@ -76,9 +76,7 @@ static void merge_upwards(const ShareLayer *layer, Lane *lane, Tile tile) {
     }
 }
 
-static void end_tile(void *context, const Tiler *tiler) {
-    ShareLayer *layer = context;
-    Tile tile = tiler->tile;
+static void store_tile(ShareLayer *layer, Tile tile, int top_level) {
     guint used_bytes = 0;
     for (guint i = 0; i < layer->lanes->len; i++) {
         Lane *lane = &g_array_index(layer->lanes, Lane, i);
@@ -87,7 +85,7 @@ static void end_tile(void *context, const Tiler *tiler) {
         if (sums->times.count > 0) {
             used_bytes = layer->store->blob->len;
         }
-        if (!tiler_is_at_root(tiler)) {
+        if (tile.level < top_level) {
             merge_upwards(layer, lane, tile);
         }
         sums->times.count = 0;
@@ -95,6 +93,14 @@ static void end_tile(void *context, const Tiler *tiler) {
     }
     g_byte_array_set_size(layer->store->blob, used_bytes); /* without the empty lanes at its end */
     tile_store_put(layer->store, layer->kind, tile);
+}
+
+static void end_tile(void *context, const Tiler *tiler) {
+    int top_level = tile_top_level(tiler->marks.duration_ns);
+    int last_level = tiler_is_at_root(tiler) ? top_level : tiler->tile.level;
+    for (Tile tile = tiler->tile; tile.level <= last_level; tile.level++) {
+        store_tile(context, tile, top_level);
+    }
 }
 
 static void lane_clear(gpointer data) {

@@ -8,8 +8,8 @@
 #include "ingest/summarize/tile_store.h"
 
 enum {
-    TILE_LEVELS = 54
-}; /* the root of the longest trace has level 53 */
+    TILE_LEVELS = TILE_MAX_LEVEL + 1
+};
 
 /* The times of every ROWS_PER_MARK-th row, in nanoseconds, and the length of the trace. */
 typedef struct {

@@ -153,7 +153,8 @@ typedef void (*Painter)(LaneReader *reader, const Location *location, Window win
 static const BucketShares *read_lanes(LaneReader *reader, const Location *location, TileLayer layer,
                                       int lane_count, Painter paint) {
     empty_lanes(reader, lane_count);
-    int level = reader->grid.bucket_bits + TILE_BUCKET_BITS;
+    int level = MIN(reader->grid.bucket_bits + TILE_BUCKET_BITS,
+                    tile_top_level(reader->query->duration_ns));
     TileWalk walk =
         tile_walk(reader->query, layer, location->id, level, grid_window(&reader->grid));
     for (TilePart part; tile_walk_next(&walk, &part);) {
