@@ -64,18 +64,14 @@ static void check_list(RandomTrace *trace) {
     }
 }
 
-/* Every listed caller is shallower and open at the start, and none that spans it is missing. */
+/* At each smaller depth, the state that was entered last, unless it had ended. */
 static void check_stack(const RandomTrace *trace, const json_t *state, const json_t *stack) {
-    g_autoptr(GString) ids = g_string_new("-1");
-    for (size_t i = 0; i < json_array_size(stack); i++) {
-        g_string_append_printf(ids, ",%" PRId64, integer_of(json_array_get(stack, i), "id"));
-    }
-    json_auto_t *expected = plain_select(
-        trace->db,
-        "SELECT o.id, o.region, o.start_ns, o.duration_ns FROM states s, states o WHERE s.id = "
-        "%" PRId64 " AND o.location = s.location AND o.id < s.id AND o.depth < s.depth AND "
-        "o.start_ns + o.duration_ns >= s.start_ns + (o.id NOT IN (%s)) ORDER BY o.depth",
-        integer_of(state, "id"), ids->str);
+    json_auto_t *expected =
+        plain_select(trace->db,
+                     "SELECT max(o.id) AS id FROM states s, states o WHERE s.id = %" PRId64
+                     " AND o.location = s.location AND o.id < s.id AND o.depth < s.depth AND "
+                     "o.start_ns + o.duration_ns >= s.start_ns GROUP BY o.depth ORDER BY o.depth",
+                     integer_of(state, "id"));
     assert_rows(stack, expected);
 }
 

@@ -30,25 +30,32 @@ static Location write_fields(Query *query, int64_t id) {
     return location_read(query, (uint32_t)sqlite3_column_int64(row, 1));
 }
 
-static void drop_from_depth(GArray *stack, uint32_t depth) {
-    while (stack->len > 0 && g_array_index(stack, State, stack->len - 1).depth >= depth) {
-        g_array_set_size(stack, stack->len - 1);
-    }
+static int compare_depths(const void *first, const void *second) {
+    uint32_t a = ((const State *)first)->depth;
+    uint32_t b = ((const State *)second)->depth;
+    return (a > b) - (a < b);
 }
 
 /* Times alone can't tell a caller from a neighbour that ends in the same nanosecond. The caller
  * at each depth is the one entered last. */
 static GArray *read_callers(Query *query, const Location *location, const State *state) {
-    GArray *stack = g_array_new(FALSE, FALSE, sizeof(State));
+    g_autoptr(GArray) above = g_array_new(FALSE, FALSE, sizeof(State));
     Window around_start = {state->start - 1, state->start + 1};
     g_auto(StateCursor) cursor = state_cursor_open(query, location, around_start, ANY_REGION);
     for (State other; state_cursor_next(&cursor, &other) && other.id < state->id;) {
         if (other.end >= state->start && other.depth < state->depth) {
-            drop_from_depth(stack, other.depth);
-            g_array_append_val(stack, other);
+            g_array_append_val(above, other);
         }
     }
-    return stack;
+    g_array_sort(above, compare_depths); /* stable, so each depth stays in order of entry */
+    GArray *callers = g_array_new(FALSE, FALSE, sizeof(State));
+    for (guint i = 0; i < above->len; i++) {
+        const State *other = &g_array_index(above, State, i);
+        if (i + 1 == above->len || other[1].depth != other->depth) {
+            g_array_append_val(callers, *other);
+        }
+    }
+    return callers;
 }
 
 static void write_stack(Query *query, const Location *location, const State *state) {
