@@ -54,14 +54,16 @@ describe("definitions", () => {
       ["LocationGroup", 0, "solver", LOCATION_GROUP.process, 2, UNDEFINED],
       ["LocationGroup", 1, "CUDA context", LOCATION_GROUP.accelerator, 1, 0],
       location(1, 1, "CUDA[0:7]", LOCATION.stream),
-      location(3, 0, "OMP thread 1"),
-      location(2, 0),
+      location(3, 0, "OMP thread 10"),
+      location(4, 0, "OMP thread 2"),
+      location(2, 0, "main"),
       region(0, "work"),
-      ...[1, 2, 3].flatMap((at) => visit(at, 0, 0, 1)),
+      ...[1, 2, 3, 4].flatMap((at) => visit(at, 0, 0, 1)),
     );
     assert.deepEqual(trace.rows("SELECT host, process, name, kind FROM locations"), [
-      ["gpu017", "solver", "Master thread", "thread"],
-      ["gpu017", "solver", "OMP thread 1", "thread"],
+      ["gpu017", "solver", "main", "thread"],
+      ["gpu017", "solver", "OMP thread 2", "thread"],
+      ["gpu017", "solver", "OMP thread 10", "thread"],
       ["gpu017", "solver", "CUDA[0:7]", "gpu"],
     ]);
     const tree = trace.rows(`SELECT own.name, above.name AS parent FROM system_nodes AS own

@@ -161,7 +161,6 @@ const REFUSALS = {
   "no event folder": ["rm -r run/traces && mv run input", /event files.*missing/s],
   "empty event files": ["truncate -s 0 run/traces/*.evt && mv run input", /no events.*killed/s],
   "the event folder alone": ["mv run/traces input", /no anchor file.*whole folder/s],
-  "a cut-off anchor": ["truncate -s 12 run/traces.otf2 && mv run input", /anchor file is damaged/],
   "empty definitions": [": >run/traces.def && mv run input", /traces\.def is cut short/],
   "a profile's folder": [
     "mkdir input && echo '<cube/>' >anchor.xml && tar cf input/profile.cubex anchor.xml",
@@ -196,6 +195,16 @@ describe("a refusal names the cause", () => {
   for (const [name, [script, cause]] of Object.entries(REFUSALS)) {
     test(name, () => assert.match(refusal(prepare(script)), cause));
   }
+  test("a cut-off anchor", (t) => {
+    // libotf2 leaks a reader that it fails to open.
+    const environment = process.env;
+    t.after(() => {
+      process.env = environment;
+    });
+    process.env = { ...environment, LSAN_OPTIONS: "detect_leaks=0" };
+    const folder = prepare("truncate -s 12 run/traces.otf2 && mv run input");
+    assert.match(refusal(folder), /anchor file is damaged/);
+  });
   test("a path that isn't there", () => {
     assert.match(refusal(join(run, "absent")), /absent: No such file/);
   });

@@ -1,6 +1,8 @@
 /* Turns location groups into processes, with their MPI ranks and hosts. */
 #include "ingest/readers/otf2/locations.h"
 
+#include <string.h>
+
 /* Ends a walk along parents or creators that go round in a circle. */
 enum {
     MAX_ANCESTORS = 64
@@ -132,9 +134,59 @@ static LocationKind kind_of(const LocationDef *location) {
     }
 }
 
-void otf2_import_locations(Otf2Trace *trace) {
+typedef struct {
+    const LocationDef *location;
+    char *name;
+    bool is_main_thread;
+    int64_t order;
+} NamedLocation;
+
+static NamedLocation name_location(const Otf2Trace *trace, const LocationDef *location,
+                                   const char *counter_name) {
     static const char *const KIND_NAMES[] = {
         [LOCATION_THREAD] = "Thread", [LOCATION_GPU] = "Stream", [LOCATION_METRIC] = "Metrics"};
+    const Definitions *all = trace->definitions;
+    const LocationGroupDef *group = def_table_find(&all->location_groups, location->group);
+    LocationKind kind = kind_of(location);
+    /* Score-P makes a nameless location for each asynchronous counter. */
+    bool is_named_by_counter =
+        kind == LOCATION_METRIC && counter_name && !definitions_string(all, location->name);
+    return (NamedLocation){
+        .location = location,
+        .name = is_named_by_counter
+                    ? g_strdup(counter_name)
+                    : otf2_trace_name(trace, location->name, KIND_NAMES[kind], location->ref),
+        .is_main_thread = kind == LOCATION_THREAD && group && group->first_location == location,
+    };
+}
+
+/* By name, since threads get their refs in the order in which they happen to start. */
+static int compare_for_display(const void *left, const void *right) {
+    const NamedLocation *a = *(const NamedLocation *const *)left;
+    const NamedLocation *b = *(const NamedLocation *const *)right;
+    if (a->is_main_thread != b->is_main_thread) {
+        return a->is_main_thread ? -1 : 1;
+    }
+    int order = strverscmp(a->name, b->name);
+    if (order != 0) {
+        return order;
+    }
+    return (a->location->ref > b->location->ref) - (a->location->ref < b->location->ref);
+}
+
+static void order_for_display(NamedLocation *locations, guint count) {
+    g_autoptr(GPtrArray) sorted = g_ptr_array_sized_new(count);
+    for (guint i = 0; i < count; i++) {
+        g_ptr_array_add(sorted, &locations[i]);
+    }
+    g_ptr_array_sort(sorted, compare_for_display);
+    for (guint i = 0; i < count; i++) {
+        NamedLocation *named = sorted->pdata[i];
+        named->order = i;
+    }
+}
+
+void otf2_import_locations(Otf2Trace *trace) {
     const Definitions *all = trace->definitions;
     for (guint i = 0; i < all->nodes.in_order->len; i++) {
         import_node(trace, all->nodes.in_order->pdata[i]);
@@ -142,17 +194,17 @@ void otf2_import_locations(Otf2Trace *trace) {
     import_processes(trace);
     find_first_locations(all);
 
+    guint count = all->locations.in_order->len;
     g_autofree const char **counter_names = first_counter_names(all);
-    for (guint i = 0; i < all->locations.in_order->len; i++) {
-        const LocationDef *location = all->locations.in_order->pdata[i];
-        LocationKind kind = kind_of(location);
-        g_autofree char *name =
-            otf2_trace_name(trace, location->name, KIND_NAMES[kind], location->ref);
-        /* Score-P makes a nameless location for each asynchronous counter. */
-        bool is_named_by_counter =
-            kind == LOCATION_METRIC && counter_names[i] && !definitions_string(all, location->name);
-        LocationInfo info = {is_named_by_counter ? counter_names[i] : name, location->process, kind,
-                             .order = (int64_t)MIN(location->ref, INT64_MAX)};
+    g_autofree NamedLocation *named = g_new(NamedLocation, count);
+    for (guint i = 0; i < count; i++) {
+        named[i] = name_location(trace, all->locations.in_order->pdata[i], counter_names[i]);
+    }
+    order_for_display(named, count);
+    for (guint i = 0; i < count; i++) {
+        const LocationDef *location = named[i].location;
+        LocationInfo info = {named[i].name, location->process, kind_of(location), named[i].order};
         import_location(trace->import, &info);
+        g_free(named[i].name);
     }
 }
