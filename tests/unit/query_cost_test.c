@@ -46,7 +46,7 @@ static const Case CASES[] = {
     {"states", "states?limit=100", ALL_STATES},
     {"long-states", "states?limit=100&region=region 1&min_duration=1000s", ALL_STATES},
     {"series", "series?counter=accumulated_start&view=rate&buckets=500",
-     "SELECT * FROM named_samples WHERE counter = 'accumulated_start'"},
+     "SELECT * FROM counter_samples LIMIT (SELECT max(samples) FROM counter_series)"},
     {"messages", "messages?sample=1&limit=100", "SELECT * FROM messages"},
 };
 

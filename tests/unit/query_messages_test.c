@@ -86,8 +86,25 @@ static void test_equals_sql(RandomTrace *trace) {
     }
 }
 
+/* With more blocks at the window's edges than a sample reads, its total is an estimate. */
+static void test_sample_of_many_locations(void) {
+    TraceShape shape = {.locations = 1500, .regions = 4, .steps = 60, .depth = 3, .gap_bits = 4};
+    g_autoptr(RandomTrace) trace = random_trace_new(1, shape, 2);
+    json_auto_t *all = plain_select(trace->db, "SELECT id FROM messages WHERE min(send_ns, "
+                                               "receive_ns) < 100 ORDER BY id");
+    json_auto_t *stubs =
+        plain_select(trace->db, "SELECT id FROM unmatched_messages WHERE time_ns < 100");
+    double total = (double)(json_array_size(all) + json_array_size(stubs));
+    json_auto_t *reply = ask(trace->path, "messages?to=100&sample=1&limit=100");
+    g_assert_true(json_is_true(json_object_get(reply, "sampled")));
+    g_assert_cmpfloat(integer_of(reply, "estimated_total"), !=, total);
+    g_assert_cmpfloat_with_epsilon(integer_of(reply, "estimated_total"), total, total / 5);
+    check_spread(array_of(reply, "messages"), all, json_array_size(all) / 10);
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     random_trace_add_tests("/messages/equals-sql", test_equals_sql);
+    g_test_add_func("/messages/sample-of-many-locations", test_sample_of_many_locations);
     return g_test_run();
 }
