@@ -33,13 +33,13 @@ static void add_row(const RandomTrace *trace, const Row *row, Span window, Total
     }
 }
 
-static void check_view(RandomTrace *trace, const Row *rows) {
+static void check_view(RandomTrace *trace, const GArray *rows) {
     Span window = random_window(trace);
     g_autofree char *locations = random_locations(trace);
     g_auto(GStrv) ids = g_strsplit(locations, ",", -1);
     g_autofree Totals *totals = g_new0(Totals, trace->regions);
     for (char **id = ids; *id; id++) {
-        add_row(trace, &rows[g_ascii_strtoll(*id, NULL, 10)], window, totals);
+        add_row(trace, &g_array_index(rows, Row, g_ascii_strtoll(*id, NULL, 10)), window, totals);
     }
 
     json_auto_t *reply =
@@ -71,19 +71,23 @@ static void check_whole_trace(const RandomTrace *trace) {
     assert_rows(array_of(reply, "regions"), expected);
 }
 
+static void row_clear(void *data) {
+    const Row *row = data;
+    g_array_unref(row->states);
+    g_array_unref(row->exclusive);
+}
+
 static void test_equals_brute_force(RandomTrace *trace) {
     check_whole_trace(trace);
-    g_autofree Row *rows = g_new0(Row, trace->locations);
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(Row));
+    g_array_set_clear_func(rows, row_clear);
     for (uint32_t id = 0; id < trace->locations; id++) {
-        rows[id].states = plain_states(trace->db, id, ALL_DEPTHS);
-        rows[id].exclusive = plain_exclusive_slices(rows[id].states);
+        GArray *states = plain_states(trace->db, id, ALL_DEPTHS);
+        Row row = {states, plain_exclusive_slices(states)};
+        g_array_append_val(rows, row);
     }
     for (int view = 0; view < VIEWS; view++) {
         check_view(trace, rows);
-    }
-    for (uint32_t id = 0; id < trace->locations; id++) {
-        g_array_unref(rows[id].states);
-        g_array_unref(rows[id].exclusive);
     }
 }
 
