@@ -15,6 +15,7 @@ import { counterPicker } from "./counters/picker.js";
 import { keyName, showHelp } from "./keyboard.js";
 import { dockSwitch } from "./panels/dock.js";
 import { lengthOf } from "./time-window.js";
+import { hasMessages } from "./timeline/arrows.js";
 
 /** @param {Viewer} viewer */
 function warningsButton({ trace, store }) {
@@ -87,7 +88,6 @@ export function toolbar(viewer) {
     setText(length, formatDuration(lengthOf(view.window)));
     setText(ends, formatWindow(view.window));
   });
-  const hasMessages = trace.record.counts.messages > 0;
   return div(
     "toolbar",
     div("group", tool(COMMANDS.zoomIn), tool(COMMANDS.zoomOut), tool(COMMANDS.whole), reveal),
@@ -95,7 +95,7 @@ export function toolbar(viewer) {
       "group",
       tool(COMMANDS.stacks),
       tool(COMMANDS.fit),
-      hasMessages && tool(COMMANDS.arrows),
+      hasMessages(trace) && tool(COMMANDS.arrows),
       ...(trace.counters.length > 0 ? counterPicker(viewer) : []),
     ),
     highlightChip(viewer),

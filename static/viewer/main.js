@@ -13,6 +13,7 @@ import { listenToKeys } from "./keyboard.js";
 import { dock } from "./panels/dock.js";
 import { timeAxis } from "./timeline/axis.js";
 import { overview } from "./timeline/overview.js";
+import { timeCursor } from "./timeline/time-cursor.js";
 import { Timeline } from "./timeline/timeline.js";
 import { Trace } from "./trace.js";
 import { Viewer } from "./viewer.js";
@@ -39,6 +40,7 @@ function showViewer(trace) {
     store.mount(new Timeline(viewer)),
     store.mount(counterTracks(viewer)),
   );
+  charts.append(store.mount(timeCursor(viewer, charts)));
   plainBar.replaceWith(titleBar(viewer));
   main.replaceChildren(
     toolbar(viewer),

@@ -78,7 +78,10 @@ export class Selection extends EventTarget {
 
   /** @param {StateDetails | null} found */
   #finishSearch(found) {
-    const { error } = this.#search;
+    const { error, loading } = this.#search;
+    if (loading) {
+      return; // A later click is on its way.
+    }
     if (error && (error.status !== NOT_FOUND || this.#revealFound)) {
       toast(error.status === NOT_FOUND ? "There is no state at that place." : error.message);
     }

@@ -6,6 +6,7 @@ import { clamp, powerOfTwoAtLeast } from "../shared/numbers.js";
 
 const SHORTEST_NS = 10;
 const MARGIN_SHARE = 0.15;
+const EDGE_SHARE = 0.01;
 const BLOCK_BUCKETS = 128;
 /** The API gives no more buckets than this. */
 const MOST_BUCKETS = 8192;
@@ -46,7 +47,9 @@ export function zoomed(window, factor, pivot) {
   // Rounded outwards, so that a small step has an effect on a window of a few nanoseconds.
   const round = factor > 1 ? Math.ceil : Math.floor;
   const length = Math.max(round(lengthOf(window) * factor), SHORTEST_NS);
-  const from = window.from + (lengthOf(window) - length) * pivot;
+  // Near an edge the edge stays, or the trace's first and last events would slip out of sight.
+  const still = Math.min(pivot, 1 - pivot) < EDGE_SHARE ? Math.round(pivot) : pivot;
+  const from = window.from + (lengthOf(window) - length) * still;
   return { from, to: from + length };
 }
 

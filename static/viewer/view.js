@@ -10,7 +10,7 @@ import { confined } from "./time-window.js";
 
 const VERSION = "1";
 /** A trace whose call stacks take no more lanes than this opens with them shown. */
-const FEW_LANES = 24;
+const FEW_LANES = 28;
 
 /**
  * @typedef {Readonly<{name: string, view: "value" | "rate"}>} CounterChoice

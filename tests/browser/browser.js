@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { buildFolder, scratchFolder } from "../support/folders.js";
 
@@ -106,4 +107,30 @@ export function generate(shape, ...options) {
 export function pack(folder) {
   execFileSync("tar", ["czf", `${folder}.tar.gz`, "-C", folder, "."]);
   return `${folder}.tar.gz`;
+}
+
+/** The middle of a location's row, which is found by its name. */
+export async function rowY(page, name) {
+  const box = await page.getByRole("button", { name, exact: true }).boundingBox();
+  return box.y + box.height / 2;
+}
+
+/** Where a time is on the page, in a view with these parameters. */
+export async function timeX(page, { from, to }, time) {
+  const box = await page.locator(TIMELINE).boundingBox();
+  return box.x + (box.width * (time - from)) / (to - from);
+}
+
+export async function drag(page, start, end) {
+  await page.mouse.move(start.x, start.y);
+  await page.mouse.down();
+  await page.mouse.move(end.x, end.y, { steps: 4 });
+  await page.mouse.up();
+}
+
+/** What axe finds wrong with the page. */
+export async function accessibilityFaults(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => globalThis.axe.run());
+  return violations.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id}: ${target}`));
 }

@@ -60,9 +60,7 @@ function markStretch({ store }, chart, press) {
       const [left, right] = edges(event);
       band.style.left = `${offset + left}px`;
       band.style.width = `${right - left}px`;
-      band.replaceChildren(
-        div("stretch-length", formatDuration((right - left) * scale.nsPerPixel)),
-      );
+      band.replaceChildren(div("time-label", formatDuration((right - left) * scale.nsPerPixel)));
       charts.append(band);
     },
     /** @param {PointerEvent} event */

@@ -11,12 +11,33 @@ import { paintGrid } from "../canvas/ticks.js";
 /** As many as theme.css has `--series-N`. More lines than this all get the first. */
 const SERIES_COLOURS = 6;
 const PADDING = 9;
+/** Leaves room for the key. */
+const TOP_PADDING = 20;
 const LEVELS = 3;
 const LABEL_INDENT = 5;
 const HALO_WIDTH = 3;
 const BAND_ALPHA = 0.2;
 const CROWD_ALPHA = 0.45;
 const FOCUS_WIDTH = 1.75;
+
+/** Values that vary by less than this share of their size would look flat above a zero. */
+const LEAST_VISIBLE_SPREAD = 0.1;
+/** Below this share, the labels could not tell the values apart. */
+const LEAST_LABELLED_SPREAD = 0.003;
+
+/**
+ * An axis starts at zero, unless that would hide all change.
+ * @param {number} low
+ * @param {number} high
+ */
+function axisRange(low, high) {
+  const spread = (high - low) / Math.max(Math.abs(low), Math.abs(high));
+  if (spread > LEAST_LABELLED_SPREAD && spread < LEAST_VISIBLE_SPREAD) {
+    return [low, high];
+  }
+  const [bottom, top] = [Math.min(low, 0), Math.max(high, 0)];
+  return [bottom, top > bottom ? top : 1];
+}
 
 export class LineChart {
   #surface;
@@ -25,8 +46,8 @@ export class LineChart {
   /** The buckets in sight. */
   #first;
   #end;
-  #low = 0;
-  #high = 0;
+  #low = Infinity;
+  #high = -Infinity;
 
   /**
    * @param {Surface} surface
@@ -42,13 +63,21 @@ export class LineChart {
     this.#end = Math.max(0, this.#bucketAt(window.to) + 1);
     const { series } = reply;
     this.focused = series.length === 1 ? series[0] : series.find((s) => s.location === focus);
-    this.isEmpty = true;
     for (const values of series.map(({ mean }) => mean)) {
       this.#include(values);
     }
     this.#include(this.focused?.min ?? []);
     this.#include(this.focused?.max ?? []);
-    this.#high = this.#high > this.#low ? this.#high : 1;
+    this.isEmpty = this.#low > this.#high;
+    [this.#low, this.#high] = axisRange(this.#low, this.#high);
+  }
+
+  /** The lines that have a colour of their own. */
+  namedLines() {
+    const { series } = this.#reply;
+    return series
+      .filter((one) => series.length <= SERIES_COLOURS || one === this.focused)
+      .map((one) => ({ location: one.location, colour: this.colourOf(one) }));
   }
 
   /** @param {Series} series */
@@ -114,14 +143,13 @@ export class LineChart {
   /** @param {number} value */
   #y(value) {
     const share = (this.#high - value) / (this.#high - this.#low);
-    return PADDING + share * (this.#surface.height - 2 * PADDING);
+    return TOP_PADDING + share * (this.#surface.height - TOP_PADDING - PADDING);
   }
 
   /** @param {(number | null)[]} values */
   #include(values) {
     for (const value of values.slice(this.#first, this.#end)) {
       if (value !== null) {
-        this.isEmpty = false;
         this.#low = Math.min(this.#low, value);
         this.#high = Math.max(this.#high, value);
       }

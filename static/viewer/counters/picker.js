@@ -6,6 +6,7 @@
 import { button, clipped, filterBox } from "../../shared/controls.js";
 import { div, el, span } from "../../shared/dom.js";
 import { popover } from "../../shared/overlays.js";
+import { readableUnit } from "./units.js";
 
 /**
  * A counter that only ever adds up says most as a rate.
@@ -27,7 +28,11 @@ function option({ store }, counter) {
     const others = store.view.counters.filter((choice) => choice.name !== name);
     store.update({ counters: box.checked ? [...others, usualChoice(counter)] : others });
   });
-  const about = [samples === 0 && "No samples", description !== name && description, unit];
+  const about = [
+    samples === 0 && "No samples",
+    description !== name && description,
+    readableUnit(unit),
+  ];
   const text = span("option-text", clipped(name), span("soft", about.filter(Boolean).join(" · ")));
   return { counter, box, element: el("label", { class: "option" }, box, text) };
 }

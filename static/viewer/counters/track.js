@@ -3,39 +3,27 @@
 /** @import { SeriesReply } from "../../shared/replies.js" */
 /** @import { CounterChoice, View } from "../view.js" */
 /** @import { Viewer } from "../viewer.js" */
-import { button, clipped, iconButton } from "../../shared/controls.js";
-import { div, el, pointIn, setText } from "../../shared/dom.js";
+import { button, clipped, iconButton, swatch } from "../../shared/controls.js";
+import { div, el, fill, pointIn, setText, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatCount, formatInstant, formatQuantity, plural } from "../../shared/format.js";
 import { formatRanges, parseRanges, sampleEvenly } from "../../shared/numbers.js";
+import { whenChanged } from "../../shared/pacing.js";
+import { themeColour } from "../../shared/theme.js";
 import { addGestures } from "../canvas/gestures.js";
 import { Surface } from "../canvas/surface.js";
 import { addTooltip, tooltipLine } from "../canvas/tooltip.js";
 import { requestGrid } from "../time-window.js";
 import { LineChart } from "./line-chart.js";
+import { readableUnit, withUnit } from "./units.js";
 
 const MOST_LINES = 32;
 const PIXELS_A_BUCKET = 2;
 
-/**
- * @param {number} value
- * @param {string} unit
- */
-function withUnit(value, unit) {
-  return `${formatQuantity(value)} ${unit}`.trim();
-}
-
-/**
- * OTF2 writes "#" as the unit of a plain count.
- * @param {string} unit
- */
-function readableUnit(unit) {
-  return unit.replace(/^[#1](?=\/s$|$)/, "");
-}
-
 export class Track {
   #about = div("soft clipped");
   #status = div("track-status");
+  #key = div("track-key");
   /** @type {LineChart | null} */
   #chart = null;
   /** @type {Feed<SeriesReply>} */
@@ -70,7 +58,7 @@ export class Track {
       div("segments", this.#switches.value, this.#switches.rate),
     );
     const { canvas } = this.#surface;
-    this.element = div("strip track", gutter, div("plot", canvas, this.#status));
+    this.element = div("strip track", gutter, div("plot", canvas, this.#key, this.#status));
     addGestures(viewer, canvas, { onClick: (event) => this.#select(pointIn(canvas, event)) });
     addTooltip(canvas, (event) => this.#describe(pointIn(canvas, event)));
   }
@@ -92,11 +80,20 @@ export class Track {
     this.#surface.begin();
     this.#chart = reply && new LineChart(this.#surface, reply, view.window, focus);
     this.#chart?.paint();
+    this.#showKey(reply, focus, themeColour("text"));
     const isEmpty = this.#locations.length === 0 || (this.#chart?.isEmpty && !this.#feed.loading);
     setText(this.#status, error?.message ?? (isEmpty ? "No samples in this window" : ""));
-    const unit = readableUnit(reply?.unit ?? "").replace(/^\/s$/, "per second");
+    const unit = readableUnit(reply?.unit ?? "");
     setText(this.#about, [unit, this.#coverage(reply?.series.length)].filter(Boolean).join(" · "));
   }
+
+  /** @type {(...whatItDependsOn: unknown[]) => void} */
+  #showKey = whenChanged(() => {
+    const entries = (this.#chart?.namedLines() ?? []).map(({ location, colour }) =>
+      span("named", swatch(colour), this.#viewer.trace.locationName(location)),
+    );
+    fill(this.#key, ...entries);
+  });
 
   close() {
     this.#feed.want(null);
@@ -148,7 +145,7 @@ export class Track {
     const name = this.#viewer.trace.locationName(series.location);
     const range = min !== null && max !== null && min < max;
     return [
-      tooltipLine(this.#chart.colourOf(series), name, withUnit(mean, readableUnit(unit))),
+      tooltipLine(this.#chart.colourOf(series), name, withUnit(mean, unit)),
       range && div("soft", `Between ${formatQuantity(min)} and ${formatQuantity(max)}`),
       div("soft", `${this.#name} at ${formatInstant(time, bucket_ns)}`),
     ];

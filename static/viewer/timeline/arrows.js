@@ -1,7 +1,8 @@
 // Messages, as arrows from the send to the end of the receive.
 
-/** @import { Message, MessagesReply } from "../../shared/replies.js" */
+/** @import { Message, MessagesReply, UnmatchedMessage } from "../../shared/replies.js" */
 /** @import { TimeScale } from "../time-window.js" */
+/** @import { Trace } from "../trace.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Scene } from "./scene.js" */
 import { Feed } from "../../shared/feed.js";
@@ -17,6 +18,8 @@ const STRONGEST = 0.85;
 const HEAD_LENGTH = 6;
 const HEAD_SPREAD = 0.42;
 const SELECTED_WIDTH = 2;
+const STUB_LENGTH = 7;
+const STUB_KNOB = 3;
 const POINTER_REACH = 3;
 
 /** @typedef {{x: number, y: number}} Point */
@@ -78,6 +81,34 @@ function paintArrows(context, arrows, width) {
 }
 
 /**
+ * An end with no partner is a short stroke that stops at a knob: after a send, before a receive.
+ * @param {CanvasRenderingContext2D} context
+ * @param {UnmatchedMessage[]} ends
+ * @param {Scene} scene
+ */
+function paintStubs(context, ends, scene) {
+  for (const { location, time_ns, is_send } of ends) {
+    const point = scene.pointOf(location, time_ns);
+    if (point) {
+      const reach = is_send ? STUB_LENGTH : -STUB_LENGTH;
+      const knob = { x: point.x + reach / 2, y: point.y + reach };
+      context.beginPath();
+      context.moveTo(point.x, point.y);
+      context.lineTo(knob.x, knob.y);
+      context.stroke();
+      context.fillRect(knob.x - STUB_KNOB / 2, knob.y - STUB_KNOB / 2, STUB_KNOB, STUB_KNOB);
+    }
+  }
+}
+
+/** @param {Trace} trace */
+export function hasMessages({ record }) {
+  return (
+    record.counts.messages > 0 || record.findings.some(({ kind }) => kind === "unmatched_message")
+  );
+}
+
+/**
  * @param {Point} point
  * @param {Arrow} arrow
  */
@@ -109,8 +140,9 @@ export class Arrows {
    */
   paint(context, scene) {
     const { trace, selection } = this.#viewer;
-    const locations = formatRanges(scene.locationRows.map((row) => row.location.id));
-    const isWanted = scene.view.arrows && trace.record.counts.messages > 0 && locations !== "";
+    const inSight = scene.locationRows.map((row) => row.location.id);
+    const locations = scene.layout.isFitted ? null : formatRanges(inSight);
+    const isWanted = scene.view.arrows && hasMessages(trace) && inSight.length > 0;
     const params = { ...scene.view.window, locations, limit: MOST_ARROWS, sample: 1 };
     this.#feed.want(isWanted ? trace.url("messages", params) : null);
 
@@ -119,13 +151,14 @@ export class Arrows {
     const selected = place(selection.details?.messages ?? [], scene);
     context.globalAlpha = clamp(FEW_ARROWS / arrows.length, FAINTEST, STRONGEST);
     paintArrows(context, arrows, 1);
+    paintStubs(context, reply?.unmatched ?? [], scene);
     context.globalAlpha = 1;
     paintArrows(context, selected, SELECTED_WIDTH);
     this.#drawn = [...selected, ...arrows];
     this.note = this.#feed.error?.message ?? "";
     if (reply?.sampled) {
       const total = formatCount(reply.estimated_total);
-      this.note ||= `Arrows show ${formatCount(arrows.length)} of about ${total} messages`;
+      this.note ||= `Arrows show ${formatCount(arrows.length + reply.unmatched.length)} of about ${total} messages`;
     }
   }
 

@@ -64,14 +64,16 @@ export function depthAt(row, y) {
 export class Layout {
   /** @type {Map<number, LocationRow>} */
   #byLocation = new Map();
+  #standIns;
 
   /**
    * @param {Row[]} rows From the top down.
-   * @param {boolean} isFitted
+   * @param {Map<number, LocationRow> | null} standIns If fitted: the row nearest to each location.
    */
-  constructor(rows, isFitted) {
+  constructor(rows, standIns) {
     this.rows = rows;
-    this.isFitted = isFitted;
+    this.isFitted = standIns !== null;
+    this.#standIns = standIns;
     this.locationRows = rows.filter((row) => row.kind === "location");
     const last = rows.at(-1);
     this.height = last ? last.y + last.height : 0;
@@ -86,6 +88,11 @@ export class Layout {
    */
   rowOf(location) {
     return this.#byLocation.get(location);
+  }
+
+  /** @param {number} location */
+  rowNear(location) {
+    return this.rowOf(location) ?? this.#standIns?.get(location);
   }
 
   /**
@@ -162,7 +169,7 @@ export function scrollingLayout(trace, locations, stacks, room) {
     rows.push({ kind: "location", location, depths, laneHeight, y, height });
     y += height;
   });
-  return new Layout(rows, false);
+  return new Layout(rows, null);
 }
 
 /**
@@ -175,8 +182,17 @@ export function fittedLayout(locations, room) {
   const height = clamp(room / shown.length, LOWEST_FITTED_ROW, 2 * HIGHEST_ROW);
   const rows = shown.map((location, index) => {
     /** @type {LocationRow} */
-    const row = { kind: "location", location, depths: 0, laneHeight: height, y: index * height, height };
+    const row = {
+      kind: "location",
+      location,
+      depths: 0,
+      laneHeight: height,
+      y: index * height,
+      height,
+    };
     return row;
   });
-  return new Layout(rows, true);
+  const rowAt = (/** @type {number} */ index) =>
+    rows[Math.floor((index * rows.length) / locations.length)];
+  return new Layout(rows, new Map(locations.map(({ id }, index) => [id, rowAt(index)])));
 }

@@ -40,7 +40,7 @@ export class RowNames {
     const rowHeight = rows.at(0)?.height ?? NAME_HEIGHT;
     const stride = rowHeight < NAME_HEIGHT ? Math.ceil(SPARSE_NAME_GAP / rowHeight) : 1;
     const selected = this.#viewer.selection.details?.location;
-    const named = rows.filter((_, index) => index % stride === 0);
+    const named = rows.filter((_, index) => index % stride === 0 && index + stride <= rows.length);
     this.#names = new Map(
       named.map((row) => {
         const name = this.#names.get(keyOf(row)) ?? this.#create(row, layout.isFitted);

@@ -76,7 +76,7 @@ export class Scene {
    * @param {number} time
    */
   pointOf(location, time) {
-    const row = this.layout.rowOf(location);
+    const row = this.layout.rowNear(location);
     if (!row) {
       return null;
     }

@@ -2,7 +2,7 @@
 
 /** @import { View } from "../view.js" */
 /** @import { Viewer } from "../viewer.js" */
-import { div, el, fill, pointIn } from "../../shared/dom.js";
+import { div, el, fill, pointIn, span } from "../../shared/dom.js";
 import { formatCount } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { addGestures } from "../canvas/gestures.js";
@@ -25,9 +25,10 @@ import { STEPS, stepSelection } from "./stepping.js";
 /** Rows are fetched in blocks, so that scrolling finds the next ones there already. */
 const FETCH_BLOCK_ROWS = 8;
 const FETCH_MARGIN = 100;
+const ADVICE = "Wheel or W and S to zoom · drag or A and D to pan · click for details";
 
 export class Timeline {
-  #notes = el("div", { class: "notes" });
+  #notes = div("notes");
   /** @type {Scene | null} What was drawn last. */
   #scene = null;
   #followsSelection = false;
@@ -90,11 +91,14 @@ export class Timeline {
         : scrollingLayout(this.#viewer.trace, this.#locations, stacks, room),
   );
 
-  #showNotes = whenChanged((/** @type {string} */ error, /** @type {string[]} */ ...notes) =>
+  /** @type {(error: string, rows: string, arrows: string) => void} */
+  #showNotes = whenChanged((error, rows, arrows) =>
     fill(
       this.#notes,
-      error !== "" && el("div", { class: "note failure", role: "alert" }, error),
-      ...notes.filter(Boolean).map((note) => div("note", note)),
+      span("advice clipped", ADVICE),
+      error !== "" && el("span", { class: "error-text", role: "alert" }, error),
+      rows !== "" && span("sampling", rows),
+      arrows !== "" && span("", arrows),
     ),
   );
 
@@ -111,9 +115,9 @@ export class Timeline {
     if (total === 0) {
       return "This trace has no states";
     }
-    const stride = Number((total / shown).toFixed(1));
+    const stride = Number((total / shown).toPrecision(2));
     return shown < total
-      ? `Sampled: ${formatCount(shown)} of ${formatCount(total)} rows, one in every ${stride}`
+      ? `Sampled: ${formatCount(shown)} of ${formatCount(total)} rows, about one in every ${stride}`
       : "";
   }
 

@@ -1,0 +1,94 @@
+// The library page.
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { startServer } from "../support/server.js";
+import { accessibilityFaults, generate, launchBrowser, newPage, pack } from "./browser.js";
+
+let browser;
+let folder;
+
+before(async () => {
+  browser = await launchBrowser();
+  folder = generate("single", "--events", "1000");
+});
+after(() => browser.close());
+
+async function openLibrary(t, options) {
+  const server = await startServer();
+  const page = await newPage(t, browser, options);
+  t.after(() => server.stop());
+  await page.goto(server.link);
+  await page.getByRole("heading", { name: "No traces yet" }).waitFor();
+  const names = async () => (await server.json("/api/v1/traces")).traces.map(({ name }) => name);
+  return { server, page, names };
+}
+
+test("a folder is uploaded, renamed and deleted, and its name stays text", async (t) => {
+  const { page, names } = await openLibrary(t);
+  await page.locator("input[name=folder]").setInputFiles(folder);
+  await page.getByRole("link", { name: "single" }).waitFor();
+  assert.deepEqual(await accessibilityFaults(page), []);
+
+  const name = "<b>run</b> & more";
+  await page.getByRole("button", { name: "Rename" }).click();
+  await page.getByRole("textbox", { name: "Name" }).fill(name);
+  await page.keyboard.press("Enter");
+  await page.getByRole("link", { name }).waitFor();
+  assert.deepEqual(await names(), [name]);
+
+  await page.getByRole("button", { name: "Delete" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
+  await page.getByRole("heading", { name: "No traces yet" }).waitFor();
+  assert.deepEqual(await names(), []);
+});
+
+test("a dropped file that is no trace shows the server's reason", async (t) => {
+  const { server, page } = await openLibrary(t);
+  const dataTransfer = await page.evaluateHandle(() => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File(["shopping list"], "notes.txt"));
+    return transfer;
+  });
+  await page.locator(".drop-zone").dispatchEvent("drop", { dataTransfer });
+  const shown = await page.locator(".job.failed").getByRole("alert").innerText();
+  const { traces } = await server.json("/api/v1/traces");
+  assert.equal(shown, traces[0].error);
+  await page.getByRole("button", { name: "Remove" }).click();
+  await page.locator(".job").waitFor({ state: "detached" });
+});
+
+test("an upload can be cancelled", async (t) => {
+  const { page, names } = await openLibrary(t);
+  await page.route(/traces\?name/, () => {});
+  await page.locator("input[name=files]").setInputFiles(pack(folder));
+  await page.getByRole("progressbar").waitFor();
+  const aborted = page.waitForEvent("requestfailed");
+  await page.getByRole("button", { name: "Cancel" }).click();
+  await aborted;
+  assert.equal(await page.locator(".job").count(), 0);
+  assert.deepEqual(await names(), []);
+});
+
+test("the token is never on show, but is in the copied curl line", async (t) => {
+  const permissions = ["clipboard-read", "clipboard-write"];
+  const { server, page } = await openLibrary(t, { permissions });
+  assert.ok(!`${page.url()} ${await page.content()}`.includes(server.token));
+  await page.getByRole("button", { name: "Copy with my token" }).click();
+  const line = await page.evaluate(() => navigator.clipboard.readText());
+  assert.ok(
+    line.includes(`Bearer ${server.token}`) && line.includes(`${server.url}/api/v1/upload/`),
+  );
+});
+
+test("a wrong token is refused, and the right one signs in", async (t) => {
+  const { server, page } = await openLibrary(t);
+  await page.getByRole("button", { name: "Sign out" }).click();
+  const signIn = async (token) => {
+    await page.getByLabel("Token").fill(token);
+    await page.keyboard.press("Enter");
+  };
+  await signIn("wrong");
+  await page.getByText("This server does not know that token.").waitFor();
+  await signIn(server.token);
+  await page.getByRole("heading", { name: "Drop a trace here" }).waitFor();
+});
