@@ -12,6 +12,7 @@ const TIME_UNITS = [
 ];
 const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
 const SI_PREFIXES = ["p", "n", "µ", "m", "", "k", "M", "G", "T", "P", "E"];
+const SMALLEST_PLAIN = 0.01;
 const DIGIT_GROUP_SPACE = "\u202f";
 
 const counts = new Intl.NumberFormat("en");
@@ -98,7 +99,10 @@ export function formatBytes(bytes) {
  */
 export function formatQuantity(value, digits = 4) {
   const rounded = Number(value.toPrecision(digits));
-  const power = rounded === 0 ? 0 : Math.floor(Math.log10(Math.abs(rounded)) / 3);
+  if (rounded === 0 || (Math.abs(rounded) >= SMALLEST_PLAIN && Math.abs(rounded) < 1)) {
+    return String(rounded);
+  }
+  const power = Math.floor(Math.log10(Math.abs(rounded)) / 3);
   const prefix = SI_PREFIXES[power + SI_PREFIXES.indexOf("")];
   if (prefix === undefined) {
     return rounded.toExponential();

@@ -5,6 +5,7 @@ import { corpusPath, needsCorpus } from "../support/folders.js";
 import { startServer } from "../support/server.js";
 import {
   colourAt,
+  drag,
   generate,
   launchBrowser,
   newPage,
@@ -16,6 +17,9 @@ import {
   timeX,
   viewParams,
 } from "./browser.js";
+
+/** The address bar follows a gesture within this time. */
+const ADDRESS_DELAY_MS = 700;
 
 let browser;
 let server;
@@ -33,7 +37,7 @@ async function uploadAndOpen(page, path) {
   return `/api/v1/traces/${new URL(page.url()).pathname.split("/").at(-1)}`;
 }
 
-/** Turns the wheel over a state until it is a good part of the window. */
+/** Turns the wheel over a state until it is a good part of the window, and drags it inwards. */
 async function zoomTo(page, state, y) {
   const middle = state.start_ns + state.duration_ns / 2;
   let view = await viewParams(page);
@@ -43,8 +47,12 @@ async function zoomTo(page, state, y) {
     await page.mouse.wheel(0, -400);
     view = await viewParams(page, ({ from, to }) => to - from < length);
   }
+  const centre = (Number(view.from) + Number(view.to)) / 2;
+  const start = { x: await timeX(page, view, middle), y };
+  await drag(page, start, { x: await timeX(page, view, centre), y });
+  await page.waitForTimeout(ADDRESS_DELAY_MS);
   await settle(page);
-  return view;
+  return viewParams(page);
 }
 
 function detailsOf(page) {
@@ -103,6 +111,24 @@ test("a link shows a colleague the same pixels of a Score-P trace", needsCorpus,
 
 test("a link shows a colleague the same pixels of the demo", (t) =>
   checkSharing(t, pack(generate("demo")), "MPI_Allreduce"));
+
+test("both pages work behind a proxy that serves them under a path", async (t) => {
+  const page = await newPage(t, browser);
+  const base = `${server.url}/tools/traces`;
+  const strays = [];
+  await page.route("**", async (route) => {
+    const url = route.request().url();
+    if (!url.startsWith(`${base}/`)) strays.push(url);
+    await route.fulfill({ response: await route.fetch({ url: url.replace(base, server.url) }) });
+  });
+  await server.upload(pack(generate("single", "--events", "1000")), { name: "proxied" });
+  await page.goto(`${base}/#token=${server.token}`);
+  await page.getByRole("link", { name: "proxied" }).click();
+  await settle(page);
+  await page.unrouteAll({ behavior: "ignoreErrors" });
+  assert.deepEqual(strays, []);
+  assert.ok(page.url().startsWith(`${base}/t/`));
+});
 
 test("a dead link says so", async (t) => {
   const page = await newPage(t, browser);

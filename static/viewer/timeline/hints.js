@@ -34,7 +34,10 @@ export function describeHit(trace, { location, depth, time, run }, data) {
   );
   return [
     ...parts.map(({ region, percent }) => line(region, percent > 0 ? `${percent}%` : "<1%")),
-    div("soft", `${where} · ${formatDuration(length)} from ${formatInstant(start, length)}`),
+    div(
+      "soft",
+      `${where} · share of the ${formatDuration(length)} from ${formatInstant(start, length)}`,
+    ),
   ];
 }
 

@@ -5,6 +5,7 @@
 import { clipped } from "../../shared/controls.js";
 import { div, el, keepChildren, span } from "../../shared/dom.js";
 import { icon } from "../../shared/icons.js";
+import { clamp } from "../../shared/numbers.js";
 
 const NAME_HEIGHT = 13;
 /** Where rows are too low for a name each, names stand this far apart. */
@@ -44,8 +45,11 @@ export class RowNames {
     this.#names = new Map(
       named.map((row) => {
         const name = this.#names.get(keyOf(row)) ?? this.#create(row, layout.isFitted);
-        name.style.translate = `0 ${row.y - scrollTop}px`;
-        name.style.height = `${Math.max(row.height, NAME_HEIGHT)}px`;
+        // The name of a deep call stack stays in sight while its lanes scroll by.
+        const slack = row.kind === "location" ? row.height - row.laneHeight : 0;
+        const cut = clamp(scrollTop - row.y, 0, slack);
+        name.style.translate = `0 ${row.y + cut - scrollTop}px`;
+        name.style.height = `${Math.max(row.height - cut, NAME_HEIGHT)}px`;
         if (row.kind === "location") {
           name.style.setProperty("--lane-height", `${Math.max(row.laneHeight, NAME_HEIGHT)}px`);
           name.classList.toggle("selected", row.location.id === selected);
