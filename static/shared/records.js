@@ -16,7 +16,8 @@ export function progressText(record) {
   if (record.status === "queued") {
     return "Waiting for its turn";
   }
-  return `${sentenceCase(record.stage || "reading")} · ${Math.floor(record.progress * 100)}%`;
+  const stage = sentenceCase(record.stage || "reading");
+  return record.progress > 0 ? `${stage} · ${Math.floor(record.progress * 100)}%` : `${stage}…`;
 }
 
 /** @param {TraceRecord} record */

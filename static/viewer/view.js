@@ -135,7 +135,7 @@ function openingParams(trace) {
   const lanes = trace.locations.reduce((sum, { max_depth }) => sum + max_depth + 1, 0);
   const roomy = matchMedia("(min-width: 900px)").matches;
   return {
-    bottom: "profile",
+    bottom: lanes > 0 ? "profile" : "findings",
     ...(roomy && { side: "legend" }),
     ...(lanes <= FEW_LANES && { stacks: `0-${trace.locations.length}` }),
   };

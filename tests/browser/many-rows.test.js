@@ -8,6 +8,7 @@ import {
   launchBrowser,
   newPage,
   openView,
+  pack,
   rowY,
   settle,
   TIMELINE,
@@ -19,10 +20,8 @@ let server;
 let record;
 
 before(async () => {
-  const args = [generate("wide", "--events", "1")];
-  [browser, server] = await Promise.all([launchBrowser(), startServer({ args })]);
-  const { traces } = await server.json("/api/v1/traces");
-  record = await server.waitFor(traces[0].id);
+  [browser, server] = await Promise.all([launchBrowser(), startServer()]);
+  record = await server.upload(pack(generate("wide", "--events", "1")));
 });
 after(() => Promise.all([browser.close(), server.stop()]));
 

@@ -9,7 +9,7 @@ import { lengthOf } from "../time-window.js";
 
 const LEAST_TICK_GAP = 90;
 /** Labels count from the trace's start until the window is this many lengths away from it. */
-const FARTHEST_PLAIN = 200;
+const FARTHEST_PLAIN = 20_000;
 
 /**
  * Far from the start, labels count from a round `origin`, which keeps them short.

@@ -78,7 +78,7 @@ export function legendPanel(viewer) {
     entries.clear();
     fill(list, ...categoriesOf(profile, trace.regions).map(section));
     if (entries.size === 0) {
-      fill(list, el("p", { class: "soft" }, "No such region is in this window."));
+      fill(list, el("p", { class: "soft" }, "No regions to show here."));
     }
   });
   return {

@@ -59,7 +59,7 @@ export function profilePanel(viewer) {
     columns: columns(trace),
     sort: { title: "Exclusive", descending: true },
     onPick: ({ name }) => viewer.toggleHighlight(name),
-    empty: "No such region is in this window.",
+    empty: "No regions to show for this window and filter.",
   });
   const filter = filterBox("Filter regions", store.redraw);
   const csv = downloadLink("CSV", trace.url("profile"));
