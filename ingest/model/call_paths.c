@@ -86,7 +86,7 @@ static uint32_t next_depth_first(const CallPaths *paths, const TreeLinks *links,
 }
 
 static void settle_tree(CallPaths *paths) {
-    g_autofree TreeLinks *links = g_new(TreeLinks, paths->met->len);
+    g_autofree TreeLinks *links = g_new0(TreeLinks, paths->met->len);
     for (uint32_t id = link_tree(paths, links); id != NO_ID;
          id = next_depth_first(paths, links, id)) {
         uint32_t parent = met_path(paths, id)->parent;

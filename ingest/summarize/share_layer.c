@@ -18,7 +18,7 @@ static LaneSums *sums_at(Lane *lane, int level) {
 static inline void sums_add(LaneSums *sums, uint32_t *slots, int bucket, RegionTime time) {
     size_t first = sums->times.count - sums->counts[bucket];
     uint32_t slot = slots[time.region];
-    if (slot < sums->counts[bucket] && sums->times.items[first + slot].region == time.region) {
+    if (first + slot < sums->times.count && sums->times.items[first + slot].region == time.region) {
         sums->times.items[first + slot].ns += time.ns;
     } else {
         slots[time.region] = sums->counts[bucket]++;
