@@ -80,7 +80,7 @@ typedef struct {
 #define CATEGORY_MEMORY "Memory"
 #define CATEGORY_TRACING "Tracing" /* the measurement's own work */
 
-/* Regions of one name are one region, which keeps its first definition. */
+/* Regions of one name are one region, with the first source line that was given. */
 uint32_t import_region(Import *import, const RegionInfo *region);
 
 /* The placeholder for an id with no definition, reported as a finding once. */
@@ -93,7 +93,7 @@ typedef struct {
     CounterMode mode;
 } CounterInfo;
 
-/* Counters of one name are one counter, which keeps its first definition. */
+/* Counters of one name are one counter, unless unit or mode differ: those then join the name. */
 uint32_t import_counter(Import *import, const CounterInfo *counter);
 
 uint32_t import_communicator(Import *import, const char *name, uint32_t size);

@@ -38,7 +38,9 @@ static bool build(const IngestJob *job, Workers *workers, const char *scratch, c
     }
     scratch_remove(unpacked); /* makes room for the trace file */
     g_auto(Matches) matches = matches_find(recording);
-    return tables_write(recording, &matches, job->keep_recorded_clocks, path, error);
+    bool are_recorded = job->keep_recorded_clocks ||
+                        recording->findings.tallies[FINDING_BACKWARD_MESSAGE].count > 0;
+    return tables_write(recording, &matches, are_recorded, path, error);
 }
 
 bool ingest_run(const IngestJob *job, GError **error) {

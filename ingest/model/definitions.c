@@ -62,25 +62,41 @@ uint32_t definitions_add_region(Definitions *definitions, const RegionInfo *info
     uint32_t id = id_of_name(definitions->region_ids, name);
     *is_new = id == definitions->regions->len;
     if (*is_new) {
-        Region region = {.info = {.name = name, .line = info->line}, .file_id = NO_ID};
+        Region region = {.info = {.name = name}, .file_id = NO_ID};
         region.info.category = definitions_keep(definitions, info->category, category_of(name));
         region.info.colour = definitions_keep(definitions, info->colour, NULL);
-        region.info.file = definitions_keep(definitions, info->file, NULL);
         g_array_append_val(definitions->regions, region);
+    }
+    RegionInfo *kept = &definitions_region(definitions, id)->info;
+    if (kept->line == 0 && (info->line > 0 || !kept->file)) {
+        kept->file = definitions_keep(definitions, info->file, NULL);
+        kept->line = info->line;
     }
     g_mutex_unlock(&definitions->lock);
     return id;
 }
 
+static uint32_t add_counter_as(Definitions *definitions, CounterInfo info, const char *name) {
+    info.name = definitions_keep(definitions, name, "Unnamed counter");
+    uint32_t id = id_of_name(definitions->counter_ids, info.name);
+    if (id == definitions->counters->len) {
+        g_array_append_vals(definitions->counters, &(Counter){.info = info}, 1);
+    }
+    return id;
+}
+
 uint32_t definitions_add_counter(Definitions *definitions, const CounterInfo *info) {
     g_mutex_lock(&definitions->lock);
-    const char *name = definitions_keep(definitions, info->name, "Unnamed counter");
-    uint32_t id = id_of_name(definitions->counter_ids, name);
-    if (id == definitions->counters->len) {
-        Counter counter = {.info = {.name = name, .mode = info->mode}};
-        counter.info.unit = definitions_keep(definitions, info->unit, "");
-        counter.info.description = definitions_keep(definitions, info->description, "");
-        g_array_append_val(definitions->counters, counter);
+    CounterInfo kept = {.unit = definitions_keep(definitions, info->unit, ""),
+                        .description = definitions_keep(definitions, info->description, ""),
+                        .mode = info->mode};
+    uint32_t id = add_counter_as(definitions, kept, info->name);
+    const CounterInfo *first = &definitions_counter(definitions, id)->info;
+    if (first->mode != kept.mode || !g_str_equal(first->unit, kept.unit)) {
+        g_autofree char *name =
+            g_strdup_printf("%s (%s%s%s)", first->name, kept.unit, *kept.unit ? ", " : "",
+                            counter_mode_name(kept.mode));
+        id = add_counter_as(definitions, kept, name);
     }
     g_mutex_unlock(&definitions->lock);
     return id;
