@@ -26,7 +26,7 @@ CREATE TABLE locations ( -- the rows of the timeline, in display order
     process TEXT NOT NULL,
     host TEXT NOT NULL,           -- '' where the trace names none
     kind TEXT NOT NULL,           -- 'thread', 'gpu' or 'metric'
-    process_id INTEGER NOT NULL,  -- tells processes of one name apart
+    process_index INTEGER NOT NULL, -- tells processes of one name apart
     rank INTEGER,                 -- the process's MPI rank
     system_node INTEGER REFERENCES system_nodes,
     max_depth INTEGER NOT NULL,   -- of its states; -1 with none

@@ -39,11 +39,11 @@ void location_set_init_range(LocationSet *set, uint32_t location_count, uint32_t
     finish(set);
 }
 
-static bool parse_id(const LocationSet *set, char *text, guint64 *id) {
-    return g_ascii_string_to_unsigned(g_strstrip(text), BASE, 0, UINT32_MAX, id, NULL) &&
-           *id < set->location_count;
+static bool parse_id(char *text, guint64 *id) {
+    return g_ascii_string_to_unsigned(g_strstrip(text), BASE, 0, INT64_MAX, id, NULL);
 }
 
+/* A range may end beyond the last location, so that one request suits traces of any size. */
 static bool parse_range(LocationSet *set, char *text) {
     char *dash = strchr(text, '-');
     if (dash) {
@@ -51,11 +51,11 @@ static bool parse_range(LocationSet *set, char *text) {
     }
     guint64 first = 0;
     guint64 last = 0;
-    if (!parse_id(set, text, &first) || !parse_id(set, dash ? dash + 1 : text, &last) ||
-        last < first) {
+    if (!parse_id(text, &first) || !parse_id(dash ? dash + 1 : text, &last) || last < first ||
+        first >= set->location_count) {
         return false;
     }
-    add_range(set, (uint32_t)first, (uint32_t)last + 1);
+    add_range(set, (uint32_t)first, (uint32_t)MIN(last + 1, set->location_count));
     return true;
 }
 

@@ -34,7 +34,7 @@
  * @property {number} id
  * @property {string} name
  * @property {string} process
- * @property {number} process_id
+ * @property {number} process_index
  * @property {string} host
  * @property {"thread" | "gpu" | "metric"} kind
  * @property {number} max_depth -1 with no states.
@@ -106,9 +106,9 @@
  * @property {number} start_ns
  * @property {number} duration_ns
  * @property {number} exclusive_ns
+ * @property {boolean} unfinished
  *
  * @typedef {State & {
- *   unfinished: boolean,
  *   stack: Pick<State, "id" | "region" | "start_ns" | "duration_ns">[],
  *   messages: Message[],
  *   unmatched: UnmatchedMessage[],
@@ -146,7 +146,8 @@
 /**
  * @typedef {object} Collective
  * @property {string} operation
- * @property {string | null} communicator
+ * @property {number | null} communicator
+ * @property {string | null} communicator_name
  * @property {number | null} communicator_size
  * @property {number | null} root
  * @property {number} start_ns

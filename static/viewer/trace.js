@@ -19,8 +19,8 @@ export class Trace {
     this.counters = counters;
     /** The window that holds every event, the last one too. */
     this.whole = { from: 0, to: record.duration_ns + 1 };
-    for (const { process_id } of locations) {
-      this.#processSizes.set(process_id, (this.#processSizes.get(process_id) ?? 0) + 1);
+    for (const { process_index } of locations) {
+      this.#processSizes.set(process_index, (this.#processSizes.get(process_index) ?? 0) + 1);
     }
   }
 
@@ -42,7 +42,7 @@ export class Trace {
 
   /** @param {TraceLocation} location */
   isWholeProcess(location) {
-    return this.#processSizes.get(location.process_id) === 1;
+    return this.#processSizes.get(location.process_index) === 1;
   }
 
   /**

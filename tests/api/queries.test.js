@@ -72,6 +72,7 @@ test("a wrong request gets a problem document that names the cause", async () =>
     [400, `${base}/profile?from=1&from=2`, /"from" is given twice/],
     [400, `${base}/profile?from=1%002`, /zero byte/],
     [400, `${base}/profile?locations=64`, /0 to 63/],
+    [400, `${base}/profile?locations=64-70`, /0 to 63/],
     [400, `${base}/profile?format=xml`, /json, csv/],
     [400, `${base}/profile?%FF=1`, /unknown parameter "\ufffd"/],
     [400, `${base}/series`, /counter is missing/],
@@ -86,6 +87,14 @@ test("a wrong request gets a problem document that names the cause", async () =>
   for (const [status, path, cause] of cases) {
     assert.match((await server.problem(status, path)).detail, cause);
   }
+});
+
+test("a range of locations may end beyond the last", async () => {
+  const { rows } = await server.json(`${base}/timeline?locations=62-9999999999&stacks=0-99`);
+  assert.deepEqual(
+    rows.map(({ location }) => location),
+    [62, 63],
+  );
 });
 
 test("a wrong method is told the right ones", async () => {

@@ -21,11 +21,11 @@ static GPtrArray *read_system_path(Query *query, sqlite3_stmt *location, int nod
 }
 
 void answer_locations(Query *query) {
-    static const char *const COLUMNS[] = {"id",     "name",        "process", "host",
-                                          "kind",   "process_id",  "rank",    "max_depth",
-                                          "states", "system_path", NULL};
+    static const char *const COLUMNS[] = {"id",     "name",          "process", "host",
+                                          "kind",   "process_index", "rank",    "max_depth",
+                                          "states", "system_path",   NULL};
     sqlite3_stmt *row = query_start(query,
-                                    "SELECT id, name, process, host, kind, process_id, rank, "
+                                    "SELECT id, name, process, host, kind, process_index, rank, "
                                     "max_depth, states, system_node FROM locations ORDER BY id",
                                     NULL, 0);
     reply_begin_table(&query->reply, "locations", COLUMNS);

@@ -85,17 +85,19 @@ static bool write_messages(Query *query, const Location *location, const State *
 /* Returns whether the list was cut. */
 static bool write_collectives(Query *query, const Location *location, const State *state) {
     static const char *const COLUMNS[] = {
-        "id",       "operation", "communicator", "communicator_size", "root",
-        "start_ns", "end_ns",    "bytes_sent",   "bytes_received",    NULL};
+        "id",   "operation", "communicator", "communicator_name", "communicator_size",
+        "root", "start_ns",  "end_ns",       "bytes_sent",        "bytes_received",
+        NULL};
     static const char END_SQL[] = "SELECT end_ns FROM collectives WHERE id = ?1";
     RowRange rows = location->collectives;
     rows.first = query_bisect(query, END_SQL, rows, state->start, "collectives");
     rows.end = query_bisect(query, END_SQL, rows, state->end + 1, "collectives");
     sqlite3_stmt *row = QUERY_START(
         query,
-        "SELECT collectives.id, operation, name, size, root, start_ns, end_ns, bytes_sent, "
-        "bytes_received FROM collectives LEFT JOIN communicators ON communicators.id = "
-        "communicator WHERE collectives.id >= ?1 AND collectives.id < ?2 AND start_ns >= ?3",
+        "SELECT collectives.id, operation, communicator, name, size, root, start_ns, end_ns, "
+        "bytes_sent, bytes_received FROM collectives LEFT JOIN communicators "
+        "ON communicators.id = communicator "
+        "WHERE collectives.id >= ?1 AND collectives.id < ?2 AND start_ns >= ?3",
         rows.first, rows.end, state->start);
     int listed = 0;
     reply_begin_table(&query->reply, "collectives", COLUMNS);

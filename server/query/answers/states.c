@@ -59,18 +59,20 @@ static State read_after(Query *query) {
 }
 
 static void write_page(Query *query, const GArray *states, int64_t limit) {
-    static const char *const COLUMNS[] = {"id",          "location",     "region",
-                                          "name",        "depth",        "start_ns",
-                                          "duration_ns", "exclusive_ns", NULL};
+    static const char *const COLUMNS[] = {"id",         "location", "region",      "name",
+                                          "depth",      "start_ns", "duration_ns", "exclusive_ns",
+                                          "unfinished", NULL};
     int64_t last = NO_NEXT_PAGE;
     reply_begin_table(&query->reply, "states", COLUMNS);
     for (guint i = 0; i < MIN(states->len, limit); i++) {
-        last = g_array_index(states, State, i).id;
+        const State *state = &g_array_index(states, State, i);
+        last = state->id;
         query_write_row(query,
                         "SELECT states.id, location, region, name, depth, start_ns, duration_ns, "
                         "exclusive_ns FROM states JOIN regions ON regions.id = region "
                         "WHERE states.id = ?1",
                         last, "states");
+        reply_bool(&query->reply, state->is_unfinished);
     }
     reply_end_table(&query->reply);
     query_end_page(query, states->len > limit ? last : NO_NEXT_PAGE);

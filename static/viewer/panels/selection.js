@@ -106,10 +106,10 @@ function messages({ trace, selection }, state) {
  * @param {Collective} collective
  */
 function collectiveLine({ trace }, collective) {
-  const { operation, communicator, communicator_size, root, bytes_sent, bytes_received } =
+  const { operation, communicator_name, communicator_size, root, bytes_sent, bytes_received } =
     collective;
   const about = [
-    communicator,
+    communicator_name,
     communicator_size && plural(communicator_size, "rank"),
     root !== null && `root ${trace.locationName(root)}`,
   ];

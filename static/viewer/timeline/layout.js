@@ -134,7 +134,7 @@ function headingsAbove(trace, location, before) {
   if (location.host !== (before?.host ?? "")) {
     headings.push({ kind: "host", title: location.host || "Unknown host" });
   }
-  if (location.process_id !== before?.process_id && !trace.isWholeProcess(location)) {
+  if (location.process_index !== before?.process_index && !trace.isWholeProcess(location)) {
     headings.push({ kind: "process", title: location.process });
   }
   return headings;
