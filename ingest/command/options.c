@@ -1,6 +1,7 @@
 #include "ingest/command/options.h"
 
-#include <math.h>
+#include "schema/tick_rate.h"
+
 #include <sys/stat.h>
 
 enum {
@@ -33,11 +34,9 @@ static bool take_tick_rate(Options *options, const char *text, GError **error) {
     if (!text) {
         return true;
     }
-    char *end = NULL;
-    double rate = g_ascii_strtod(text, &end);
-    options->read.tick_rate = rate;
-    return (!*end && isfinite(rate) && rate > 0) ||
-           wrong_call(error, "--tick-rate takes the ticks in a second, such as 2400000000");
+    options->read.tick_rate = tick_rate_parse(text);
+    return options->read.tick_rate > 0 ||
+           wrong_call(error, "--tick-rate takes " TICK_RATE_EXPECTED);
 }
 
 static bool take_clocks(Options *options, const char *name, GError **error) {

@@ -1,9 +1,11 @@
 #include "server/library/ingest_options.h"
 
+#include "schema/tick_rate.h"
+
 typedef struct {
     const char *parameter;
     const char *flag;
-    const char *pattern;
+    const char *pattern; /* NULL for a tick rate */
     const char *expected;
 } IngestOption;
 
@@ -11,11 +13,13 @@ static const IngestOption OPTIONS[] = {
     {"clocks", "--clocks", "corrected|recorded", "corrected or recorded"},
     {"anchor", "--anchor", ".{1,1024}", "a file name, or a path within the upload"},
     {"time_unit", "--time-unit", "s|ms|us|ns", "s, ms, us or ns"},
-    {"tick_rate", "--tick-rate", "[1-9]\\d{0,17}(\\.\\d{1,18})?([eE]\\+?\\d{1,2})?",
-     "the ticks in a second, such as 2400000000"},
+    {"tick_rate", "--tick-rate", NULL, TICK_RATE_EXPECTED},
 };
 
 static bool is_valid(const IngestOption *option, const char *value) {
+    if (!option->pattern) {
+        return tick_rate_parse(value) > 0;
+    }
     g_autofree char *whole = g_strdup_printf("\\A(%s)\\z", option->pattern);
     return g_utf8_validate(value, -1, NULL) && g_regex_match_simple(whole, value, 0, 0);
 }

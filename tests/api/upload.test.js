@@ -173,3 +173,9 @@ test("an upload that breaks off leaves nothing", async (t) => {
   upload.destroy();
   await until("its files are gone", () => storedUploads(own).length === 0);
 });
+
+test("tick_rate takes what --tick-rate takes", async () => {
+  for (const tick_rate of ["0.5", "2.4e9", "1e-3"]) {
+    assert.equal((await server.upload(archive, { tick_rate })).status, "ready");
+  }
+});
