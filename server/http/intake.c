@@ -1,6 +1,7 @@
 #include "server/http/intake.h"
 
 #include "server/http/multipart.h"
+#include "server/query/query.h"
 
 #define UNNAMED "trace"
 
@@ -44,7 +45,7 @@ static bool apply_parameters(Intake *intake, GError **error) {
     const Request *request = intake->request;
     Record *record = upload_record(intake->upload);
     const char *name = given_name(request);
-    return request_check_parameters(request, UPLOAD_PARAMETERS, error) &&
+    return query_check_parameter_names(request->parameters, UPLOAD_PARAMETERS, error) &&
            read_wait(intake, error) &&
            ingest_options_take(record->options, request->parameters, error) &&
            (!name || record_set_name(record, name, error));

@@ -1,5 +1,7 @@
 #include "server/http/multipart.h"
 
+#include "server/query/query.h"
+
 #include "server/http/routes.h"
 
 enum {
@@ -47,8 +49,8 @@ static bool begin_part(Multipart *multipart, const char *name, bool is_file, GEr
     if (is_file) {
         return upload_next_file(multipart->upload, name, error);
     }
-    return request_check_parameters(multipart->request, multipart->request->route->parameters,
-                                    error);
+    return query_check_parameter_names(multipart->request->parameters,
+                                       multipart->request->route->parameters, error);
 }
 
 static bool add_content(Multipart *multipart, const char *data, size_t size, GError **error) {

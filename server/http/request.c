@@ -84,20 +84,6 @@ bool request_read_parameters(Request *request, GError **error) {
     return reading.ok;
 }
 
-bool request_check_parameters(const Request *request, const char *known, GError **error) {
-    g_auto(GStrv) names = g_strsplit(known, " ", -1);
-    g_autoptr(GList) given = g_hash_table_get_keys(request->parameters);
-    for (const GList *name = given; name; name = name->next) {
-        if (!g_strv_contains((const char *const *)names, name->data)) {
-            g_autofree char *list = g_strjoinv(", ", names);
-            return http_fail(error, MHD_HTTP_BAD_REQUEST,
-                             "unknown parameter \"%.100s\": this route takes %s",
-                             (const char *)name->data, *list ? list : "none");
-        }
-    }
-    return true;
-}
-
 int request_socket(const Request *request) {
     return MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
         ->connect_fd;

@@ -41,9 +41,6 @@ bool request_read_parameters(Request *request, GError **error);
 bool request_add_parameter(Request *request, const char *name, const char *value, size_t size,
                            GError **error);
 
-/* Refuses parameters other than `known`, a list with spaces between. */
-bool request_check_parameters(const Request *request, const char *known, GError **error);
-
 int request_socket(const Request *request);
 
 /* 0 if the request states none. */

@@ -3,6 +3,7 @@
 #include "server/http/handlers.h"
 #include "server/http/intake.h"
 #include "server/library/tokens.h"
+#include "server/query/query.h"
 
 #define TRACES "/api/v1/traces"
 #define ID_MARK "{id}"
@@ -113,5 +114,5 @@ bool routes_admit(Request *request, const char *path, GError **error) {
         return false;
     }
     const char *known = request->route->parameters;
-    return !known || request_check_parameters(request, known, error);
+    return !known || query_check_parameter_names(request->parameters, known, error);
 }

@@ -8,7 +8,8 @@
 #include <string.h>
 
 enum {
-    BASE = 10
+    BASE = 10,
+    MAX_QUOTED_BYTES = 100,
 };
 
 typedef struct {
@@ -51,22 +52,26 @@ static const QueryKind *find_kind(Query *query) {
     return NULL;
 }
 
-static void refuse_unknown_parameters(Query *query, const QueryKind *kind) {
-    if (!query->request->parameters) {
-        return;
-    }
-    g_autofree char *names = g_strjoin(" ", kind->parameters, COMMON_PARAMETERS, NULL);
-    g_auto(GStrv) known = g_strsplit(g_strchug(names), " ", -1);
-    GHashTableIter given;
-    g_hash_table_iter_init(&given, query->request->parameters);
-    for (void *name = NULL; g_hash_table_iter_next(&given, &name, NULL);) {
-        if (!g_strv_contains((const char *const *)known, name)) {
-            g_autofree char *list = g_strjoinv(", ", known);
-            query_fail(query, QUERY_ERROR_BAD_PARAMETER,
-                       "unknown parameter \"%.100s\": %s takes %s", (char *)name,
-                       query->request->name, list);
+bool query_check_parameter_names(GHashTable *parameters, const char *known, GError **error) {
+    g_auto(GStrv) names = g_strsplit(known, " ", -1);
+    g_autoptr(GList) given = parameters ? g_hash_table_get_keys(parameters) : NULL;
+    for (const GList *name = given; name; name = name->next) {
+        if (!g_strv_contains((const char *const *)names, name->data)) {
+            g_autofree char *list = g_strjoinv(", ", names);
+            g_autofree char *start = g_strndup(name->data, MAX_QUOTED_BYTES);
+            g_autofree char *quoted = g_utf8_make_valid(start, -1);
+            g_set_error(error, QUERY_ERROR, QUERY_ERROR_BAD_PARAMETER,
+                        "unknown parameter \"%s\": this route takes %s", quoted,
+                        *list ? list : "none");
+            return false;
         }
     }
+    return true;
+}
+
+static void refuse_unknown_parameters(Query *query, const QueryKind *kind) {
+    g_autofree char *known = g_strjoin(" ", kind->parameters, COMMON_PARAMETERS, NULL);
+    query_check_parameter_names(query->request->parameters, g_strchug(known), &query->error);
 }
 
 static void begin_reply(Query *query) {
@@ -90,7 +95,7 @@ bool query_answer(const QueryRequest *request, QueryAnswer *answer, GError **err
     Query query = {0};
     query_open(&query, request);
     const QueryKind *kind = find_kind(&query);
-    if (kind) {
+    if (kind && !query.error) {
         refuse_unknown_parameters(&query, kind);
     }
     begin_reply(&query);

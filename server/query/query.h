@@ -33,3 +33,6 @@ bool query_answer(const QueryRequest *request, QueryAnswer *answer, GError **err
 /* A new object with the trace's `format`, `producer`, `clocks`, `duration_ns`, `counts` and
  * `findings`, for its record. */
 json_t *query_describe(const char *trace_path, GError **error);
+
+/* Refuses parameters other than `known`, a list with spaces between. All routes use it. */
+bool query_check_parameter_names(GHashTable *parameters, const char *known, GError **error);

@@ -41,7 +41,7 @@ for (const operation of operations) {
     const path = pathOf(operation, { id });
 
     const { detail } = await server.problem(400, `${path}?colour=red`, { method });
-    const [, taken] = /^unknown parameter "colour": .* takes (.*)$/.exec(detail);
+    const [, taken] = /^unknown parameter "colour": this route takes (.*)$/.exec(detail);
     assert.deepEqual(taken === "none" ? [] : taken.split(", ").sort(), [...names].sort());
 
     for (const example of EXAMPLES[operationId] ?? [{}]) {
