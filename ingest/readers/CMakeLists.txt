@@ -35,6 +35,7 @@ add_library(readers STATIC
   otf2/otf2_format.c
   otf2/regions.c
   otf2/trace.c
+  peek.c
   readers.c
   search.c)
 target_link_libraries(readers

@@ -80,6 +80,7 @@ bool read_trace(const ReadOptions *options, Import *import, GError **error) {
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     choose_files(search.candidates, chosen, others);
+    g_ptr_array_extend(others, search.unopened, NULL, NULL);
     if (chosen->len == 0) {
         g_autofree char *wanted = printable_name(options->anchor);
         g_autofree char *names = input_files_list(others);

@@ -1,21 +1,27 @@
 /* Probes the files of an input, and unpacks them until a trace turns up. */
 #include "ingest/readers/search.h"
 
+#include "ingest/readers/peek.h"
+
+#include <string.h>
 #include <sys/stat.h>
 
 void search_clear(Search *search) {
     g_clear_pointer(&search->candidates, g_array_unref);
+    g_clear_pointer(&search->unopened, g_ptr_array_unref);
     g_clear_pointer(&search->damage, g_ptr_array_unref);
     g_clear_pointer(&search->other_files, g_ptr_array_unref);
     g_clear_pointer(&search->layers, g_ptr_array_unref);
 }
 
-/* Whether `wanted` is the file's name, or an end of its path, however it was typed. */
+/* Whether `wanted` is the file's name, an end of its path, or an archive or folder on that path,
+ * however it was typed. */
 static bool has_name(const InputFile *file, const char *wanted) {
     g_autofree char *slashed = g_strdelimit(printable_name(wanted), "\\", '/');
     g_autofree char *ending = g_canonicalize_filename(slashed, "/");
     g_autofree char *name = g_strconcat("/", file->name, NULL);
-    return g_str_has_suffix(name, ending);
+    g_autofree char *container = g_strconcat(ending, "/", NULL);
+    return g_str_has_suffix(name, ending) || strstr(name, container);
 }
 
 /* Sorts a layer into candidates, parts and the `unknown`. Returns whether one is wanted. */
@@ -109,9 +115,18 @@ static bool unpack_layer(Search *search, const GPtrArray *files, const char *scr
     return !g_file_test(folder, G_FILE_TEST_IS_DIR) || input_files_add(layer, folder, error);
 }
 
+static void note_unopened(Search *search, const GPtrArray *files) {
+    for (guint i = 0; i < files->len; i++) {
+        if (file_may_pack_trace(files->pdata[i])) {
+            g_ptr_array_add(search->unopened, files->pdata[i]);
+        }
+    }
+}
+
 bool search_input(Search *search, const ReadOptions *options, GError **error) {
     *search = (Search){
         .candidates = g_array_new(FALSE, FALSE, sizeof(Candidate)),
+        .unopened = g_ptr_array_new(),
         .damage = g_ptr_array_new_with_free_func(g_free),
         .other_files = g_ptr_array_new(),
         .is_one_file = !g_file_test(options->input, G_FILE_TEST_IS_DIR),
@@ -125,6 +140,7 @@ bool search_input(Search *search, const ReadOptions *options, GError **error) {
         g_autoptr(GPtrArray) unknown = g_ptr_array_new();
         bool found = probe_layer(search, search->layers->pdata[depth], options->anchor, unknown);
         if (found || unknown->len == 0) {
+            note_unopened(search, unknown);
             return true;
         }
         if (depth == MAX_PACKING_DEPTH) {

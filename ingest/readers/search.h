@@ -18,8 +18,9 @@ typedef struct {
 } Candidate;
 
 typedef struct {
-    GArray *candidates; /* of Candidate */
-    GPtrArray *damage;  /* for each packed file that is damaged, a text that says how */
+    GArray *candidates;  /* of Candidate */
+    GPtrArray *unopened; /* packed InputFiles beside the trace, which may hold others */
+    GPtrArray *damage;   /* for each packed file that is damaged, a text that says how */
 
     /* For explaining why there is no trace. */
     GPtrArray *other_files;          /* InputFiles that are neither trace, part nor packed */

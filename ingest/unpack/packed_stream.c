@@ -60,6 +60,18 @@ static struct archive *new_archive_reader(void) {
     return archive;
 }
 
+bool packed_stream_recognises(const void *start, size_t size) {
+    struct archive *archive = new_archive_reader();
+    struct archive_entry *entry = NULL;
+    /* Only a packed file can fail for being cut short. */
+    bool is_plain = archive_read_open_memory(archive, start, size) == ARCHIVE_OK &&
+                    archive_read_next_header(archive, &entry) == ARCHIVE_OK &&
+                    archive_format(archive) == ARCHIVE_FORMAT_RAW &&
+                    archive_filter_code(archive, 0) == ARCHIVE_FILTER_NONE;
+    archive_read_free(archive);
+    return size > 0 && !is_plain;
+}
+
 PackedStream *packed_stream_open(const char *path) {
     PackedStream *stream = g_new0(PackedStream, 1);
     /* libarchive converts names to the locale's encoding, and loses those that don't fit. */

@@ -7,6 +7,9 @@
 
 typedef struct PackedStream PackedStream;
 
+/* Whether a file with these first bytes is packed. */
+bool packed_stream_recognises(const void *start, size_t size);
+
 PackedStream *packed_stream_open(const char *path);
 void packed_stream_free(PackedStream *stream);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PackedStream, packed_stream_free)

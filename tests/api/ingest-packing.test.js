@@ -68,8 +68,9 @@ const PACKINGS = {
     mkdir flat
     find run -type f | while read -r file; do cp "$file" "flat/run\\$(tr / '\\' <<<"$file")"; done
     cd flat && zip ../input.zip ./*`,
-  "with a profile, a log and an old archive beside it": `
-    tar czf run/old.tgz -C "$OTHER" . && tar cf run/profile.cubex -T /dev/null
+  "with a profile, a log and packed sources beside it": `
+    seq 9999 >anchor.xml && tar cf run/profile.cubex anchor.xml && tar czf run/src.tgz anchor.xml
+    seq 9999 | xz >run/old.log.xz
     echo done >run/job.log && tar czf input.tgz run`,
 };
 
@@ -103,6 +104,17 @@ describe("several traces", () => {
       assert.equal(locationsOf(ingest(twoFolders(), "--anchor", path)), 1, path);
     }
   });
+
+  for (const packing of ["tar cf old .", "tar czf old .", "tar cjf old .", "zip -r - . >old"]) {
+    test(`an archive beside the trace is named, and can be chosen: ${packing}`, () => {
+      const command = packing.replace("old", "../input/old");
+      const input = prepare(`mv run input && cp -r "$OTHER" other && cd other && ${command}`);
+      const trace = ingest(input);
+      assert.equal(trace.digest(), cleanDigest);
+      assert.match(trace.findingText("several_traces"), /: old\./);
+      assert.equal(locationsOf(ingest(input, "--anchor", "old")), 1);
+    });
+  }
 
   test("an --anchor that isn't there is refused, with the choices", () => {
     const message = refusal(twoFolders(), "--anchor", "uned/traces.otf2");
