@@ -1,5 +1,6 @@
 /* tracedeck-ingest: turns a trace into one SQLite file. */
 #include "ingest/base/scratch.h"
+#include "ingest/command/input_files.h"
 #include "ingest/command/options.h"
 #include "ingest/command/report.h"
 #include "ingest/ingest.h"
@@ -42,15 +43,22 @@ static bool ingest(Options *options, GError **error) {
         .on_progress = show_progress,
         .progress_context = options,
     };
-    /* These then come as failed writes, after which the scratch folder is removed. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    scratch_remove_on_signals();
     bool is_written = ingest_run(&job, error);
     if (isatty(STDERR_FILENO)) {
         fputs(CLEAR_LINE, stderr);
     }
     return is_written && report_trace(options->output, error);
+}
+
+static bool run(Options *options, GError **error) {
+    /* These then come as failed writes, after which the scratch folder is removed. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    scratch_remove_on_signals();
+    if (options->wants_file_list) {
+        return print_input_files(options, error);
+    }
+    return ingest(options, error);
 }
 
 int main(int argc, char **argv) {
@@ -64,7 +72,7 @@ int main(int argc, char **argv) {
     }
     if (options.wants_version) {
         puts("tracedeck-ingest " TRACEDECK_VERSION);
-    } else if (!ingest(&options, &error)) {
+    } else if (!run(&options, &error)) {
         report_line(stderr, "tracedeck-ingest: %s", error->message);
         return EXIT_REFUSED;
     }

@@ -56,6 +56,11 @@ static bool take_files(Options *options, GError **error) {
     if (!options->inputs || g_strv_length(options->inputs) != 1) {
         return wrong_call(error, "name one INPUT; for a trace of several files, name their folder");
     }
+    options->read.input = options->inputs[0];
+    options->read.anchor = options->anchor;
+    if (options->wants_file_list) {
+        return !options->output || wrong_call(error, "--list-files writes no file: leave out -o");
+    }
     if (!options->output || !*options->output) {
         return wrong_call(error, "name the file to write with -o OUT.db");
     }
@@ -66,8 +71,6 @@ static bool take_files(Options *options, GError **error) {
     if (is_same_file(options->inputs[0], options->output)) {
         return wrong_call(error, "-o names INPUT itself, which would be lost");
     }
-    options->read.input = options->inputs[0];
-    options->read.anchor = options->anchor;
     return true;
 }
 
@@ -90,6 +93,10 @@ bool options_parse(Options *options, int argc, char **argv, GError **error) {
         {"tick-rate", 0, 0, G_OPTION_ARG_STRING, &tick_rate, "For ticks with no calibration", "HZ"},
         {"progress-fd", 0, 0, G_OPTION_ARG_INT, &options->progress_fd,
          "Write lines of STAGE FRACTION to this descriptor", "FD"},
+        {"list-files", 0, 0, G_OPTION_ARG_NONE, &options->wants_file_list,
+         "Only list the files that make up the trace", NULL},
+        {"null", 0, 0, G_OPTION_ARG_NONE, &options->ends_with_null,
+         "End each listed file with a zero byte, not a newline", NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &options->wants_version, "Show the version", NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->inputs, NULL, NULL},
         {0},

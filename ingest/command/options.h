@@ -12,6 +12,8 @@ typedef struct {
     bool keep_recorded_clocks;
     int progress_fd; /* negative for none */
     gboolean wants_version;
+    gboolean wants_file_list;
+    gboolean ends_with_null;
 } Options;
 
 /* Exits after --help. */

@@ -13,6 +13,7 @@ static const TraceFormat FORMATS[] = {
             "the run has one, give or pack the whole folder that holds it. If not, the run was "
             "killed or crashed before it wrote its trace: run it again, and let it end normally.",
         .read = otf2_format_read,
+        .add_companions = otf2_format_add_companions,
         .usual_name = "traces.otf2",
         .has_part_folder = true,
     },

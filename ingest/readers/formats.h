@@ -18,6 +18,9 @@ typedef struct {
     bool (*read)(const GPtrArray *files, const ReadOptions *options, Import *import,
                  GError **error);
 
+    /* Adds the paths of the other files that go with one that passed `probe`; may be NULL. */
+    void (*add_companions)(const InputFile *file, GPtrArray *paths);
+
     const char *usual_name; /* taken first among several; may be NULL */
     bool joins_files;       /* all its files in an input are one trace, such as one file a rank */
     bool has_part_folder;   /* NAME.EXTENSION has its parts in NAME/, where nobody need search */

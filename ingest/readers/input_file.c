@@ -149,3 +149,20 @@ char *path_without_extension(const char *path) {
     bool has_extension = dot && dot > path && dot[-1] != '/' && !strchr(dot, '/');
     return has_extension ? g_strndup(path, dot - path) : g_strdup(path);
 }
+
+void paths_add_matching(GPtrArray *paths, const char *folder, const char *prefix,
+                        const char *pattern) {
+    g_autoptr(GRegex) rest = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_wanted, versionsort);
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (g_str_has_prefix(name, prefix) && g_regex_match(rest, name + strlen(prefix), 0, NULL) &&
+            entry_type(entries[i], path) == DT_REG) {
+            g_ptr_array_add(paths, g_steal_pointer(&path));
+        }
+        free(entries[i]);
+    }
+    free(entries);
+}

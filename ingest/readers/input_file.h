@@ -25,6 +25,10 @@ char *printable_name(const char *name);
 
 char *path_without_extension(const char *path);
 
+/* Adds the paths of a folder's files whose names are `prefix` and then a match of `pattern`. */
+void paths_add_matching(GPtrArray *paths, const char *folder, const char *prefix,
+                        const char *pattern);
+
 enum {
     FILE_HEAD_SIZE = 4096
 };

@@ -68,26 +68,64 @@ static void report_circumstances(Import *import, const Search *search, const GPt
     }
 }
 
-bool read_trace(const ReadOptions *options, Import *import, GError **error) {
-    g_auto(Search) search = {0};
-    if (!search_input(&search, options, error)) {
-        return false;
+/* Returns the chosen trace's format, or refuses an input that has no such trace. */
+static const TraceFormat *choose_trace(Search *search, const ReadOptions *options,
+                                       GPtrArray *chosen, GPtrArray *others, GError **error) {
+    if (search->candidates->len == 0) {
+        refuse_without_trace(search, error);
+        return NULL;
     }
-    if (search.candidates->len == 0) {
-        return refuse_without_trace(&search, error);
-    }
-    g_array_sort_with_data(search.candidates, compare_candidates, (char *)options->anchor);
-    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-    g_autoptr(GPtrArray) others = g_ptr_array_new();
-    choose_files(search.candidates, chosen, others);
-    g_ptr_array_extend(others, search.unopened, NULL, NULL);
+    g_array_sort_with_data(search->candidates, compare_candidates, (char *)options->anchor);
+    choose_files(search->candidates, chosen, others);
+    g_ptr_array_extend(others, search->unopened, NULL, NULL);
     if (chosen->len == 0) {
         g_autofree char *wanted = printable_name(options->anchor);
         g_autofree char *names = input_files_list(others);
-        return ingest_refuse(error, "There is no trace named %s. Choose from: %s.", wanted, names);
+        ingest_refuse(error, "There is no trace named %s. Choose from: %s.", wanted, names);
+        return NULL;
     }
+    return g_array_index(search->candidates, Candidate, 0).format;
+}
 
-    const TraceFormat *format = g_array_index(search.candidates, Candidate, 0).format;
+GPtrArray *list_trace_files(const ReadOptions *options, char **other_traces, GError **error) {
+    g_auto(Search) search = {0};
+    if (!search_input(&search, options, SEARCH_TO_LIST, error)) {
+        return NULL;
+    }
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    if (search.sole_file) {
+        g_ptr_array_add(paths, g_strdup(search.sole_file->path));
+        return g_steal_pointer(&paths);
+    }
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    const TraceFormat *format = choose_trace(&search, options, chosen, others, error);
+    if (!format) {
+        return NULL;
+    }
+    for (guint i = 0; i < chosen->len; i++) {
+        const InputFile *file = chosen->pdata[i];
+        g_ptr_array_add(paths, g_strdup(file->path));
+        if (format->add_companions) {
+            format->add_companions(file, paths);
+        }
+    }
+    *other_traces = others->len > 0 ? input_files_list(others) : NULL;
+    bool was_packed = search.layers->len > 1;
+    return was_packed ? search_origins(&search, paths, options->scratch) : g_steal_pointer(&paths);
+}
+
+bool read_trace(const ReadOptions *options, Import *import, GError **error) {
+    g_auto(Search) search = {0};
+    if (!search_input(&search, options, SEARCH_TO_READ, error)) {
+        return false;
+    }
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    const TraceFormat *format = choose_trace(&search, options, chosen, others, error);
+    if (!format) {
+        return false;
+    }
     GError *failure = NULL;
     if (!format->read(chosen, options, import, &failure)) {
         if (g_error_matches(failure, INGEST_ERROR, INGEST_ERROR_REFUSED)) {

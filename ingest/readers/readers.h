@@ -13,3 +13,8 @@ typedef struct {
 } ReadOptions;
 
 bool read_trace(const ReadOptions *options, Import *import, GError **error);
+
+/* The paths of the input's files that make up the trace: for a packed one, its archive. Unpacks
+ * only to tell which of several packed files those are. `other_traces` gets the names of the
+ * traces that were not chosen, if there are any. */
+GPtrArray *list_trace_files(const ReadOptions *options, char **other_traces, GError **error);

@@ -123,7 +123,21 @@ static void note_unopened(Search *search, const GPtrArray *files) {
     }
 }
 
-bool search_input(Search *search, const ReadOptions *options, GError **error) {
+/* The only packed one of `files`, or NULL. */
+static const InputFile *sole_archive(const GPtrArray *files) {
+    const InputFile *archive = NULL;
+    for (guint i = 0; i < files->len; i++) {
+        if (file_is_packed(files->pdata[i])) {
+            if (archive) {
+                return NULL;
+            }
+            archive = files->pdata[i];
+        }
+    }
+    return archive;
+}
+
+bool search_input(Search *search, const ReadOptions *options, SearchGoal goal, GError **error) {
     *search = (Search){
         .candidates = g_array_new(FALSE, FALSE, sizeof(Candidate)),
         .unopened = g_ptr_array_new(),
@@ -143,6 +157,13 @@ bool search_input(Search *search, const ReadOptions *options, GError **error) {
             note_unopened(search, unknown);
             return true;
         }
+        bool has_plain_trace = search->candidates->len > 0 || search->parts_format;
+        if (depth == 0 && goal == SEARCH_TO_LIST && !has_plain_trace) {
+            search->sole_file = search->is_one_file ? unknown->pdata[0] : sole_archive(unknown);
+            if (search->sole_file) {
+                return true;
+            }
+        }
         if (depth == MAX_PACKING_DEPTH) {
             search->is_packed_too_deep = true;
             return true;
@@ -151,4 +172,39 @@ bool search_input(Search *search, const ReadOptions *options, GError **error) {
             return false;
         }
     }
+}
+
+/* Adds the name of an unpacked file within its layer, and those of all that holds it. */
+static void add_name_and_containers(GHashTable *names, const char *path, const char *scratch) {
+    const char *layer_folder = path + strlen(scratch) + 1;
+    char *name = printable_name(layer_folder + strcspn(layer_folder, "/") + 1);
+    for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/')) {
+        g_hash_table_add(names, g_strndup(name, slash - name));
+    }
+    g_hash_table_add(names, name);
+}
+
+static bool unpacks_to_any(const InputFile *file, GHashTable *names) {
+    g_autofree char *name = g_strdup(file->name);
+    for (int depth = 0; depth < MAX_PACKING_DEPTH && !g_hash_table_contains(names, name); depth++) {
+        g_autofree char *packed = name;
+        name = name_when_unpacked(packed);
+    }
+    return g_hash_table_contains(names, name);
+}
+
+GPtrArray *search_origins(const Search *search, const GPtrArray *paths, const char *scratch) {
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < paths->len; i++) {
+        add_name_and_containers(names, paths->pdata[i], scratch);
+    }
+    GPtrArray *origins = g_ptr_array_new_with_free_func(g_free);
+    const GPtrArray *inputs = search->layers->pdata[0];
+    for (guint i = 0; i < inputs->len; i++) {
+        const InputFile *file = inputs->pdata[i];
+        if (unpacks_to_any(file, names)) {
+            g_ptr_array_add(origins, g_strdup(file->path));
+        }
+    }
+    return origins;
 }

@@ -17,10 +17,16 @@ typedef struct {
     bool is_wanted; /* it has the name that the user asked for, if any */
 } Candidate;
 
+typedef enum {
+    SEARCH_TO_READ,
+    SEARCH_TO_LIST, /* leaves a file packed if only it can hold the trace */
+} SearchGoal;
+
 typedef struct {
-    GArray *candidates;  /* of Candidate */
-    GPtrArray *unopened; /* packed InputFiles beside the trace, which may hold others */
-    GPtrArray *damage;   /* for each packed file that is damaged, a text that says how */
+    const InputFile *sole_file; /* the one that SEARCH_TO_LIST left packed, or NULL */
+    GArray *candidates;         /* of Candidate */
+    GPtrArray *unopened;        /* packed InputFiles beside the trace, which may hold others */
+    GPtrArray *damage;          /* for each packed file that is damaged, a text that says how */
 
     /* For explaining why there is no trace. */
     GPtrArray *other_files;          /* InputFiles that are neither trace, part nor packed */
@@ -36,4 +42,7 @@ void search_clear(Search *search);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
 /* Fills `search`, which must be cleared in any case. Finding nothing is no failure. */
-bool search_input(Search *search, const ReadOptions *options, GError **error);
+bool search_input(Search *search, const ReadOptions *options, SearchGoal goal, GError **error);
+
+/* The paths of the input's own files that those at `paths`, in `scratch`, were unpacked from. */
+GPtrArray *search_origins(const Search *search, const GPtrArray *paths, const char *scratch);

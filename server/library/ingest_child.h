@@ -22,3 +22,6 @@ char *ingest_child_find_program(GError **error);
 /* Returns when the child has ended, and must: the child is tied to the calling thread. The error
  * is G_IO_ERROR_CANCELLED if the watcher stopped it, and else a cause for the trace's owner. */
 bool ingest_child_run(const IngestCall *call, GError **error);
+
+/* The paths of the files, at least one, that make up the trace at `input`, an absolute path. */
+GPtrArray *ingest_child_list_files(const char *input, GError **error);

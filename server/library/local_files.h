@@ -1,4 +1,4 @@
-/* Finds the files that make up a trace named on the command line. It goes by their names alone,
+/* Finds the files that make up a trace named on the command line. It asks tracedeck-ingest,
  * since the server never parses a trace. */
 #pragma once
 
@@ -12,6 +12,5 @@ typedef struct {
     struct stat status;
 } LocalFile;
 
-/* A file itself; all the files in a folder; or an anchor file and those that go with it. They
- * come in a fixed order, and none is from the library's own folder. */
+/* The LocalFiles of the trace at `path`, at least one, in a fixed order. */
 GPtrArray *local_files_find(const Library *library, const char *path, GError **error);

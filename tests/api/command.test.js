@@ -1,7 +1,7 @@
 // The command line of tracedeck, and the programs as they are installed.
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, readFileSync, renameSync, symlinkSync } from "node:fs";
+import { appendFileSync, cpSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { buildFolder, rootFolder, scratchFolder } from "../support/folders.js";
@@ -44,6 +44,32 @@ test("the same files are added once, however often they are named", async (t) =>
   assert.deepEqual(await readyIds(second), ids);
 });
 
+test("only the trace's own files are copied, and tell whether it is known", async (t) => {
+  const place = generateTrace();
+  const own = filesIn(place).map((file) => `run/${file}`);
+  const anchor = join(place, "traces.anchor");
+  renameSync(join(place, "traces.otf2"), anchor);
+  appendFileSync(join(place, "slurm.out"), "started");
+  const first = await startServerFor(t, { args: [place, anchor, dirname(place)] });
+  const ids = await readyIds(first);
+  assert.equal(ids.length, 1);
+  const input = await first.download(`/api/v1/traces/${ids[0]}/original`);
+  const copied = execFileSync("tar", ["t"], { input, encoding: "utf8" }).trim().split("\n");
+  assert.deepEqual(copied.sort(), own.map((file) => file.replace(".otf2", ".anchor")).sort());
+  await first.stop();
+
+  appendFileSync(join(place, "slurm.out"), "ended");
+  const second = await startServerFor(t, { args: [place], data: first.data });
+  assert.deepEqual(await readyIds(second), ids);
+});
+
+test("an upload in the library is not taken for a folder's trace", async (t) => {
+  const place = scratchFolder();
+  const server = await startServerFor(t, { data: join(place, "data") });
+  await server.upload(archive);
+  assert.match(run("--data", server.data, place).stderr, /holds the library itself/);
+});
+
 test("a new run under an old name is a new trace", async (t) => {
   const place = join(scratchFolder(), "run.tgz");
   cpSync(archive, place);
@@ -68,6 +94,7 @@ test("a wrong call ends with status 2, and other failures with 1", async (t) => 
     [2, ["--max-upload", "much"], /--max-upload takes/],
     [2, ["--public-url", "example.org"], /--public-url takes/],
     [1, [join(folder, "absent")], /absent: .*No such file/],
+    [1, [scratchFolder()], /folder is empty/],
     [1, ["--listen", taken], /--listen.*in use/],
     [1, ["--data", archive], /run\.tgz/],
   ];

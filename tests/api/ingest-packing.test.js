@@ -5,7 +5,8 @@ import { readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { scratchFolder } from "../support/folders.js";
-import { copyOf, generate, ingest, refusal } from "../support/ingest.js";
+import { copyOf, generate, ingest, ingestProgram, refusal } from "../support/ingest.js";
+import { filesIn } from "../support/traces.js";
 
 const LOCATIONS = 8;
 const run = generate("hour", 4000);
@@ -119,6 +120,33 @@ describe("several traces", () => {
   test("an --anchor that isn't there is refused, with the choices", () => {
     const message = refusal(twoFolders(), "--anchor", "uned/traces.otf2");
     assert.match(message, /run\/traces\.otf2, tuned\/traces\.otf2/);
+  });
+});
+
+describe("--list-files", () => {
+  function listed(input) {
+    const list = execFileSync(ingestProgram, [input, "--list-files"], { stdio: "pipe" });
+    return String(list).replaceAll(`${input}/`, "").trimEnd().split("\n").sort();
+  }
+  const own = filesIn(run);
+  const cases = {
+    "a folder": ["mv run input && echo x | tee input/core input/traces/notes", own],
+    "files packed one by one": [
+      "echo x >run/job.log && gzip -r run && mv run input",
+      own.map((file) => `${file}.gz`).sort(),
+    ],
+    "one of several archives": [
+      "mkdir input && tar czf input/a.tgz run && tar czf input/b.tgz run && echo x | xz >input/c",
+      ["a.tgz"],
+    ],
+  };
+  for (const [name, [script, expected]] of Object.entries(cases)) {
+    test(name, () => assert.deepEqual(listed(prepare(script)), expected));
+  }
+
+  test("a lone archive is not opened", () => {
+    const input = prepare("echo no trace | gzip >input.gz");
+    assert.deepEqual(listed(input), [input]);
   });
 });
 

@@ -51,6 +51,14 @@ static char *find_stem(const char *anchor_path) {
     return is_renamed ? g_steal_pointer(&usual) : g_steal_pointer(&stem);
 }
 
+void otf2_format_add_companions(const InputFile *anchor, GPtrArray *paths) {
+    g_autofree char *stem = find_stem(anchor->path);
+    g_autofree char *folder = g_path_get_dirname(stem);
+    g_autofree char *name = g_path_get_basename(stem);
+    paths_add_matching(paths, folder, name, "^\\.(def|marker|\\d+\\.thumb)$");
+    paths_add_matching(paths, stem, "", "^\\d+\\.(def|evt|snap)$");
+}
+
 /* libotf2 goes by names. Returns the anchor's path or, if that won't do, that of a link to it. */
 static char *name_for_library(const char *anchor_path, const char *stem, const char *scratch,
                               GError **error) {

@@ -12,3 +12,5 @@ bool otf2_format_probe_part(const FileHead *head);
 
 bool otf2_format_read(const GPtrArray *files, const ReadOptions *options, Import *import,
                       GError **error);
+
+void otf2_format_add_companions(const InputFile *anchor, GPtrArray *paths);
