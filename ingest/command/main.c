@@ -58,7 +58,7 @@ static bool run(Options *options, GError **error) {
     if (options->wants_file_list) {
         return print_input_files(options, error);
     }
-    return ingest(options, error);
+    return protect_input_files(options, error) && ingest(options, error);
 }
 
 int main(int argc, char **argv) {
@@ -74,7 +74,7 @@ int main(int argc, char **argv) {
         puts("tracedeck-ingest " TRACEDECK_VERSION);
     } else if (!run(&options, &error)) {
         report_line(stderr, "tracedeck-ingest: %s", error->message);
-        return EXIT_REFUSED;
+        return error->domain == G_OPTION_ERROR ? EXIT_WRONG_CALL : EXIT_REFUSED;
     }
     return EXIT_SUCCESS;
 }

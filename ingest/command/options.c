@@ -2,8 +2,6 @@
 
 #include "schema/tick_rate.h"
 
-#include <sys/stat.h>
-
 enum {
     MAX_THREADS = 256,
     /* Each thread holds an OTF2 reader and sort buffers, and the disk is the limit by then. */
@@ -45,13 +43,6 @@ static bool take_clocks(Options *options, const char *name, GError **error) {
            wrong_call(error, "--clocks takes corrected or recorded");
 }
 
-static bool is_same_file(const char *first_path, const char *second_path) {
-    struct stat first;
-    struct stat second;
-    return stat(first_path, &first) == 0 && stat(second_path, &second) == 0 &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 static bool take_files(Options *options, GError **error) {
     if (!options->inputs || g_strv_length(options->inputs) != 1) {
         return wrong_call(error, "name one INPUT; for a trace of several files, name their folder");
@@ -67,9 +58,6 @@ static bool take_files(Options *options, GError **error) {
     if (g_file_test(options->output, G_FILE_TEST_EXISTS) &&
         !g_file_test(options->output, G_FILE_TEST_IS_REGULAR)) {
         return wrong_call(error, "-o takes a file, not a folder or a device");
-    }
-    if (is_same_file(options->inputs[0], options->output)) {
-        return wrong_call(error, "-o names INPUT itself, which would be lost");
     }
     return true;
 }

@@ -1,6 +1,6 @@
 // However a trace is packed or named, it gives the same file; what holds none is refused.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
@@ -147,6 +147,33 @@ describe("--list-files", () => {
   test("a lone archive is not opened", () => {
     const input = prepare("echo no trace | gzip >input.gz");
     assert.deepEqual(listed(input), [input]);
+  });
+});
+
+describe("an output that exists", () => {
+  const write = (cwd, input, output) => spawnSync(ingestProgram, [input, "-o", output], { cwd });
+
+  test("is refused if it is a file of the trace", () => {
+    const folder = copyOf(run);
+    for (const input of [".", "traces.otf2"]) {
+      for (const output of ["traces.otf2", "traces.def", "traces/../traces/0.evt"]) {
+        assert.equal(write(folder, input, output).status, 2, `${input} -o ${output}`);
+      }
+    }
+    assertClean(ingest(folder));
+    assert.equal(write(prepare("mkdir input && tar cf input/a run"), ".", "a").status, 2);
+  });
+
+  test("is replaced if it is an earlier output, or any other file", () => {
+    const folder = copyOf(run);
+    for (const output of ["traces.db", "traces/notes"]) {
+      writeFileSync(join(folder, output), "unrelated");
+      assert.deepEqual(
+        [write(folder, ".", output).status, write(folder, ".", output).status],
+        [0, 0],
+      );
+      assert.match(readFileSync(join(folder, output), "latin1"), /^SQLite format 3/);
+    }
   });
 });
 
