@@ -43,10 +43,7 @@ bool handle_original(Request *request, GError **error) {
                                  trace->file_name, error);
 }
 
-bool handle_database(Request *request, GError **error) {
-    if (!check_ready(request->trace, error)) {
-        return false;
-    }
+static bool send_database(Request *request, GError **error) {
     g_autofree char *path = library_database_path(request->service->library, request->trace);
     g_autofree char *file_name = g_strconcat(request->trace->name, ".db", NULL);
     set_etag(request);
@@ -77,21 +74,39 @@ static bool run_query(Request *request, GError **error) {
     return true;
 }
 
-bool handle_query(Request *request, GError **error) {
-    if (!check_ready(request->trace, error)) {
-        return false;
-    }
+static bool send_answer(Request *request, GError **error) {
     set_etag(request);
-    if (request_is_fresh(request) || query_pool_run(request, run_query, error)) {
-        return true;
-    }
-    /* A trace that was deleted while the query waited is not the server's trouble. */
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(Record) trace =
-        library_read(request->service->library, request->trace->key, &failure);
-    if (record_is_missing(failure)) {
-        g_clear_error(error);
-        record_fail_missing(error);
+    return request_is_fresh(request) || query_pool_run(request, run_query, error);
+}
+
+/* Between the reading of a record and the opening of its trace file, the trace may be deleted or
+ * get a new generation. Neither is the server's trouble. */
+static bool use_trace_file(Request *request, bool (*send)(Request *, GError **), GError **error) {
+    while (check_ready(request->trace, error)) {
+        g_autoptr(GError) failure = NULL;
+        if (send(request, &failure)) {
+            return true;
+        }
+        g_autoptr(GError) absence = NULL;
+        g_autoptr(Record) current =
+            library_read(request->service->library, request->trace->key, &absence);
+        if (record_is_missing(absence)) {
+            return record_fail_missing(error);
+        }
+        if (!current || current->generation == request->trace->generation) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return false;
+        }
+        record_free(request->trace);
+        request->trace = g_steal_pointer(&current);
     }
     return false;
+}
+
+bool handle_database(Request *request, GError **error) {
+    return use_trace_file(request, send_database, error);
+}
+
+bool handle_query(Request *request, GError **error) {
+    return use_trace_file(request, send_answer, error);
 }

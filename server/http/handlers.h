@@ -15,6 +15,7 @@ bool handle_list(Request *request, GError **error);
 bool handle_record(Request *request, GError **error);
 bool handle_rename(Request *request, GError **error);
 bool handle_relink(Request *request, GError **error);
+bool handle_reingest(Request *request, GError **error);
 bool handle_delete(Request *request, GError **error);
 
 /* content_handlers.c */

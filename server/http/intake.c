@@ -26,15 +26,6 @@ static bool check_size(const Request *request, uint64_t size, GError **error) {
                      "the upload is larger than this server's limit of %s (--max-upload)", ascii);
 }
 
-static bool read_wait(Intake *intake, GError **error) {
-    static const char *const YES[] = {"1", "true", NULL};
-    static const char *const NO[] = {"0", "false", NULL};
-    const char *wait = request_parameter(intake->request, "wait");
-    intake->waits = wait && g_strv_contains(YES, wait);
-    return !wait || intake->waits || g_strv_contains(NO, wait) ||
-           http_fail(error, MHD_HTTP_BAD_REQUEST, "wait takes 1 or 0");
-}
-
 /* The name in the address: a parameter, or else what follows /upload/. NULL for none. */
 static const char *given_name(const Request *request) {
     const char *name = request_parameter(request, "name");
@@ -46,7 +37,7 @@ static bool apply_parameters(Intake *intake, GError **error) {
     Record *record = upload_record(intake->upload);
     const char *name = given_name(request);
     return query_check_parameter_names(request->parameters, UPLOAD_PARAMETERS, error) &&
-           read_wait(intake, error) &&
+           request_read_wait(request, &intake->waits, error) &&
            ingest_options_take(record->options, request->parameters, error) &&
            (!name || record_set_name(record, name, error));
 }

@@ -4,7 +4,8 @@
 #include "server/http/request.h"
 #include "server/library/ingest_options.h"
 
-#define UPLOAD_PARAMETERS "name wait " INGEST_OPTION_NAMES
+#define INGEST_PARAMETERS "wait " INGEST_OPTION_NAMES
+#define UPLOAD_PARAMETERS "name " INGEST_PARAMETERS
 
 /* Refuses at once all that the headers show to be wrong. */
 Intake *intake_begin(Request *request, GError **error);

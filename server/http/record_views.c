@@ -10,6 +10,18 @@ static double progress_of(const Record *record) {
     return record->status == STATUS_READY ? 1 : record->progress.fraction;
 }
 
+static json_t *reingest_to_json(const Record *record) {
+    if (!record->reingest_options && !record->reingest_error) {
+        return json_null();
+    }
+    const char *stage = record->progress.stage[0] ? record->progress.stage : NULL;
+    Status status = stage ? STATUS_INGESTING : STATUS_QUEUED;
+    return json_pack("{s:s, s:f, s:s?, s:s?}", "status",
+                     record_status_name(record->reingest_error ? STATUS_FAILED : status),
+                     "progress", record->progress.fraction, "stage", stage, "error",
+                     record->reingest_error);
+}
+
 json_t *record_to_json(const Request *request, const Record *record) {
     const char *stage = record->status == STATUS_INGESTING ? record->progress.stage : NULL;
     json_t *view = json_object();
@@ -22,6 +34,7 @@ json_t *record_to_json(const Request *request, const Record *record) {
                                            "clocks", "duration_ns", "counts", "findings"));
     json_object_update(view, record->description);
     /* The outcome and the link come last, where a terminal shows them above the prompt. */
+    json_object_set_new(view, "reingest", reingest_to_json(record));
     json_object_set_new(view, "progress", json_real(progress_of(record)));
     json_object_set_new(view, "stage", text_or_null(stage));
     json_object_set_new(view, "error", text_or_null(record->error));

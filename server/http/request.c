@@ -84,6 +84,15 @@ bool request_read_parameters(Request *request, GError **error) {
     return reading.ok;
 }
 
+bool request_read_wait(const Request *request, bool *waits, GError **error) {
+    static const char *const YES[] = {"1", "true", NULL};
+    static const char *const NO[] = {"0", "false", NULL};
+    const char *wait = request_parameter(request, "wait");
+    *waits = wait && g_strv_contains(YES, wait);
+    return !wait || *waits || g_strv_contains(NO, wait) ||
+           http_fail(error, MHD_HTTP_BAD_REQUEST, "wait takes 1 or 0");
+}
+
 int request_socket(const Request *request) {
     return MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
         ->connect_fd;

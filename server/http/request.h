@@ -41,6 +41,9 @@ bool request_read_parameters(Request *request, GError **error);
 bool request_add_parameter(Request *request, const char *name, const char *value, size_t size,
                            GError **error);
 
+/* Reads `wait`: whether the client wants its reply only after the ingest. */
+bool request_read_wait(const Request *request, bool *waits, GError **error);
+
 int request_socket(const Request *request);
 
 /* 0 if the request states none. */

@@ -23,6 +23,7 @@ static const Route ROUTES[] = {
     {"PATCH", TRACES "/{id}", ACCESS_OWNER, handle_rename, "", false},
     {"DELETE", TRACES "/{id}", ACCESS_OWNER, handle_delete, "", false},
     {"POST", TRACES "/{id}/relink", ACCESS_OWNER, handle_relink, "", false},
+    {"POST", TRACES "/{id}/reingest", ACCESS_OWNER, handle_reingest, INGEST_PARAMETERS, false},
     {"GET", TRACES "/{id}/original", ACCESS_OWNER, handle_original, "", false},
     {"GET", TRACES "/{id}/database", ACCESS_LINK, handle_database, "", false},
     {"GET", TRACES "/{id}/{rest}", ACCESS_LINK, handle_query, NULL, false},

@@ -25,37 +25,59 @@ static Record *wait_for_ingest(Request *request, const char *key, GError **error
          pause_ms = MIN(pause_ms + FIRST_WAIT_MS, LONGEST_WAIT_MS)) {
         g_usleep(pause_ms * G_TIME_SPAN_MILLISECOND);
         g_autoptr(Record) record = library_read(request->service->library, key, error);
-        if (!record || record->status == STATUS_READY || record->status == STATUS_FAILED) {
+        if (!record || !record_pending_options(record)) {
             return g_steal_pointer(&record);
         }
     }
     return library_read(request->service->library, key, error);
 }
 
-bool handle_upload(Request *request, GError **error) {
-    bool waits = false;
-    g_autoptr(Record) accepted = intake_finish(request->intake, &waits, error);
-    g_clear_pointer(&request->intake, intake_free); /* ends the upload's claim */
-    if (!accepted) {
-        return false;
-    }
+/* Answers for an ingest that was just queued: at once, or else with its outcome. */
+static bool answer_ingest(Request *request, const Record *queued, bool waits,
+                          unsigned success_status, GError **error) {
     workers_wake(request->service->workers);
-    g_autoptr(Record) record =
-        waits ? wait_for_ingest(request, accepted->key, error) : g_steal_pointer(&accepted);
+    g_autoptr(Record) later = waits ? wait_for_ingest(request, queued->key, error) : NULL;
+    const Record *record = waits ? later : queued;
     if (!record) {
         return false;
     }
     Response *response = &request->response;
-    if (record->status == STATUS_FAILED) {
-        response_set_problem(response, HTTP_UNPROCESSABLE_CONTENT, record->error,
+    const char *cause = record->status == STATUS_FAILED ? record->error : record->reingest_error;
+    if (cause) {
+        response_set_problem(response, HTTP_UNPROCESSABLE_CONTENT, cause,
                              json_pack("{s:s}", "id", record->id));
         return true;
     }
     /* A wait that the server's stop cut short ends as if none had been asked for. */
-    response->status = record->status == STATUS_READY ? MHD_HTTP_CREATED : MHD_HTTP_ACCEPTED;
+    response->status = record_pending_options(record) ? MHD_HTTP_ACCEPTED : success_status;
     g_autofree char *url = request_trace_url(request, record);
     response_add_header(response, MHD_HTTP_HEADER_LOCATION, url);
-    return answer_with(request, g_steal_pointer(&record));
+    response_set_json(response, record_to_json(request, record));
+    return true;
+}
+
+bool handle_upload(Request *request, GError **error) {
+    bool waits = false;
+    g_autoptr(Record) accepted = intake_finish(request->intake, &waits, error);
+    g_clear_pointer(&request->intake, intake_free); /* ends the upload's claim */
+    return accepted && answer_ingest(request, accepted, waits, MHD_HTTP_CREATED, error);
+}
+
+bool handle_reingest(Request *request, GError **error) {
+    if (request->body->len > 0) {
+        return http_fail(error, MHD_HTTP_BAD_REQUEST,
+                         "this route takes no body: put options in the address, as in "
+                         "?clocks=recorded");
+    }
+    bool waits = false;
+    json_auto_t *changes = json_object();
+    if (!request_read_wait(request, &waits, error) ||
+        !ingest_options_take(changes, request->parameters, error)) {
+        return false;
+    }
+    g_autoptr(Record) queued =
+        library_reingest(request->service->library, request->trace->key, changes, error);
+    return queued && answer_ingest(request, queued, waits, MHD_HTTP_OK, error);
 }
 
 bool handle_list(Request *request, GError **error) {

@@ -68,9 +68,11 @@ Record *library_read(const Library *library, const char *key, GError **error) {
     Progress progress = queue_read_progress(library, key);
     g_autofree char *folder = library_trace_folder(library, key);
     Record *record = record_load(folder, error);
-    if (record && record->status == STATUS_QUEUED && progress.stage[0]) {
-        record->status = STATUS_INGESTING;
+    if (record && record_pending_options(record) && progress.stage[0]) {
         record->progress = progress;
+        if (record->status == STATUS_QUEUED) {
+            record->status = STATUS_INGESTING;
+        }
     }
     return record;
 }
@@ -159,6 +161,25 @@ Record *library_relink(const Library *library, const char *key, GError **error) 
     g_auto(Lock) lock = library_lock(library, key, error);
     g_autoptr(Record) record = lock >= 0 ? library_read(library, key, error) : NULL;
     if (!record || !library_write_with_new_link(library, record, error)) {
+        return NULL;
+    }
+    return g_steal_pointer(&record);
+}
+
+Record *library_reingest(const Library *library, const char *key, json_t *changes, GError **error) {
+    g_auto(Lock) lock = library_lock(library, key, error);
+    g_autoptr(Record) record = lock >= 0 ? library_read(library, key, error) : NULL;
+    if (!record) {
+        return NULL;
+    }
+    if (record_pending_options(record)) {
+        g_set_error(error, LIBRARY_ERROR, LIBRARY_ERROR_BUSY,
+                    "an ingest of this trace is queued or running: try again when it has ended");
+        return NULL;
+    }
+    record_request_ingest(record, changes);
+    /* A worker that finds the queue's file first waits for this lock before it reads the record. */
+    if (!queue_add(library, key, error) || !library_write(library, record, error)) {
         return NULL;
     }
     return g_steal_pointer(&record);

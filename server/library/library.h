@@ -53,5 +53,8 @@ bool library_write_with_new_link(const Library *library, Record *record, GError 
 Record *library_rename(const Library *library, const char *key, const char *name, GError **error);
 Record *library_relink(const Library *library, const char *key, GError **error);
 
+/* Queues another ingest of the original, with `changes` to its options. */
+Record *library_reingest(const Library *library, const char *key, json_t *changes, GError **error);
+
 /* An ingest in progress notices, and stops. */
 bool library_delete(const Library *library, const char *key, GError **error);

@@ -74,8 +74,8 @@ static Record *reuse(const Library *library, const char *key, const Source *sour
     }
     bool has_failed = record->status == STATUS_FAILED;
     if (has_failed) {
-        record->status = STATUS_QUEUED;
-        g_clear_pointer(&record->error, g_free);
+        json_auto_t *no_changes = json_object();
+        record_request_ingest(record, no_changes);
     } else if (g_strcmp0(record->source_stamp, source->stamp) == 0) {
         return g_steal_pointer(&record);
     }

@@ -38,6 +38,8 @@ void record_free(Record *record) {
     json_decref(record->description);
     g_free(record->source_stamp);
     g_free(record->source_digest);
+    json_decref(record->reingest_options);
+    g_free(record->reingest_error);
     g_free(record);
 }
 
@@ -55,6 +57,44 @@ bool record_set_name(Record *record, const char *name, GError **error) {
 
 const char *record_status_name(Status status) {
     return STATUS_NAMES[status];
+}
+
+json_t *record_pending_options(const Record *record) {
+    bool is_first = record->status == STATUS_QUEUED || record->status == STATUS_INGESTING;
+    return is_first ? record->options : record->reingest_options;
+}
+
+void record_request_ingest(Record *record, json_t *changes) {
+    if (record->status == STATUS_READY) {
+        record->reingest_options = json_copy(record->options);
+        g_clear_pointer(&record->reingest_error, g_free);
+    } else {
+        record->status = STATUS_QUEUED;
+        g_clear_pointer(&record->error, g_free);
+    }
+    json_object_update(record_pending_options(record), changes);
+}
+
+void record_add_generation(Record *record, json_t *description) {
+    if (record->reingest_options) {
+        json_decref(record->options);
+        record->options = g_steal_pointer(&record->reingest_options);
+    }
+    record->status = STATUS_READY;
+    record->generation++;
+    json_decref(record->description);
+    record->description = json_incref(description);
+}
+
+void record_fail_ingest(Record *record, const char *cause) {
+    char **error = &record->reingest_error;
+    if (record->status != STATUS_READY) {
+        record->status = STATUS_FAILED;
+        error = &record->error;
+    }
+    g_free(*error);
+    *error = g_utf8_make_valid(cause, -1);
+    g_clear_pointer(&record->reingest_options, json_decref);
 }
 
 static char *copy_text(const json_t *stored, const char *field) {
@@ -86,13 +126,16 @@ static Record *from_json(const json_t *stored, const char *folder) {
     record->file_name = copy_text(stored, "file_name");
     record->created = copy_text(stored, "created");
     record->size_bytes = get_integer(stored, "size_bytes");
-    record->options = json_incref(json_object_get(stored, "options"));
+    record->options = json_object();
+    json_object_update(record->options, json_object_get(stored, "options"));
     record->error = copy_text(stored, "error");
     record->description = json_incref(json_object_get(stored, "description"));
     record->generation = (int)get_integer(stored, "generation");
     record->revision = (int)get_integer(stored, "revision");
     record->source_stamp = copy_text(stored, "source_stamp");
     record->source_digest = copy_text(stored, "source_digest");
+    record->reingest_options = json_incref(json_object_get(stored, "reingest_options"));
+    record->reingest_error = copy_text(stored, "reingest_error");
     bool is_whole = record->id && record->owner && record->name && record->file_name &&
                     record->created && parse_status(stored, &record->status);
     return is_whole ? g_steal_pointer(&record) : NULL;
@@ -139,6 +182,8 @@ bool record_save(const Record *record, const char *folder, GError **error) {
     json_object_set(stored, "description", record->description);
     json_object_set_new(stored, "source_stamp", json_string(record->source_stamp));
     json_object_set_new(stored, "source_digest", json_string(record->source_digest));
+    json_object_set(stored, "reingest_options", record->reingest_options);
+    json_object_set_new(stored, "reingest_error", json_string(record->reingest_error));
     g_autofree char *text = json_dumps(stored, JSON_INDENT(2));
     return files_replace(folder, RECORD_NAME, text, error);
 }

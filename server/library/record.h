@@ -13,6 +13,7 @@ typedef enum {
     LIBRARY_ERROR_NOT_FOUND,
     LIBRARY_ERROR_INVALID, /* a name, path or option */
     LIBRARY_ERROR_QUEUE_FULL,
+    LIBRARY_ERROR_BUSY, /* an ingest of the trace has not ended */
 } LibraryError;
 
 #define RECORD_NAME "record.json"
@@ -51,6 +52,10 @@ typedef struct {
     int revision;        /* counts the record's changes */
     char *source_stamp;  /* these two recognise a trace named on the command line; else NULL */
     char *source_digest;
+
+    /* A trace stays ready while its next generation is made, and if that fails. */
+    json_t *reingest_options; /* until the re-ingest ends; else NULL */
+    char *reingest_error;     /* why the last one failed; else NULL */
 } Record;
 
 /* A queued trace with a new key, and as yet no id or name. */
@@ -62,6 +67,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_free)
 bool record_set_name(Record *record, const char *name, GError **error);
 
 const char *record_status_name(Status status);
+
+/* The options of the ingest, first or later, that is queued or running; NULL if none is. */
+json_t *record_pending_options(const Record *record);
+
+/* Asks for another ingest, with `changes` to the options. None may be pending. */
+void record_request_ingest(Record *record, json_t *changes);
+
+/* Each ends the pending ingest. */
+void record_add_generation(Record *record, json_t *description);
+void record_fail_ingest(Record *record, const char *cause);
 
 Record *record_load(const char *folder, GError **error);
 bool record_save(const Record *record, const char *folder, GError **error);

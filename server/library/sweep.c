@@ -46,7 +46,7 @@ static bool needs_work(const Library *library, const char *key) {
     }
     g_autofree char *folder = library_trace_folder(library, key);
     g_autoptr(GPtrArray) leftovers = list_leftovers(folder, record);
-    return record->status == STATUS_QUEUED || leftovers->len > 0;
+    return record_pending_options(record) || leftovers->len > 0;
 }
 
 static void remove_link_if_dead(const Library *library, const char *id) {

@@ -53,7 +53,7 @@ static json_t *ingest(Job *job, const Record *record, GError **error) {
                              .folder = job->folder,
                              .input = ORIGINAL_NAME,
                              .output = output,
-                             .options = record->options,
+                             .options = record_pending_options(record),
                              .watch = watch_ingest,
                              .context = job};
     if (!ingest_child_run(&call, error)) {
@@ -82,19 +82,15 @@ static bool store_outcome(const Job *job, json_t *description, const GError *cau
         return false;
     }
     if (description) {
-        record->status = STATUS_READY;
-        record->generation++;
-        json_decref(record->description);
-        record->description = json_incref(description);
+        record_add_generation(record, description);
     } else {
-        record->status = STATUS_FAILED;
-        g_free(record->error);
-        record->error = g_utf8_make_valid(cause->message, -1);
+        record_fail_ingest(record, cause->message);
     }
     if (!library_write(library, record, error)) {
         return false;
     }
-    log_line("trace %s (%s): %s", record->key, record->name, description ? "ready" : record->error);
+    log_line("trace %s (%s): %s", record->key, record->name,
+             description ? "ready" : cause->message);
     return true;
 }
 
@@ -121,7 +117,7 @@ static bool ingest_if_queued(Job *job, GError **error) {
     g_autoptr(GError) failure = NULL;
     g_autoptr(Record) record = record_load(job->folder, &failure);
     if (record) {
-        return record->status != STATUS_QUEUED || ingest_and_store(job, record, error);
+        return !record_pending_options(record) || ingest_and_store(job, record, error);
     }
     bool may_pass = g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_MFILE) ||
                     g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NFILE) ||
@@ -130,6 +126,15 @@ static bool ingest_if_queued(Job *job, GError **error) {
         g_propagate_error(error, g_steal_pointer(&failure));
     }
     return !may_pass;
+}
+
+/* A re-ingest that was asked for since the outcome was stored relies on this place in the queue. */
+static void finish_unless_wanted_again(const Job *job) {
+    g_auto(Lock) lock = library_lock(job->workers->library, job->claim->key, NULL);
+    g_autoptr(Record) record = lock >= 0 ? record_load(job->folder, NULL) : NULL;
+    if (!record || !record_pending_options(record)) {
+        claim_finish(job->claim);
+    }
 }
 
 /* False if there was nothing to do, or the trace stays queued. */
@@ -144,7 +149,7 @@ static bool work_on_next(Workers *workers, GError **error) {
     bool is_done = ingest_if_queued(&job, error);
     sweep_trace(workers->library, claim->key);
     if (is_done) {
-        claim_finish(claim);
+        finish_unless_wanted_again(&job);
     }
     return is_done;
 }

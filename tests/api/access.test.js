@@ -13,6 +13,7 @@ const GUARDED = [
   "listTraces",
   "postTrace",
   "putTrace",
+  "reingestTrace",
   "relinkTrace",
   "renameTrace",
 ];

@@ -37,7 +37,7 @@ for (const operation of operations) {
   const names = described.map(({ name }) => name);
 
   test(`${method} ${operation.path} is as openapi.json describes it`, async () => {
-    const { id } = method === "GET" ? trace : await server.upload(archive, { wait: 0 });
+    const { id } = method === "GET" ? trace : await server.upload(archive);
     const path = pathOf(operation, { id });
 
     const { detail } = await server.problem(400, `${path}?colour=red`, { method });

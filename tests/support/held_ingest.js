@@ -1,6 +1,6 @@
 // A server whose ingests pause until the test releases them, so that no test races an ingest.
 // The server runs the tracedeck-ingest beside it, which here is a script in front of the real one.
-import { copyFileSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildFolder, scratchFolder } from "./folders.js";
 
@@ -26,6 +26,7 @@ export function holdIngests() {
     program,
     /** The process ids of the ingests that have started. */
     started: () => readFileSync(join(folder, "started"), "utf8").match(/\d+/g)?.map(Number) ?? [],
+    holdAgain: () => rmSync(join(folder, "released")),
     release: () => writeFileSync(join(folder, "released"), ""),
   };
 }
