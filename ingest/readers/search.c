@@ -123,18 +123,21 @@ static void note_unopened(Search *search, const GPtrArray *files) {
     }
 }
 
-/* The only packed one of `files`, or NULL. */
-static const InputFile *sole_archive(const GPtrArray *files) {
-    const InputFile *archive = NULL;
+/* Notes the one of `files` that alone can hold the trace, and returns whether there is one. */
+static bool find_sole_file(Search *search, const GPtrArray *files) {
+    if (search->candidates->len > 0 || search->parts_format) {
+        return false;
+    }
+    guint count = 0;
+    const InputFile *last = NULL;
     for (guint i = 0; i < files->len; i++) {
-        if (file_is_packed(files->pdata[i])) {
-            if (archive) {
-                return NULL;
-            }
-            archive = files->pdata[i];
+        if (search->is_one_file || file_is_packed(files->pdata[i])) {
+            last = files->pdata[i];
+            count++;
         }
     }
-    return archive;
+    search->sole_file = count == 1 ? last : NULL;
+    return count == 1;
 }
 
 bool search_input(Search *search, const ReadOptions *options, SearchGoal goal, GError **error) {
@@ -157,12 +160,8 @@ bool search_input(Search *search, const ReadOptions *options, SearchGoal goal, G
             note_unopened(search, unknown);
             return true;
         }
-        bool has_plain_trace = search->candidates->len > 0 || search->parts_format;
-        if (depth == 0 && goal == SEARCH_TO_LIST && !has_plain_trace) {
-            search->sole_file = search->is_one_file ? unknown->pdata[0] : sole_archive(unknown);
-            if (search->sole_file) {
-                return true;
-            }
+        if (depth == 0 && goal == SEARCH_TO_LIST && find_sole_file(search, unknown)) {
+            return true;
         }
         if (depth == MAX_PACKING_DEPTH) {
             search->is_packed_too_deep = true;
