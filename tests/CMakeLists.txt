@@ -1,4 +1,5 @@
 add_subdirectory(support)
+add_subdirectory(bench)
 if(TRACEDECK_TESTS)
   add_subdirectory(unit)
 endif()

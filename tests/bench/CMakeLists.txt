@@ -1,0 +1,2 @@
+add_executable(otf2-floor floor.c)
+target_link_libraries(otf2-floor PRIVATE PkgConfig::GLIB OTF2::otf2)

@@ -1,0 +1,53 @@
+// The benchmark's traces, and how each is made. A trace is `{name, events, anchor, make(folder)}`.
+
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { built, execute } from "./programs.js";
+
+export const QUICK_DIVISOR = 20;
+
+const HPCC_EXAMPLE_INPUT = "/usr/share/doc/hpcc/examples/_hpccinf.txt";
+
+const compact = new Intl.NumberFormat("en-US", { notation: "compact" });
+
+function generated(shape, events) {
+  return {
+    name: `${shape}-${compact.format(events)}`,
+    events,
+    anchor: "traces.otf2",
+    make: (folder) =>
+      execute([built("tracedeck-generate"), shape, folder, "--events", String(events)]),
+  };
+}
+
+/** HPC Challenge on four ranks, under EZTrace. Ranks poll, so the count of events varies. */
+function recorded(matrixOrder, events) {
+  async function make(folder) {
+    const work = `${folder}.run`;
+    mkdirSync(work);
+    const example = readFileSync(HPCC_EXAMPLE_INPUT, "utf8");
+    writeFileSync(join(work, "hpccinf.txt"), example.replace(/^\d+(?= +Ns$)/m, matrixOrder));
+    const mpirun = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "-np", "4"];
+    const onOneHost = ["--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo"];
+    await execute([...mpirun, ...onOneHost, "eztrace", "-t", "openmpi", "hpcc"], { cwd: work });
+    renameSync(join(work, "hpcc_trace"), folder);
+    rmSync(work, { recursive: true });
+  }
+  return { name: `hpcc-${matrixOrder}`, events, anchor: "eztrace_log.otf2", make };
+}
+
+export function listTraces(quick) {
+  const sized = (shape, events) => generated(shape, quick ? events / QUICK_DIVISOR : events);
+  return {
+    small: sized("ranks", 2e6),
+    medium: sized("ranks", 20e6),
+    large: sized("ranks", 200e6),
+    billion: sized("ranks", 1e9),
+    single: sized("single", 50e6),
+    wide: sized("wide", 20e6),
+    counters: sized("counters", 20e6),
+    deep: sized("deep", 20e6),
+    hour: sized("hour", 20e6),
+    real: quick ? recorded(200, 1e6) : recorded(1100, 20e6),
+  };
+}
