@@ -21,6 +21,10 @@ if(TRACEDECK_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# Events pass through several small modules, which only the linker can inline into one another.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
+
 include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68 gio-2.0 gio-unix-2.0)

@@ -18,11 +18,20 @@ enum {
     TILE_BUCKET_BITS = 8,
     TILE_BUCKETS = 1 << TILE_BUCKET_BITS,
     TILE_MAX_LEVEL = 62,    /* tiles end at times that fit 64 bits */
-    TILE_ROWS = 1024,       /* about as many rows as a tile may hold without being stored */
+    TILE_ROWS = 768,        /* about as many rows as a tile may hold without being stored */
     TILE_DEPTH_ROWS = 8192, /* the same for TILE_LAYER_DEPTHS, of which a view shows few */
-    TILE_MAX_DEPTHS = 256,  /* deeper states are in no TILE_LAYER_DEPTHS tile */
-    BUCKET_RANKS = 3,       /* regions kept for each bucket of TILE_LAYER_SHARES */
+    TILE_CURVE_ROWS = 1024, /* and for TILE_LAYER_CURVE, whose tiles are large */
+    SEEK_ROWS = 256,
+    TILE_MAX_DEPTHS = 256, /* deeper states are in no TILE_LAYER_DEPTHS tile */
+    BUCKET_RANKS = 3,      /* regions kept for each bucket of TILE_LAYER_SHARES */
     NO_SHARE_REGION = -1,
+};
+
+/* `message_blocks` has two tiers. A block is a run of one location's rows, and a group is a run of
+ * its blocks, all of them full but the last. */
+enum {
+    MESSAGE_BLOCK_ROWS = 256,
+    MESSAGE_GROUP_ROWS = 32 * MESSAGE_BLOCK_ROWS
 };
 
 typedef enum {
@@ -36,7 +45,7 @@ typedef enum {
      * halves. */
     TILE_LAYER_TOTALS,
     /* Owner: a location. Not a tile: level is 0 and position is a time. A SeekPoint, about
-     * every TILE_ROWS states. Before the first, start at the location's first state. */
+     * every SEEK_ROWS states. Before the first, start at the location's first state. */
     TILE_LAYER_SEEK,
     /* Owner: a row of counter_series. TILE_BUCKETS CurveBuckets; see curve.h. */
     TILE_LAYER_CURVE,

@@ -60,7 +60,7 @@ CREATE TABLE states ( -- one visit to a region; ordered by location, then as the
     duration_ns INTEGER NOT NULL,
     exclusive_ns INTEGER NOT NULL, -- time during which it was the open state entered last
     call_path INTEGER NOT NULL REFERENCES call_paths,
-    unfinished INTEGER NOT NULL    -- 1: its leave is missing, and Tracedeck chose the end
+    unfinished INTEGER NOT NULL DEFAULT 0 -- 1: its leave is missing, and Tracedeck chose the end
 );
 
 CREATE TABLE counters (
@@ -155,15 +155,17 @@ JOIN counter_samples ON counter_samples.id BETWEEN first_sample AND first_sample
 -- The remaining tables make queries fast. They are not public; schema/tiles.h explains them.
 
 CREATE TABLE message_blocks ( -- private: runs of one location's rows in a message table
+    is_group INTEGER NOT NULL,
     unmatched INTEGER NOT NULL,    -- 0: in messages, by sender; 1: in unmatched_messages
-    location INTEGER NOT NULL,
     first_row INTEGER NOT NULL,
+    location INTEGER NOT NULL,
     rows INTEGER NOT NULL,
     earliest_ns INTEGER NOT NULL,  -- of either end
     latest_ns INTEGER NOT NULL,
     lowest_peer INTEGER NOT NULL,
-    highest_peer INTEGER NOT NULL
-);
+    highest_peer INTEGER NOT NULL,
+    PRIMARY KEY (is_group, unmatched, first_row)
+) WITHOUT ROWID;
 
 CREATE TABLE summaries ( -- private
     id INTEGER PRIMARY KEY,

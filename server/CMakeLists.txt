@@ -2,6 +2,7 @@ add_subdirectory(query)
 
 pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.71)
 pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
+find_library(DEFLATE_LIBRARY deflate REQUIRED) # older releases have no pkg-config file
 find_program(COMPILE_RESOURCES glib-compile-resources REQUIRED)
 
 # The page is compiled in, as the resources /static/PATH.
@@ -23,5 +24,5 @@ set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/page.c PROPERTIES COMPIL
 file(GLOB sources CONFIGURE_DEPENDS *.c http/*.c library/*.c)
 add_executable(tracedeck ${sources} ${CMAKE_CURRENT_BINARY_DIR}/page.c)
 target_link_libraries(tracedeck PRIVATE query PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::ZLIB
-                                        PkgConfig::MICROHTTPD PkgConfig::ARCHIVE m)
+                                        PkgConfig::MICROHTTPD PkgConfig::ARCHIVE ${DEFLATE_LIBRARY} m)
 install(TARGETS tracedeck)

@@ -43,7 +43,7 @@ static void store_seek_point(Nester *nester, int64_t time) {
     }
     seek_point_encode(nester->store->blob, &(SeekPoint){nester->rows->next_id, ids});
     tile_store_put(nester->store, TILE_LAYER_SEEK, (Tile){0, time});
-    nester->next_seek_state = nester->rows->next_id + TILE_ROWS;
+    nester->next_seek_state = nester->rows->next_id + SEEK_ROWS;
 }
 
 static void advance(Nester *nester, int64_t time) {
@@ -178,7 +178,7 @@ static void nest_location(Nester *nester, uint32_t location) {
     nester->recorded = recorded;
     nester->store->owner = location;
     nester->now = 0;
-    nester->next_seek_state = recorded->first_state + TILE_ROWS;
+    nester->next_seek_state = recorded->first_state + SEEK_ROWS;
     nester->is_depth_taken.count = 0;
 
     Marks marks = marks_in_ns(recording, recorded->marks);

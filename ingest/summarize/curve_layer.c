@@ -57,7 +57,7 @@ void curve_layer_clear(CurveLayer *layer) {
 void curve_layer_begin(CurveLayer *layer, Marks marks, CounterMode mode) {
     static const TilerActions ACTIONS = {end_span, end_tile};
     layer->curve = (Curve){.mode = mode};
-    layer->is_active = tiler_begin(&layer->tiler, &ACTIONS, layer, marks, TILE_ROWS);
+    layer->is_active = tiler_begin(&layer->tiler, &ACTIONS, layer, marks, TILE_CURVE_ROWS);
 }
 
 void curve_layer_add(CurveLayer *layer, int64_t time, double value) {

@@ -2,8 +2,7 @@
 #include "ingest/tables/large_tables.h"
 
 enum {
-    MESSAGE_COLUMNS = 7,
-    BLOCK_ROWS = 1024
+    MESSAGE_COLUMNS = 7
 };
 
 typedef struct {
@@ -11,33 +10,35 @@ typedef struct {
     bool is_unmatched;
     TableWriter *rows;
     MessageBlock block;
+    MessageBlock group;
 } LinkWriter;
 
-static void end_block(LinkWriter *writer) {
-    if (writer->block.rows > 0) {
-        g_mutex_lock(&writer->output->lock);
-        g_array_append_val(writer->output->message_blocks, writer->block);
-        g_mutex_unlock(&writer->output->lock);
-        writer->block.rows = 0;
+static void end_block(Output *output, MessageBlock *block) {
+    if (block->rows > 0) {
+        g_mutex_lock(&output->lock);
+        g_array_append_val(output->message_blocks, *block);
+        g_mutex_unlock(&output->lock);
+        block->rows = 0;
     }
 }
 
-static void extend_block(LinkWriter *writer, int64_t id, const Link *link, int64_t time_ns,
-                         int64_t peer_ns) {
-    MessageBlock *block = &writer->block;
-    int64_t peer = link->peer == NO_ID ? link->location : link->peer;
-    if (block->rows == BLOCK_ROWS || block->location != link->location) {
-        end_block(writer);
+/* `row` describes one row as a block of its own. */
+static void extend_block(Output *output, MessageBlock *block, const MessageBlock *row) {
+    bool is_group = block->is_group;
+    if (block->rows == (is_group ? MESSAGE_GROUP_ROWS : MESSAGE_BLOCK_ROWS) ||
+        block->location != row->location) {
+        end_block(output, block);
     }
     if (block->rows == 0) {
-        *block = (MessageBlock){
-            writer->is_unmatched, link->location, id, 0, time_ns, time_ns, peer, peer};
+        *block = *row;
+        block->is_group = is_group;
+        return;
     }
     block->rows++;
-    block->earliest_ns = MIN(block->earliest_ns, MIN(time_ns, peer_ns));
-    block->latest_ns = MAX(block->latest_ns, MAX(time_ns, peer_ns));
-    block->lowest_peer = MIN(block->lowest_peer, peer);
-    block->highest_peer = MAX(block->highest_peer, peer);
+    block->earliest_ns = MIN(block->earliest_ns, row->earliest_ns);
+    block->latest_ns = MAX(block->latest_ns, row->latest_ns);
+    block->lowest_peer = MIN(block->lowest_peer, row->lowest_peer);
+    block->highest_peer = MAX(block->highest_peer, row->highest_peer);
 }
 
 static void write_link(LinkWriter *writer, int64_t id, const Link *link) {
@@ -53,12 +54,26 @@ static void write_link(LinkWriter *writer, int64_t id, const Link *link) {
     row_integer(&row, link->tag);
     row_optional_id(&row, link->communicator);
     table_writer_end(writer->rows, row);
-    extend_block(writer, id, link, time_ns, peer_ns);
+
+    int64_t peer = link->peer == NO_ID ? link->location : link->peer;
+    MessageBlock alone = {
+        .is_unmatched = writer->is_unmatched,
+        .location = link->location,
+        .first_row = id,
+        .rows = 1,
+        .earliest_ns = MIN(time_ns, peer_ns),
+        .latest_ns = MAX(time_ns, peer_ns),
+        .lowest_peer = peer,
+        .highest_peer = peer,
+    };
+    extend_block(writer->output, &writer->block, &alone);
+    extend_block(writer->output, &writer->group, &alone);
 }
 
 static void write_links(const OutputJob *job, const Shuffle *links, PagedTableKind table) {
     g_autoptr(TableWriter) rows = table_writer_new(job->output->tables[table]);
-    LinkWriter writer = {job->output, table == TABLE_UNMATCHED, .rows = rows};
+    LinkWriter writer = {job->output, table == TABLE_UNMATCHED, .rows = rows,
+                         .group.is_group = true};
     int64_t id = shuffle_count_before(links, job->items.first);
     for (size_t partition = job->items.first; partition < job->items.end; partition++) {
         g_autoptr(SortedRecords) sorted = shuffle_sort(links, partition, SHUFFLE_SORT_BYTES);
@@ -67,7 +82,8 @@ static void write_links(const OutputJob *job, const Shuffle *links, PagedTableKi
             write_link(&writer, id++, link);
         }
     }
-    end_block(&writer);
+    end_block(job->output, &writer.block);
+    end_block(job->output, &writer.group);
 }
 
 void write_messages(const OutputJob *job) {

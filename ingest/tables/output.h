@@ -27,6 +27,7 @@ typedef struct {
 
 /* A row of `message_blocks`. */
 typedef struct {
+    bool is_group;
     bool is_unmatched;
     int64_t location;
     int64_t first_row;

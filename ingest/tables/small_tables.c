@@ -143,7 +143,10 @@ static void insert_findings(Inserter *out, const Recording *recording) {
 static int compare_blocks(gconstpointer a, gconstpointer b) {
     const MessageBlock *first = a;
     const MessageBlock *second = b;
-    int order = order_of(first->is_unmatched, second->is_unmatched);
+    int order = order_of(first->is_group, second->is_group);
+    if (order == 0) {
+        order = order_of(first->is_unmatched, second->is_unmatched);
+    }
     return order != 0 ? order : order_of(first->first_row, second->first_row);
 }
 
@@ -152,9 +155,10 @@ static void insert_message_blocks(Inserter *out, GArray *blocks) {
     insert_into(out, "message_blocks");
     for (guint i = 0; i < blocks->len; i++) {
         const MessageBlock *block = &g_array_index(blocks, MessageBlock, i);
+        insert_integer(out, block->is_group);
         insert_integer(out, block->is_unmatched);
-        insert_integer(out, block->location);
         insert_integer(out, block->first_row);
+        insert_integer(out, block->location);
         insert_integer(out, block->rows);
         insert_integer(out, block->earliest_ns);
         insert_integer(out, block->latest_ns);

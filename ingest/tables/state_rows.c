@@ -16,7 +16,7 @@ StateRows *state_rows_new(PagedTable *table, int64_t first_id) {
 }
 
 static void write_row(StateRows *rows, int64_t id, const StateRow *state) {
-    Row row = table_writer_begin(rows->writer, id, STATE_COLUMNS);
+    Row row = table_writer_begin(rows->writer, id, STATE_COLUMNS - !state->is_unfinished);
     row_integer(&row, state->location);
     row_integer(&row, state->region);
     row_integer(&row, state->depth);
@@ -30,7 +30,9 @@ static void write_row(StateRows *rows, int64_t id, const StateRow *state) {
         row_integer(&row, state->exclusive_ns);
     }
     row_integer(&row, state->path);
-    row_integer(&row, state->is_unfinished);
+    if (state->is_unfinished) { /* else it is left out, and SQLite supplies the default */
+        row_integer(&row, 1);
+    }
     if (G_UNLIKELY(blank)) {
         BlankPlace place = table_writer_end_with_blanks(rows->writer, row, blank);
         g_hash_table_insert(rows->blanks, GSIZE_TO_POINTER(id), g_memdup2(&place, sizeof place));

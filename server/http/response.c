@@ -6,12 +6,13 @@
 #include "server/query/query.h"
 
 #include <fcntl.h>
+#include <libdeflate.h>
 #include <sys/stat.h>
-#include <zlib.h>
 
 #define RETRY_AFTER_SECONDS "10"
 
 enum {
+    FASTEST_LEVEL = 1,
     MIN_COMPRESSED_BYTES = 1024,
     ETAG_DIGITS = 24,
 };
@@ -151,17 +152,19 @@ void response_compress(Response *response) {
         g_bytes_get_size(response->body) < MIN_COMPRESSED_BYTES) {
         return;
     }
-    g_autoptr(GZlibCompressor) gzip =
-        g_zlib_compressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP, Z_BEST_SPEED);
-    g_autoptr(GOutputStream) memory = g_memory_output_stream_new_resizable();
-    g_autoptr(GOutputStream) stream = g_converter_output_stream_new(memory, G_CONVERTER(gzip));
-    g_autoptr(GInputStream) plain = g_memory_input_stream_new_from_bytes(response->body);
-    if (g_output_stream_splice(stream, plain, G_OUTPUT_STREAM_SPLICE_CLOSE_TARGET, NULL, NULL) <
-        0) {
+    /* Three times as fast as zlib, with which compressing took longer than most queries. */
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(FASTEST_LEVEL);
+    if (!compressor) {
         return;
     }
+    gsize size = 0;
+    const void *plain = g_bytes_get_data(response->body, &size);
+    size_t room = libdeflate_gzip_compress_bound(compressor, size);
+    void *packed = g_malloc(room);
+    size = libdeflate_gzip_compress(compressor, plain, size, packed, room);
+    libdeflate_free_compressor(compressor);
     response_set_body(response, response->content_type,
-                      g_memory_output_stream_steal_as_bytes(G_MEMORY_OUTPUT_STREAM(memory)));
+                      g_bytes_new_take(g_realloc(packed, size), size));
     response->is_compressed = true;
     response_add_header(response, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip");
 }

@@ -25,7 +25,7 @@ static const QueryKind KINDS[] = {
     {"regions", answer_regions, ""},
     {"counters", answer_counters, ""},
     {"timeline", answer_timeline, "from to width locations stacks"},
-    {"series", answer_series, "counter from to buckets locations view"},
+    {"series", answer_series, "counter from to buckets locations view digits"},
     {"profile", answer_profile, "from to locations"},
     {"states", answer_states, "region from to locations min_duration limit after"},
     {"states/", answer_state, ""},

@@ -11,6 +11,21 @@ static char *real_text(double value) {
     return g_strndup(text, (gsize)(number_put_real(text, value) - text));
 }
 
+static void test_reals_round_to_digits(void) {
+    const struct {
+        double value;
+        int digits;
+        const char *text;
+    } cases[] = {{2999960000, 5, "30000e5"},      {-123456, 2, "-12e4"},
+                 {0.000123456, 3, "0.000123"},    {1234.56, 4, "1235"},
+                 {1.50001e-9, 3, "0.0000000015"}, {0, 3, "0"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        char text[NUMBER_MAX_BYTES];
+        *number_put_rounded(text, cases[i].value, cases[i].digits) = '\0';
+        g_assert_cmpstr(text, ==, cases[i].text);
+    }
+}
+
 static void test_reals_read_back(void) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int i = 0; i < 200000; i++) {
@@ -156,5 +171,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/csv/cells-stay-text", test_csv_cells_stay_text);
     g_test_add_func("/csv/tables-equal-json", test_csv_tables_equal_json);
     g_test_add_func("/csv/buckets-equal-json", test_csv_buckets_equal_json);
+    g_test_add_func("/reply/reals-round-to-digits", test_reals_round_to_digits);
     return g_test_run();
 }

@@ -102,6 +102,7 @@ void answer_series(Query *query) {
     }
 
     Reply *reply = &query->reply;
+    reply->digits = (int)parameter_integer(query, "digits", (IntegerRule){1, NUMBER_MAX_DIGITS, 0});
     Grid grid = grid_cover(window, width);
     g_autofree CurveBucket *buckets = g_new(CurveBucket, grid.count);
     grid_write(&grid, reply);

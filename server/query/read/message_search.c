@@ -1,10 +1,11 @@
 /* Most blocks match wholly or not at all, and are not read. The others are scanned. */
 #include "server/query/read/message_search.h"
 
+#include "schema/tiles.h"
+
 #include <math.h>
 
 enum {
-    MAX_BLOCK_ROWS = 1024,
     /* A sample scans one block for every few messages asked for, within these bounds. */
     MESSAGES_PER_SCANNED_BLOCK = 16,
     LEAST_SCANNED_BLOCKS = 256,
@@ -35,55 +36,84 @@ static int64_t read_first_unmatched(Query *query) {
     return query_step(query, row) ? query_column_range(query, row, 0, "messages").end : 0;
 }
 
-static int compare_blocks(const void *first, const void *second) {
-    int64_t a = ((const Block *)first)->numbers.first;
-    int64_t b = ((const Block *)second)->numbers.first;
-    return (a > b) - (a < b);
+enum {
+    LOCATION,
+    LOWEST_PEER,
+    HIGHEST_PEER,
+    IS_WITHIN,
+    IS_UNMATCHED,
+    FIRST_ROW
+};
+
+#define SELECT_BLOCKS                                                                              \
+    "SELECT location, lowest_peer, highest_peer, earliest_ns >= ?1 AND latest_ns < ?2, "           \
+    "unmatched, first_row, rows FROM message_blocks WHERE latest_ns >= ?1 AND earliest_ns < ?2 "
+
+/* Reads a block or a group. Returns false if it can hold no match. */
+static bool take_block(const Finder *finder, sqlite3_stmt *row, Block *block) {
+    Query *query = finder->query;
+    const LocationSet *locations = finder->filter->locations;
+    bool is_own = location_set_has(locations, sqlite3_column_int64(row, LOCATION));
+    int64_t lowest = sqlite3_column_int(row, LOWEST_PEER);
+    int64_t highest = sqlite3_column_int(row, HIGHEST_PEER);
+    uint32_t peers = location_set_count_between(locations, lowest, highest);
+    bool is_unmatched = sqlite3_column_int(row, IS_UNMATCHED);
+    *block = (Block){query_column_range(query, row, FIRST_ROW, "message_blocks"),
+                     is_own ? BLOCK_OWN : BLOCK_FOREIGN};
+    bool is_sound = block->numbers.end - block->numbers.first <= MESSAGE_GROUP_ROWS &&
+                    (is_unmatched || block->numbers.end <= finder->first_unmatched);
+    if (sqlite3_column_int(row, IS_WITHIN) && (is_own || peers == highest - lowest + 1)) {
+        block->kind = BLOCK_WHOLE;
+    }
+    if (is_unmatched) {
+        block->numbers.first += finder->first_unmatched;
+        block->numbers.end += finder->first_unmatched;
+    }
+    return query_check(query, is_sound, "message_blocks") &&
+           (is_own || (peers > 0 && !is_unmatched));
+}
+
+static void add_blocks_at_edge(const Finder *finder, sqlite3_stmt *group, GArray *blocks) {
+    Query *query = finder->query;
+    Window window = finder->filter->window;
+    RowRange rows = query_column_range(query, group, FIRST_ROW, "message_blocks");
+    sqlite3_stmt *row = QUERY_START(
+        query, SELECT_BLOCKS "AND is_group = 0 AND unmatched = ?3 AND first_row BETWEEN ?4 AND ?5",
+        window.from, window.to, sqlite3_column_int(group, IS_UNMATCHED), rows.first, rows.end - 1);
+    for (Block block; query_step(query, row);) {
+        if (take_block(finder, row, &block)) {
+            g_array_append_val(blocks, block);
+        }
+    }
+}
+
+/* A group within the window needs no look at its blocks' times. */
+static void add_blocks_within(Block group, GArray *blocks) {
+    int64_t step = group.kind == BLOCK_WHOLE ? MESSAGE_GROUP_ROWS : MESSAGE_BLOCK_ROWS;
+    for (int64_t first = group.numbers.first; first < group.numbers.end; first += step) {
+        Block block = {{first, MIN(first + step, group.numbers.end)}, group.kind};
+        g_array_append_val(blocks, block);
+    }
 }
 
 /* The blocks that may hold a match, in order of number. */
 static GArray *read_blocks(const Finder *finder) {
-    enum {
-        LOCATION,
-        LOWEST_PEER,
-        HIGHEST_PEER,
-        IS_WITHIN,
-        IS_UNMATCHED,
-        FIRST_ROW
-    };
     Query *query = finder->query;
-    const MessageFilter *filter = finder->filter;
+    Window window = finder->filter->window;
     GArray *blocks = g_array_new(FALSE, FALSE, sizeof(Block));
-    sqlite3_stmt *row = QUERY_START(
-        query,
-        "SELECT location, lowest_peer, highest_peer, earliest_ns >= ?1 AND latest_ns < ?2, "
-        "unmatched, first_row, rows FROM message_blocks WHERE latest_ns >= ?1 AND earliest_ns < ?2",
-        filter->window.from, filter->window.to);
-    while (query_step(query, row)) {
-        bool is_own = location_set_has(filter->locations, sqlite3_column_int64(row, LOCATION));
-        int64_t lowest = sqlite3_column_int(row, LOWEST_PEER);
-        int64_t highest = sqlite3_column_int(row, HIGHEST_PEER);
-        uint32_t peers = location_set_count_between(filter->locations, lowest, highest);
-        bool is_unmatched = sqlite3_column_int(row, IS_UNMATCHED);
-        if (!is_own && (peers == 0 || is_unmatched)) {
+    sqlite3_stmt *row =
+        QUERY_START(query, SELECT_BLOCKS "AND is_group = 1 ORDER BY unmatched, first_row",
+                    window.from, window.to);
+    for (Block group; query_step(query, row);) {
+        if (!take_block(finder, row, &group)) {
             continue;
         }
-        Block block = {query_column_range(query, row, FIRST_ROW, "message_blocks"),
-                       is_own ? BLOCK_OWN : BLOCK_FOREIGN};
-        query_check(query,
-                    block.numbers.end - block.numbers.first <= MAX_BLOCK_ROWS &&
-                        (is_unmatched || block.numbers.end <= finder->first_unmatched),
-                    "message_blocks");
-        if (sqlite3_column_int(row, IS_WITHIN) && (is_own || peers == highest - lowest + 1)) {
-            block.kind = BLOCK_WHOLE;
+        if (sqlite3_column_int(row, IS_WITHIN)) {
+            add_blocks_within(group, blocks);
+        } else {
+            add_blocks_at_edge(finder, row, blocks);
         }
-        if (is_unmatched) {
-            block.numbers.first += finder->first_unmatched;
-            block.numbers.end += finder->first_unmatched;
-        }
-        g_array_append_val(blocks, block);
     }
-    g_array_sort(blocks, compare_blocks);
     return blocks;
 }
 

@@ -1,5 +1,5 @@
 /* Reads the states of one location that overlap a window, in the order in which they were
- * entered. It starts from a seek point, so it passes over about TILE_ROWS others at most. */
+ * entered. It starts from a seek point, so it passes over about SEEK_ROWS others at most. */
 #pragma once
 
 #include "server/query/parameters.h"

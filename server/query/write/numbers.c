@@ -41,6 +41,10 @@ static uint64_t put_digits(char *out, uint64_t value, int digits) {
 }
 
 char *number_put_integer(char *out, int64_t value) {
+    if ((uint64_t)value < BASE) { /* as most regions and shares of a timeline are */
+        *out = (char)('0' + value);
+        return out + 1;
+    }
     uint64_t magnitude = (uint64_t)value;
     if (value < 0) {
         *out++ = '-';
@@ -91,4 +95,19 @@ char *number_put_real(char *out, double value) {
         *out++ = '-';
     }
     return put_fraction(out, magnitude);
+}
+
+char *number_put_rounded(char *out, double value, int digits) {
+    double magnitude = fabs(value);
+    if (magnitude < SMALLEST_PLAIN_FRACTION || magnitude >= LARGEST_PLAIN_INTEGER) {
+        return number_put_real(out, value);
+    }
+    int exponent = (int)floor(log10(magnitude)) + 1 - digits;
+    double scale = (double)POWERS_OF_TEN[abs(exponent)];
+    if (exponent <= 0) {
+        return number_put_real(out, rint(value * scale) / scale);
+    }
+    out = number_put_integer(out, llrint(value / scale));
+    *out++ = 'e';
+    return number_put_integer(out, exponent);
 }

@@ -12,3 +12,10 @@ char *number_put_integer(char *out, int64_t value);
 
 /* `value` is finite. The text reads back as the same double. */
 char *number_put_real(char *out, double value);
+
+enum {
+    NUMBER_MAX_DIGITS = 15
+};
+
+/* The same, rounded to `digits` significant digits, from 1 to NUMBER_MAX_DIGITS. */
+char *number_put_rounded(char *out, double value, int digits);

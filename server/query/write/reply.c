@@ -1,8 +1,6 @@
 /* The punctuation and quoting of JSON and CSV. */
 #include "server/query/write/reply.h"
 
-#include "server/query/write/numbers.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -184,11 +182,25 @@ void reply_integer(Reply *reply, int64_t value) {
     }
 }
 
+/* Zoomed in, a series repeats each of its values for many buckets. */
+static void spell_real(Reply *reply, double value) {
+    char *text = reply->real_text;
+    if (reply->real_length == 0 || value != reply->real) {
+        char *end = reply->digits > 0 ? number_put_rounded(text, value, reply->digits)
+                                      : number_put_real(text, value);
+        reply->real = value;
+        reply->real_length = (size_t)(end - text);
+    }
+}
+
 void reply_real(Reply *reply, double value) {
     if (!isfinite(value)) {
         reply_null(reply);
     } else if (begin_value(reply)) {
-        end_number(reply, number_put_real(room_for_number(reply->body), value));
+        spell_real(reply, value);
+        char *room = room_for_number(reply->body);
+        memcpy(room, reply->real_text, sizeof reply->real_text);
+        end_number(reply, room + reply->real_length);
     }
 }
 

@@ -4,6 +4,8 @@
  * objects. A CSV reply is one table, and everything written outside that table is dropped. */
 #pragma once
 
+#include "server/query/write/numbers.h"
+
 #include <glib.h>
 #include <sqlite3.h>
 #include <stdbool.h>
@@ -12,6 +14,7 @@
 typedef struct {
     GString *body;
     bool is_csv;
+    int digits;                 /* that reals are rounded to; 0 keeps them exact */
     const char *csv_table;      /* the table that CSV shows; NULL for the first */
     GPtrArray *tables;          /* the names of those begun so far */
     const char *const *columns; /* of the open table, ending in NULL; else NULL */
@@ -19,6 +22,9 @@ typedef struct {
     bool is_record;             /* the open table is one row of fields */
     bool is_muted;
     bool needs_comma;
+    double real; /* the last that was written */
+    char real_text[NUMBER_MAX_BYTES];
+    size_t real_length;
 } Reply;
 
 /* Opens the outermost object. */

@@ -18,6 +18,7 @@ import { LineChart } from "./line-chart.js";
 import { readableUnit, withUnit } from "./units.js";
 
 const MOST_LINES = 32;
+const RATE_DIGITS = 5;
 const PIXELS_A_BUCKET = 2;
 
 export class Track {
@@ -108,7 +109,9 @@ export class Track {
     const focused = this.#locations.filter((id) => id === focus);
     const locations = formatRanges([...sampleEvenly(this.#locations, MOST_LINES), ...focused]);
     const grid = requestGrid(view.window, this.#surface.width / PIXELS_A_BUCKET);
-    const params = { counter: choice.name, view: choice.view, ...grid, locations };
+    // A value may vary only in its last digits, so those are kept.
+    const digits = choice.view === "rate" ? RATE_DIGITS : null;
+    const params = { counter: choice.name, view: choice.view, ...grid, locations, digits };
     this.#feed.want(locations ? this.#viewer.trace.url("series", params) : null);
   }
 

@@ -7,7 +7,7 @@ const ARROWS = 2000;
 /** The parameters of each route, beside the window. All of them cover every location. */
 export const VIEW_REQUESTS = {
   timeline: { width: WIDTH },
-  series: { counter: "PAPI_TOT_CYC", view: "rate", buckets: WIDTH },
+  series: { counter: "PAPI_TOT_CYC", view: "rate", buckets: WIDTH, digits: 5 },
   profile: {},
   messages: { sample: 1, limit: ARROWS },
 };
