@@ -126,7 +126,8 @@
  * @property {number} receive_ns
  * @property {number} bytes
  * @property {number} tag
- * @property {string | null} communicator
+ * @property {number | null} communicator
+ * @property {string | null} communicator_name
  *
  * @typedef {object} UnmatchedMessage
  * @property {number} location

@@ -288,7 +288,8 @@ static void write_unmatched(Query *query, int64_t id) {
 
 void messages_write(Query *query, const GArray *numbers) {
     static const char *const MATCHED[] = {
-        "id", "sender", "receiver", "send_ns", "receive_ns", "bytes", "tag", "communicator", NULL};
+        "id",    "sender", "receiver",     "send_ns",           "receive_ns",
+        "bytes", "tag",    "communicator", "communicator_name", NULL};
     static const char *const UNMATCHED[] = {"id",      "location", "peer", "is_send",
                                             "time_ns", "bytes",    "tag",  NULL};
     int64_t first_unmatched = read_first_unmatched(query);
@@ -298,8 +299,8 @@ void messages_write(Query *query, const GArray *numbers) {
     for (; i < numbers->len && number[i] < first_unmatched; i++) {
         query_write_row(query,
                         "SELECT messages.id, sender, receiver, send_ns, receive_ns, bytes, tag, "
-                        "name FROM messages LEFT JOIN communicators ON communicators.id = "
-                        "communicator WHERE messages.id = ?1",
+                        "communicator, name FROM messages LEFT JOIN communicators "
+                        "ON communicators.id = communicator WHERE messages.id = ?1",
                         number[i], "messages");
     }
     reply_end_table(&query->reply);
