@@ -22,6 +22,9 @@ async function measureVite(anchor, picture) {
   try {
     await awaitOutput(child, new RegExp(VITE_PARSED));
     return { ms: performance.now() - started, memory: peakMemory(child) };
+  } catch (error) {
+    if (!child.signalCode) throw error;
+    return { problem: `ended by ${child.signalCode}` };
   } finally {
     await stop(child);
   }
@@ -36,7 +39,9 @@ async function measurePrograms(workspace, key) {
     Tracedeck: ingest,
     floor,
     "otf2-print --silent": await measure(["otf2-print", "--silent", anchor], workspace.runs),
-    ViTE: viteFits ? await measureVite(anchor, workspace.scratchPath("vite.svg")) : null,
+    ViTE: viteFits
+      ? await measureVite(anchor, workspace.scratchPath("vite.svg"))
+      : { problem: "would not fit" },
   };
 }
 
@@ -48,9 +53,9 @@ export async function run(workspace, report) {
       rows.push({
         trace: workspace.name(key),
         program,
-        time: figures ? duration(figures.ms) : "not run",
-        "÷ Tracedeck": figures ? times(figures.ms / programs.Tracedeck.ms) : "",
-        "peak memory": figures ? bytes(figures.memory) : "would not fit",
+        time: figures.problem ?? duration(figures.ms),
+        "÷ Tracedeck": figures.problem ? "" : times(figures.ms / programs.Tracedeck.ms),
+        "peak memory": figures.problem ? "" : bytes(figures.memory),
       });
     }
   }
