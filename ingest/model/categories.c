@@ -8,7 +8,8 @@ enum {
 };
 
 /* The first category with a matching name pattern wins; the last takes the rest, and lends its
- * colours to categories that a trace made up. Only MPI has reds. */
+ * colours to categories that a trace made up. Only MPI has reds. All are mid-tones, so that
+ * arrows and labels show on them in both themes. */
 static const struct {
     const char *name;
     const char *patterns[MAX_PATTERNS];
@@ -16,36 +17,36 @@ static const struct {
 } CATEGORIES[] = {
     {CATEGORY_MPI,
      {"MPI_*", "PMPI_*", "mpi_*_"},
-     {"#d9352f", "#a31f2b", "#f0716a", "#c9304f", "#7f1d1d", "#f59b94", "#e5543a", "#b8453f"}},
+     {"#f58670", "#cc3358", "#fcc6be", "#ef6240", "#e8453c", "#f7999b", "#ee6677", "#b8473f"}},
     {CATEGORY_OPENMP,
      {"!$omp *", "omp_*", "GOMP_*", "__kmpc_*", "OpenMP *"},
-     {"#f2992e", "#c9741a", "#f7bd6b", "#a8611c", "#e6a700", "#f9d29b"}},
+     {"#f5a03a", "#dd8420", "#f9c274", "#c98f45", "#eeb012", "#fbd7a1"}},
     {CATEGORY_THREADS,
      {"pthread_*", "sem_wait", "sem_post"},
-     {"#b565c9", "#8a45a3", "#d49ae0", "#c45fa8"}},
+     {"#c277d6", "#a862c4", "#dba6e6", "#d580cb"}},
     {CATEGORY_GPU_API,
      {"cuda*", "cuLaunch*", "cuMem*", "cuStream*", "cuCtx*", "cuEvent*", "cuModule*", "hipMem*",
       "hipLaunch*", "hipStream*", "hipDevice*", "hipEvent*", "hipMalloc*", "hipFree*", "hsa_*",
       "clEnqueue*", "clFinish", "acc_*"},
-     {"#8f7ad8", "#6650b8", "#b6a8ea", "#a45fc4", "#51418f", "#cf9fe0"}},
+     {"#9a86e8", "#826fdb", "#bfb1f2", "#b478d8", "#8f8fd0", "#d5a9e8"}},
     {CATEGORY_GPU,
      {NULL},
-     {"#1f9fd6", "#1466b3", "#6cc8e8", "#19b5b0", "#4d7fe8", "#0f7f8c", "#9db8f5", "#2c4a9e"}},
+     {"#2aabe2", "#3f8ae0", "#78d0ee", "#22c0ba", "#6f95f2", "#2fa0b0", "#a5befa", "#8be0dc"}},
     {CATEGORY_IO,
      {"open",    "open64",   "close",  "read",  "write", "pread",  "pwrite",
       "pread64", "pwrite64", "lseek",  "fsync", "fopen", "fclose", "fread",
       "fwrite",  "fseek",    "fflush", "ADIO*", "H5*",   "nc_*"},
-     {"#e3c53a", "#b89b1e", "#f0de85", "#8f7a1a"}},
+     {"#e8cb3c", "#c4a624", "#f3e28a", "#ada03e"}},
     {CATEGORY_MEMORY,
      {"malloc", "calloc", "realloc", "free", "posix_memalign", "mmap", "munmap"},
-     {"#a67c52", "#7d5a3a", "#c9a783"}},
+     {"#b98c5e", "#9f8360", "#d4b38e"}},
     {CATEGORY_TRACING,
      {"EZTrace *", "TRACE BUFFER FLUSH", "MEASUREMENT OFF"},
-     {"#8a919c", "#666d78", "#b3b9c2"}},
+     {"#969da8", "#7d8591", "#bcc2ca"}},
     {CATEGORY_APPLICATION,
      {"*"},
-     {"#4caf6e", "#4a86d4", "#b4cc52", "#2a9d9a", "#9a86d6", "#2f7d4a", "#86c5e8", "#d8c768",
-      "#34619e", "#8fd6a8", "#7d9a35", "#6a5fb0", "#63cfc6", "#5d8296", "#c3b1e6", "#1f6f78"}},
+     {"#4fbf73", "#3f8fe0", "#b9d94f", "#2fb5c9", "#a68cf0", "#35a56a", "#8fd0f5", "#ecd35e",
+      "#5ba3f5", "#97e0ae", "#8bb33c", "#8582e6", "#74dcd6", "#7fa3bd", "#cdb8f5", "#33bfa0"}},
 };
 
 enum {
