@@ -13,8 +13,12 @@ import { themeColour } from "../../shared/theme.js";
 const MOST_ARROWS = 400;
 /** Up to this many arrows are drawn at full strength; more would hide the states. */
 const FEW_ARROWS = 70;
-const FAINTEST = 0.2;
-const STRONGEST = 0.85;
+const FAINTEST_UPRIGHT = 0.35;
+const FAINTEST_SLANTED = 0.65;
+const UPRIGHT_REACH = 8;
+const LINE_WIDTH = 1;
+const HALO_WIDTH = 1;
+const HALO_STRENGTH = 0.65;
 const HEAD_LENGTH = 6;
 const HEAD_SPREAD = 0.42;
 const SELECTED_WIDTH = 2;
@@ -56,49 +60,82 @@ function place(messages, scene) {
   });
 }
 
-/**
- * @param {CanvasRenderingContext2D} context
- * @param {Arrow[]} arrows
- * @param {number} width
- */
-function paintArrows(context, arrows, width) {
-  const head = HEAD_LENGTH + width;
-  context.strokeStyle = context.fillStyle = themeColour("arrow");
-  context.lineWidth = width;
+/** @param {Arrow[]} arrows */
+function arrowShapes(arrows) {
+  const shapes = new Path2D();
   for (const { tail, tip } of arrows) {
     const angle = Math.atan2(tip.y - tail.y, tip.x - tail.x);
-    context.beginPath();
-    context.moveTo(tail.x, tail.y);
-    context.lineTo(tip.x, tip.y);
-    context.stroke();
-    context.beginPath();
-    context.moveTo(tip.x, tip.y);
+    shapes.moveTo(tail.x, tail.y);
+    shapes.lineTo(tip.x, tip.y);
+    shapes.moveTo(tip.x, tip.y);
     for (const side of [angle - HEAD_SPREAD, angle + HEAD_SPREAD]) {
-      context.lineTo(tip.x - head * Math.cos(side), tip.y - head * Math.sin(side));
+      shapes.lineTo(tip.x - HEAD_LENGTH * Math.cos(side), tip.y - HEAD_LENGTH * Math.sin(side));
     }
-    context.fill();
+    shapes.closePath();
   }
+  return shapes;
 }
 
 /**
  * An end with no partner is a short stroke that stops at a knob: after a send, before a receive.
- * @param {CanvasRenderingContext2D} context
  * @param {UnmatchedMessage[]} ends
  * @param {Scene} scene
  */
-function paintStubs(context, ends, scene) {
+function stubShapes(ends, scene) {
+  const shapes = new Path2D();
   for (const { location, time_ns, is_send } of ends) {
     const point = scene.pointOf(location, time_ns);
     if (point) {
       const reach = is_send ? STUB_LENGTH : -STUB_LENGTH;
       const knob = { x: point.x + reach / 2, y: point.y + reach };
-      context.beginPath();
-      context.moveTo(point.x, point.y);
-      context.lineTo(knob.x, knob.y);
-      context.stroke();
-      context.fillRect(knob.x - STUB_KNOB / 2, knob.y - STUB_KNOB / 2, STUB_KNOB, STUB_KNOB);
+      shapes.moveTo(point.x, point.y);
+      shapes.lineTo(knob.x, knob.y);
+      shapes.rect(knob.x - STUB_KNOB / 2, knob.y - STUB_KNOB / 2, STUB_KNOB, STUB_KNOB);
     }
   }
+  return shapes;
+}
+
+/**
+ * A halo in the opposite shade sets the shapes off from a bar of any colour.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Path2D} shapes
+ * @param {{width?: number, strength?: number}} [style]
+ */
+function paintShapes(context, shapes, { width = LINE_WIDTH, strength = 1 } = {}) {
+  context.save();
+  context.lineJoin = "round";
+  context.globalAlpha = HALO_STRENGTH * strength ** 2;
+  context.strokeStyle = themeColour("surface");
+  context.lineWidth = width + 2 * HALO_WIDTH;
+  context.stroke(shapes);
+  context.globalAlpha = strength;
+  context.strokeStyle = context.fillStyle = themeColour("arrow");
+  context.lineWidth = width;
+  context.stroke(shapes);
+  context.fill(shapes);
+  context.restore();
+}
+
+/**
+ * Upright arrows come in bundles, and fade first: those that slant show who waited for whom.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Arrow[]} arrows
+ */
+function paintArrows(context, arrows) {
+  const upright = arrows.filter(isUpright);
+  const slanted = arrows.filter((arrow) => !isUpright(arrow));
+  paintShapes(context, arrowShapes(upright), {
+    strength: clamp(FEW_ARROWS / upright.length, FAINTEST_UPRIGHT, 1),
+  });
+  paintShapes(context, arrowShapes(slanted), {
+    strength: clamp(FEW_ARROWS / slanted.length, FAINTEST_SLANTED, 1),
+  });
+}
+
+/** @param {Arrow} arrow */
+function isUpright({ tail, tip }) {
+  return Math.abs(tip.x - tail.x) < UPRIGHT_REACH;
 }
 
 /** @param {Trace} trace */
@@ -149,11 +186,9 @@ export class Arrows {
     const reply = isWanted ? this.#feed.reply : null;
     const arrows = place(reply?.messages ?? [], scene);
     const selected = place(selection.details?.messages ?? [], scene);
-    context.globalAlpha = clamp(FEW_ARROWS / arrows.length, FAINTEST, STRONGEST);
-    paintArrows(context, arrows, 1);
-    paintStubs(context, reply?.unmatched ?? [], scene);
-    context.globalAlpha = 1;
-    paintArrows(context, selected, SELECTED_WIDTH);
+    paintArrows(context, arrows);
+    paintShapes(context, stubShapes(reply?.unmatched ?? [], scene));
+    paintShapes(context, arrowShapes(selected), { width: SELECTED_WIDTH });
     this.#drawn = [...selected, ...arrows];
     this.note = this.#feed.error?.message ?? "";
     if (reply?.sampled) {
