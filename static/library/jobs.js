@@ -6,7 +6,7 @@ import { ApiError, UNREACHABLE } from "../shared/api.js";
 import { button, clipped } from "../shared/controls.js";
 import { div, el, keepChildren, setText } from "../shared/dom.js";
 import { formatBytes } from "../shared/format.js";
-import { progressText } from "../shared/records.js";
+import { progressShare, progressText, setProgress } from "../shared/records.js";
 import { deleteTrace } from "./actions.js";
 import { upload } from "./upload.js";
 
@@ -32,11 +32,11 @@ class JobCard {
 
   /**
    * @param {string} text
-   * @param {number} fraction
+   * @param {number | null} fraction
    */
   showProgress(text, fraction) {
     setText(this.#status, text);
-    this.#bar.value = fraction;
+    setProgress(this.#bar, fraction);
   }
 
   /** @param {string} cause */
@@ -109,7 +109,7 @@ export class Jobs {
     if (record.status === "failed") {
       card.showFailure(record.error ?? "It could not be read.");
     } else {
-      card.showProgress(progressText(record), record.progress);
+      card.showProgress(progressText(record), progressShare(record));
     }
     return card;
   }

@@ -11,13 +11,34 @@ export function isPending(record) {
   return record.status === "queued" || record.status === "ingesting";
 }
 
+/**
+ * Null while there is no telling: the size of an archive's content is known only once it is open.
+ * @param {TraceRecord} record
+ */
+export function progressShare({ status, stage, progress }) {
+  return status === "queued" || stage === "opening" || progress === 0 ? null : progress;
+}
+
+/**
+ * @param {HTMLProgressElement} bar
+ * @param {number | null} share Null makes the bar indeterminate.
+ */
+export function setProgress(bar, share) {
+  if (share === null) {
+    bar.removeAttribute("value");
+  } else {
+    bar.value = share;
+  }
+}
+
 /** @param {TraceRecord} record */
 export function progressText(record) {
   if (record.status === "queued") {
     return "Waiting for its turn";
   }
   const stage = sentenceCase(record.stage || "reading");
-  return record.progress > 0 ? `${stage} · ${Math.floor(record.progress * 100)}%` : `${stage}…`;
+  const share = progressShare(record);
+  return share === null ? `${stage}…` : `${stage} · ${Math.floor(share * 100)}%`;
 }
 
 /** @param {TraceRecord} record */

@@ -5,7 +5,7 @@
 import { ApiError, apiUrl, getJson, NOT_FOUND } from "../shared/api.js";
 import { button, placeholder, topBar } from "../shared/controls.js";
 import { div, el, span } from "../shared/dom.js";
-import { isPending, POLL_MS, progressText } from "../shared/records.js";
+import { isPending, POLL_MS, progressShare, progressText, setProgress } from "../shared/records.js";
 import { themeButton } from "../shared/theme.js";
 import { titleBar, toolbar } from "./bars.js";
 import { counterTracks } from "./counters/tracks.js";
@@ -19,6 +19,7 @@ import { Trace } from "./trace.js";
 import { Viewer } from "./viewer.js";
 
 const plainBar = topBar(span("spacer"), themeButton());
+const progressBar = el("progress", { "aria-label": "Progress" });
 const main = el("main", { class: "viewer" });
 
 /**
@@ -67,8 +68,8 @@ async function open() {
   const record = await getJson(apiUrl(`traces/${location.pathname.split("/").at(-1)}`));
   document.title = `${record.name} · Tracedeck`;
   if (isPending(record)) {
-    const bar = el("progress", { value: String(record.progress), "aria-label": "Progress" });
-    showNotice(`Preparing ${record.name}`, progressText(record), bar);
+    setProgress(progressBar, progressShare(record));
+    showNotice(`Preparing ${record.name}`, progressText(record), progressBar);
     setTimeout(start, POLL_MS);
   } else if (record.status === "failed") {
     showNotice(`${record.name} could not be read`, record.error);

@@ -69,6 +69,19 @@ test("an upload can be cancelled", async (t) => {
   assert.deepEqual(await names(), []);
 });
 
+test("unpacking has no percentage, and reading has one", async (t) => {
+  const { server, page } = await openLibrary(t);
+  const ready = await server.upload(pack(folder));
+  const record = { ...ready, status: "ingesting", stage: "opening", progress: 0.004 };
+  await page.route("**/api/v1/traces", (route) => route.fulfill({ json: { traces: [record] } }));
+  await page.reload();
+  await page.getByText("Opening…").waitFor();
+  assert.equal(await page.locator("progress:indeterminate").count(), 1);
+  Object.assign(record, { stage: "reading", progress: 0.5 });
+  await page.getByText("Reading · 50%").waitFor();
+  assert.equal(await page.getByRole("progressbar").getAttribute("value"), "0.5");
+});
+
 test("the token is never on show, but is in the copied curl line", async (t) => {
   const permissions = ["clipboard-read", "clipboard-write"];
   const { server, page } = await openLibrary(t, { permissions });
