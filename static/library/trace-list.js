@@ -31,7 +31,7 @@ function actionsCell(record, refresh) {
     iconButton("link", "Copy link", () => copyText(record.url, "Link copied.")),
     iconButton("edit", "Rename", () => askToRename(record).then(refresh)),
     iconButton("download", "Download the upload", () => downloadOriginal(record)),
-    iconButton("renew", "Replace link", () => askToRelink(record).then(refresh)),
+    iconButton("key", "Replace link", () => askToRelink(record).then(refresh)),
     iconButton("trash", "Delete", () => askToDelete(record).then(refresh)),
   );
 }

@@ -24,6 +24,7 @@ function usualChoice({ name, mode }) {
 function option({ store }, counter) {
   const { name, description, unit, samples } = counter;
   const box = el("input", { type: "checkbox" });
+  box.disabled = samples === 0;
   box.addEventListener("change", () => {
     const others = store.view.counters.filter((choice) => choice.name !== name);
     store.update({ counters: box.checked ? [...others, usualChoice(counter)] : others });

@@ -11,6 +11,7 @@ const HIGHEST_LANE = 26;
 const HIGHEST_ROW = 30;
 const LOWEST_FITTED_ROW = 2;
 const STACK_PADDING = 5;
+const FEW_SCREENS = 2;
 
 /**
  * @typedef {{kind: "host" | "process", title: string, y: number, height: number}} HeadingRow
@@ -141,7 +142,7 @@ function headingsAbove(trace, location, before) {
 }
 
 /**
- * Rows that scroll. They stretch or shrink a little if that makes them all fit.
+ * Rows that scroll. They stretch or shrink a little if that brings all or most into sight.
  * @param {Trace} trace
  * @param {TraceLocation[]} locations
  * @param {ReadonlySet<number>} stacks
@@ -154,7 +155,8 @@ export function scrollingLayout(trace, locations, stacks, room) {
   const allLanes = locations.reduce((sum, { max_depth }) => sum + Math.max(1, max_depth + 1), 0);
   const roomForLanes = spare - locations.length * STACK_PADDING;
   const stackLaneHeight = clamp(Math.floor(roomForLanes / allLanes), USUAL_ROW, HIGHEST_LANE);
-  const flatHeight = fitting < LOWEST_ROW ? USUAL_ROW : Math.min(fitting, HIGHEST_ROW);
+  const nearlyFits = fitting * FEW_SCREENS >= LOWEST_ROW;
+  const flatHeight = nearlyFits ? clamp(fitting, LOWEST_ROW, HIGHEST_ROW) : USUAL_ROW;
   /** @type {Row[]} */
   const rows = [];
   let y = 0;
