@@ -20,7 +20,7 @@ import { hasMessages } from "./timeline/arrows.js";
 /** @param {Viewer} viewer */
 function warningsButton({ trace, store }) {
   const warnings = countWarnings(trace.record);
-  const open = () => store.update({ bottom: "findings" });
+  const open = () => store.showPanel("findings");
   return (
     warnings > 0 && button(plural(warnings, "warning"), open, { icon: "warning", tone: "caution" })
   );

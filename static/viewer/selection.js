@@ -53,7 +53,10 @@ export class Selection extends EventTarget {
   /** @param {number | null} state */
   select(state) {
     this.#search.want(null);
-    this.#store.update(state === null ? { state } : { state, bottom: "selection" });
+    this.#store.update({ state });
+    if (state !== null) {
+      this.#store.showPanel("selection");
+    }
   }
 
   /**

@@ -5,6 +5,7 @@
 /** @import { View } from "./view.js" */
 import { throttle } from "../shared/pacing.js";
 import { onThemeChange } from "../shared/theme.js";
+import { withPanel } from "./panels/panels.js";
 import { confined } from "./time-window.js";
 import { formatView, parseView } from "./view.js";
 
@@ -49,6 +50,11 @@ export class Store {
   /** @param {TimeWindow} wanted */
   showWindow(wanted) {
     this.update({ window: confined(wanted, this.#trace.whole) });
+  }
+
+  /** @param {string} id */
+  showPanel(id) {
+    this.update({ panels: withPanel(this.view.panels, id) });
   }
 
   /**

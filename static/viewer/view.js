@@ -6,6 +6,7 @@
 /** @import { Trace } from "./trace.js" */
 /** @import { TimeWindow } from "./time-window.js" */
 import { formatRanges, parseRanges } from "../shared/numbers.js";
+import { onePerDock } from "./panels/panels.js";
 import { confined } from "./time-window.js";
 
 const VERSION = "1";
@@ -24,8 +25,7 @@ const FEW_LANES = 28;
  * @property {number | null} state The selected state.
  * @property {string | null} region The region that stands out.
  * @property {readonly CounterChoice[]} counters
- * @property {string | null} bottom The open panel of this dock.
- * @property {string | null} side The open panel of this dock.
+ * @property {readonly string[]} panels The open panels, one for each dock at most.
  *
  * @typedef {Readonly<ViewFields>} View
  */
@@ -111,6 +111,12 @@ const countersCodec = {
   write: (choices) => choices.map(({ name, view }) => [view, name]),
 };
 
+/** @type {Codec<readonly string[]>} */
+const panelsCodec = {
+  read: (params) => onePerDock(params.getAll("panel")),
+  write: (ids) => ids.map((id) => ["panel", id]),
+};
+
 /** @type {{[Field in keyof View]: Codec<View[Field]>}} */
 const CODECS = {
   window: windowCodec,
@@ -121,8 +127,7 @@ const CODECS = {
   state: idCodec("state"),
   region: textCodec("region"),
   counters: countersCodec,
-  bottom: textCodec("bottom"),
-  side: textCodec("side"),
+  panels: panelsCodec,
 };
 
 const FIELDS = /** @type {(keyof View)[]} */ (Object.keys(CODECS));
@@ -134,11 +139,14 @@ const FIELDS = /** @type {(keyof View)[]} */ (Object.keys(CODECS));
 function openingParams(trace) {
   const lanes = trace.locations.reduce((sum, { max_depth }) => sum + max_depth + 1, 0);
   const roomy = matchMedia("(min-width: 900px)").matches;
-  return {
-    bottom: lanes > 0 ? "profile" : "findings",
-    ...(roomy && { side: "legend" }),
-    ...(lanes <= FEW_LANES && { stacks: `0-${trace.locations.length}` }),
-  };
+  const params = new URLSearchParams({ panel: lanes > 0 ? "profile" : "findings" });
+  if (roomy) {
+    params.append("panel", "legend");
+  }
+  if (lanes <= FEW_LANES) {
+    params.append("stacks", `0-${trace.locations.length}`);
+  }
+  return params;
 }
 
 /**
@@ -149,7 +157,7 @@ function openingParams(trace) {
 export function parseView(fragment, trace) {
   const params = new URLSearchParams(fragment);
   if (!params.has("v")) {
-    for (const [name, value] of Object.entries(openingParams(trace))) {
+    for (const [name, value] of openingParams(trace)) {
       params.append(name, value);
     }
   }

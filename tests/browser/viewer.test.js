@@ -152,7 +152,7 @@ test("messages are drawn, and one leads to its other end", async (t) => {
   const { messages } = await query(`messages?locations=0&from=${STEP.from}&limit=1`);
   const [{ sender, receiver, send_ns }] = messages;
   const { id } = await query(`states/at?location=${sender}&time=${send_ns}`);
-  const page = await open(t, { ...STEP, state: id, bottom: "selection" });
+  const page = await open(t, { ...STEP, state: id, panel: "selection" });
   const without = await picture(page);
   await page.getByRole("button", { name: "Messages" }).click();
   await settle(page);
@@ -165,7 +165,7 @@ test("messages are drawn, and one leads to its other end", async (t) => {
 });
 
 test("the profile is that of the window, and a click on it fades the other regions", async (t) => {
-  const page = await open(t, { ...STEP, bottom: "profile" });
+  const page = await open(t, { ...STEP, panel: "profile" });
   const profile = await query(`profile?${new URLSearchParams(STEP)}`);
   const names = await page.locator("tbody td:first-child").allInnerTexts();
   assert.deepEqual(
@@ -197,8 +197,20 @@ test("a counter is drawn on the timeline's axis, and kept in the link", async (t
   assert.notEqual(await picture(page, ".track canvas"), rate);
 });
 
+test("a link names the open panels, and each finds its dock", async (t) => {
+  const page = await newPage(t, browser);
+  const tabs = () => page.getByRole("tab", { selected: true }).allInnerTexts();
+  await openView(page, `${record.url}#v=1&panel=x&panel=about&panel=selection&panel=profile`);
+  assert.deepEqual(await tabs(), ["About", "Selection"]);
+  await page.getByRole("tab", { name: "Legend" }).click();
+  await page.waitForURL(/&panel=legend&panel=selection$/);
+  await page.getByRole("button", { name: "Bottom panel" }).click();
+  await page.waitForURL(/\d&panel=legend$/);
+  assert.deepEqual(await tabs(), ["Legend"]);
+});
+
 test("a mangled link opens the whole run", async (t) => {
-  const page = await open(t, { from: "x", to: -5, top: 999, stacks: "9-", rate: "no", side: "no" });
+  const page = await open(t, { from: "x", to: -5, top: 999, stacks: "9-", rate: "no", panel: "x" });
   const view = await viewParams(page, ({ from }) => from === "0");
   assert.equal(Number(view.to), record.duration_ns + 1);
   assert.ok((await coloursAcross(page, await rowY(page, "MPI Rank 0"))).some(Boolean));
@@ -206,8 +218,9 @@ test("a mangled link opens the whole run", async (t) => {
 
 for (const colorScheme of ["light", "dark"]) {
   test(`every panel passes axe in the ${colorScheme} theme`, async (t) => {
-    const view = { ...STEP, state: 40, rate: "PAPI_TOT_INS", bottom: "profile", side: "legend" };
+    const view = { ...STEP, state: 40, rate: "PAPI_TOT_INS", panel: "profile" };
     const page = await open(t, view, { colorScheme });
+    await page.getByRole("button", { name: "Side panel" }).click();
     for (const tabs of [["Profile", "Legend"], ["Selection", "About"], ["Findings"]]) {
       for (const name of tabs) await page.getByRole("tab", { name }).click();
       await settle(page);

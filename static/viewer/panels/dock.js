@@ -7,7 +7,7 @@ import { iconButton } from "../../shared/controls.js";
 import { div, el, keepChildren, onDrag, span } from "../../shared/dom.js";
 import { formatCount } from "../../shared/format.js";
 import { clamp } from "../../shared/numbers.js";
-import { PANELS } from "./panels.js";
+import { PANELS, panelIn, withoutDock } from "./panels.js";
 
 const DOCKS = /** @type {const} */ ({
   bottom: { label: "Bottom panel", icon: "panelBottom", size: "height", along: "clientY" },
@@ -31,11 +31,19 @@ function panelsOf(name) {
  */
 export function dockSwitch({ store }, name) {
   let lastOpen = panelsOf(name)[0].id;
-  const toggle = () => store.update({ [name]: store.view[name] === null ? lastOpen : null });
+  const toggle = () => {
+    const { panels } = store.view;
+    if (panelIn(panels, name)) {
+      store.update({ panels: withoutDock(panels, name) });
+    } else {
+      store.showPanel(lastOpen);
+    }
+  };
   const element = iconButton(DOCKS[name].icon, DOCKS[name].label, toggle);
   store.onFrame((view) => {
-    lastOpen = view[name] ?? lastOpen;
-    element.ariaPressed = String(view[name] !== null);
+    const open = panelIn(view.panels, name);
+    lastOpen = open?.id ?? lastOpen;
+    element.ariaPressed = String(open !== undefined);
   });
   return element;
 }
@@ -80,11 +88,11 @@ function resizer(dock, name) {
  * @param {Viewer} viewer
  * @param {Panel} panel
  */
-function tab({ store, trace }, { id, title, dock, count }) {
+function tab({ store, trace }, { id, title, count }) {
   const figure = count?.(trace) ?? 0;
   const badge = figure > 0 && span("badge", formatCount(figure));
   const element = el("button", { class: "tab", type: "button", role: "tab" }, title, badge);
-  element.addEventListener("click", () => store.update({ [dock]: id }));
+  element.addEventListener("click", () => store.showPanel(id));
   return element;
 }
 
@@ -119,11 +127,11 @@ export function dock(viewer, name) {
   return {
     element,
     render(view) {
-      element.hidden = view[name] === null;
-      if (element.hidden) {
+      const open = panelIn(view.panels, name);
+      element.hidden = !open;
+      if (!open) {
         return;
       }
-      const open = panels.find(({ id }) => id === view[name]) ?? panels[0];
       panels.forEach((panel, index) => {
         tabs[index].ariaSelected = String(panel === open);
         tabs[index].tabIndex = panel === open ? 0 : -1;

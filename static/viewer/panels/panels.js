@@ -35,3 +35,42 @@ export const PANELS = [
   { id: "legend", title: "Legend", dock: "side", create: legendPanel },
   { id: "about", title: "About", dock: "side", create: aboutPanel },
 ];
+
+/** @param {string} id */
+function dockOf(id) {
+  return PANELS.find((panel) => panel.id === id)?.dock;
+}
+
+/**
+ * @param {readonly string[]} open
+ * @param {DockName} dock
+ */
+export function panelIn(open, dock) {
+  return PANELS.find((panel) => panel.dock === dock && open.includes(panel.id));
+}
+
+/**
+ * @param {readonly string[]} open
+ * @param {DockName} dock
+ */
+export function withoutDock(open, dock) {
+  return open.filter((id) => dockOf(id) !== dock);
+}
+
+/**
+ * Keeps the first panel of each dock, and drops unknown ones.
+ * @param {readonly string[]} ids
+ */
+export function onePerDock(ids) {
+  const docks = ids.map(dockOf);
+  return ids.filter((_, index) => docks[index] && docks.indexOf(docks[index]) === index);
+}
+
+/**
+ * Opens a panel in place of the one in its dock.
+ * @param {readonly string[]} open
+ * @param {string} id
+ */
+export function withPanel(open, id) {
+  return onePerDock([id, ...open]);
+}
