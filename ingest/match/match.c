@@ -234,6 +234,7 @@ Matches matches_find(Recording *recording) {
                           shuffle_new(recording->spool, shape, workers->count)}};
     workers_begin_stage(workers, STAGE_MATCHING, SHUFFLE_PARTITIONS);
     workers_run(workers, SHUFFLE_PARTITIONS, match_partition, &matching);
+    recording_drop_ends(recording);
     shuffle_seal(matching.matches.pairs);
     shuffle_seal(matching.matches.unmatched);
     return matching.matches;

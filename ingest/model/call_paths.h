@@ -7,7 +7,7 @@
 
 enum {
     MAX_CALL_PATHS = 1000000, /* past this, the whole tree is flattened to one path a region */
-    PATH_CACHE_BITS = 14,
+    PATH_CACHE_BITS = 18,
 };
 
 typedef struct {

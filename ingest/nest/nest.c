@@ -5,6 +5,11 @@
 #include "ingest/summarize/totals_layer.h"
 #include "ingest/tables/state_rows.h"
 
+/* A deep stack makes a large tile, which pays only for more rows. */
+enum {
+    ROWS_PER_LANE = TILE_BUCKETS / 2
+};
+
 typedef struct {
     int64_t id;
     int64_t parent; /* the state entered last of those open at its entry */
@@ -182,8 +187,9 @@ static void nest_location(Nester *nester, uint32_t location) {
     nester->is_depth_taken.count = 0;
 
     Marks marks = marks_in_ns(recording, recorded->marks);
-    share_layer_begin(&nester->shares, marks);
-    share_layer_begin(&nester->depths, marks);
+    size_t lanes = MIN(recorded->most_open, (size_t)TILE_MAX_DEPTHS);
+    share_layer_begin(&nester->shares, marks, TILE_ROWS);
+    share_layer_begin(&nester->depths, marks, MAX(TILE_DEPTH_ROWS, lanes * ROWS_PER_LANE));
     totals_layer_begin(&nester->totals, marks);
     take_steps(nester);
     while (nester->open.count > 0) {

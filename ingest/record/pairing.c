@@ -52,6 +52,7 @@ void pairing_enter(Pairing *pairing, uint32_t region) {
     *VECTOR_PUSH(pairing->stack) =
         (Frame){recorded->states++, context->time, region, path, pairing->heights[region]};
     pairing->heights[region] = (uint32_t)pairing->stack.count;
+    recorded->most_open = MAX(recorded->most_open, pairing->stack.count);
     marks_note(&recorded->marks, recorded->states, context->time);
     step_write(&pairing->steps, &pairing->last_step_time,
                (Step){.time = context->time, .subject = path});

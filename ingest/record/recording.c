@@ -14,8 +14,9 @@ Recording *recording_new(Workers *workers, const char *scratch) {
     recording->spool = spool_new(scratch, &workers->failure);
     definitions_init(&recording->definitions);
     call_paths_init(&recording->paths);
-    recording->sends = shuffle_new(recording->spool, MESSAGE_END_SHAPE, workers->count);
-    recording->receives = shuffle_new(recording->spool, MESSAGE_END_SHAPE, workers->count);
+    recording->end_spool = spool_new(scratch, &workers->failure);
+    recording->sends = shuffle_new(recording->end_spool, MESSAGE_END_SHAPE, workers->count);
+    recording->receives = shuffle_new(recording->end_spool, MESSAGE_END_SHAPE, workers->count);
     recording->series_parts = g_array_new(FALSE, FALSE, sizeof(SeriesPart));
     g_array_set_clear_func(recording->series_parts, series_part_clear);
     return recording;
@@ -32,14 +33,19 @@ static void location_clear(RecordedLocation *location) {
     bitset_clear(&location->lost_receives);
 }
 
+void recording_drop_ends(Recording *recording) {
+    g_clear_pointer(&recording->sends, shuffle_free);
+    g_clear_pointer(&recording->receives, shuffle_free);
+    g_clear_pointer(&recording->end_spool, spool_free);
+}
+
 void recording_free(Recording *recording) {
     for (uint32_t id = 0; id < recording_location_count(recording); id++) {
         location_clear(&recording->locations[id]);
     }
     g_free(recording->locations);
     g_array_unref(recording->series_parts);
-    shuffle_free(recording->sends);
-    shuffle_free(recording->receives);
+    recording_drop_ends(recording);
     findings_clear(&recording->findings);
     call_paths_clear(&recording->paths);
     definitions_clear(&recording->definitions);

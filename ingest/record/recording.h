@@ -22,6 +22,7 @@ typedef struct {
 
     SpoolRun *steps; /* see steps.h */
     int64_t states;
+    size_t most_open;  /* states at a time, roughly */
     GArray *marks;     /* int64_t, or NULL for none */
     Bitset unfinished; /* states, counted from 0 in order of entry, that are never left */
     Bitset outliving;  /* those that are left after a state that was open at their entry */
@@ -68,7 +69,8 @@ typedef struct {
     Findings findings;
 
     RecordedLocation *locations;
-    Shuffle *sends; /* MessageEnd, partitioned by the sender's process */
+    Spool *end_spool; /* apart, so that it can be dropped before the system writes it out */
+    Shuffle *sends;   /* MessageEnd, partitioned by the sender's process */
     Shuffle *receives;
     GMutex series_lock;
     GArray *series_parts;
@@ -90,6 +92,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
 /* Once all is read: fixes the trace's origin and length, and the file's ids. Refuses a trace that
  * is empty or too long. */
 bool recording_settle(Recording *recording, GError **error);
+
+/* Frees `sends` and `receives`, once they are matched. */
+void recording_drop_ends(Recording *recording);
 
 static inline uint32_t recording_location_count(const Recording *recording) {
     return recording->definitions.location_order->len;

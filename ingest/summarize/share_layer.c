@@ -125,9 +125,8 @@ void share_layer_clear(ShareLayer *layer) {
     g_array_unref(layer->lanes);
 }
 
-void share_layer_begin(ShareLayer *layer, Marks marks) {
+void share_layer_begin(ShareLayer *layer, Marks marks, size_t rows) {
     static const TilerActions ACTIONS = {end_span, end_tile};
-    size_t rows = layer->kind == TILE_LAYER_SHARES ? TILE_ROWS : TILE_DEPTH_ROWS;
     layer->is_active = tiler_begin(&layer->tiler, &ACTIONS, layer, marks, rows);
 }
 

@@ -28,8 +28,9 @@ typedef struct {
 ShareLayer share_layer_new(TileLayer kind, TileStore *store, uint32_t region_count);
 void share_layer_clear(ShareLayer *layer);
 
-/* Between these two come one location's changes, in order of time. */
-void share_layer_begin(ShareLayer *layer, Marks marks);
+/* Between these two come one location's changes, in order of time. Tiles with more than about
+ * `rows` rows are stored. */
+void share_layer_begin(ShareLayer *layer, Marks marks, size_t rows);
 void share_layer_end(ShareLayer *layer);
 
 void share_layer_add_lanes(ShareLayer *layer, uint32_t count);
