@@ -11,15 +11,17 @@ const GROWTH_LIMIT = 1.25;
 export function reportIngests(report, ingests) {
   report.paragraph(
     "The floor is one thread of libotf2 that decodes every event and keeps nothing. Tracedeck's " +
-      `time includes syncing trace.db to disk. Both run under \`ulimit -n ${OPEN_FILES_LIMIT}\`.`,
+      `time includes syncing trace.db; the disk alone is dd writing and syncing as many zeros. ` +
+      `Both run under \`ulimit -n ${OPEN_FILES_LIMIT}\`.`,
   );
   report.table(
-    ingests.map(({ name, events, floor, ingest, archiveSize, databaseSize }) => ({
+    ingests.map(({ name, events, floor, ingest, disk, archiveSize, databaseSize }) => ({
       trace: name,
       events: count(events),
       floor: duration(floor.ms),
       Tracedeck: duration(ingest.ms),
       "÷ floor": times(ingest.ms / floor.ms),
+      "disk alone": duration(disk.ms),
       "peak memory": bytes(ingest.memory),
       archive: bytes(archiveSize),
       "trace.db": bytes(databaseSize),

@@ -74,19 +74,27 @@ export async function execute(command, options) {
 }
 
 /**
- * The shortest wall time and the largest peak memory of several runs, with few files allowed open.
- * `reset` is called before each run, outside the timing.
+ * Each command's shortest wall time and largest peak memory in several runs, with few files allowed
+ * open. They take turns, so that a disturbance of the machine hits all alike. `reset` is called
+ * before each round, outside the timing.
  */
-export async function measure(command, runs, reset = () => {}) {
+export async function measureInTurn(commands, runs, reset = () => {}) {
   const wrapper = `ulimit -n ${OPEN_FILES_LIMIT} && exec /usr/bin/time -f '\\n%M' "$@"`;
-  const best = { ms: Infinity, memory: 0, stdout: "" };
+  const figures = commands.map(() => ({ ms: Infinity, memory: 0, stdout: "" }));
   for (let run = 0; run < runs; run++) {
     reset();
-    const { ms, stdout, stderr } = await execute(["sh", "-c", wrapper, "sh", ...command]);
-    const kibibytes = Number(stderr.trimEnd().split("\n").at(-1));
-    best.ms = Math.min(best.ms, ms);
-    best.memory = Math.max(best.memory, 1024 * kibibytes);
-    best.stdout = stdout;
+    for (const [index, best] of figures.entries()) {
+      const { ms, stdout, stderr } = await execute(["sh", "-c", wrapper, "sh", ...commands[index]]);
+      const kibibytes = Number(stderr.trimEnd().split("\n").at(-1));
+      best.ms = Math.min(best.ms, ms);
+      best.memory = Math.max(best.memory, 1024 * kibibytes);
+      best.stdout = stdout;
+    }
   }
-  return best;
+  return figures;
+}
+
+export async function measure(command, runs) {
+  const [figures] = await measureInTurn([command], runs);
+  return figures;
 }

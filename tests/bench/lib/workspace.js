@@ -13,8 +13,8 @@ import {
 } from "node:fs";
 import { constants, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { built, measure, stopAll } from "./programs.js";
-import { bytes, progress } from "./report.js";
+import { built, measure, measureInTurn, stopAll } from "./programs.js";
+import { bytes, MIB, progress } from "./report.js";
 import { Server } from "./server.js";
 import { listTraces } from "./traces.js";
 
@@ -117,10 +117,16 @@ export class Workspace {
     const database = this.scratchPath("ingested.db");
     const removeDatabase = () => rmSync(database, { force: true });
     progress(`ingesting ${this.name(key)}`);
-    const floor = await measure([built("otf2-floor"), anchor], runs);
-    const command = [built("tracedeck-ingest"), anchor, "-o", database];
-    const ingest = await measure(command, runs, removeDatabase);
+    const commands = [
+      [built("otf2-floor"), anchor],
+      [built("tracedeck-ingest"), anchor, "-o", database],
+    ];
+    const [floor, ingest] = await measureInTurn(commands, runs, removeDatabase);
     const databaseSize = statSync(database).size;
+    removeDatabase();
+    const blocks = `count=${Math.ceil(databaseSize / MIB)}`;
+    const write = ["dd", "if=/dev/zero", `of=${database}`, `bs=${MIB}`, blocks, "conv=fsync"];
+    const disk = await measure(write, 1);
     removeDatabase();
     return {
       name: this.name(key),
@@ -128,6 +134,7 @@ export class Workspace {
       archiveSize: folderSize(this.#folder(key)),
       databaseSize,
       floor,
+      disk,
       ingest,
     };
   }
