@@ -1,10 +1,14 @@
 /* All that a reader sees of the ingest. Readers only translate: they hand over definitions and
  * events as recorded. Nesting, matching and repair happen behind this interface.
  *
- * Order of calls: import_describe, the definitions, then import_read_locations, once. Regions,
- * counters and findings may also be added while locations are read, from any thread. Text is
- * copied, and may be NULL or invalid UTF-8. Ids count from 0 in the order of definition; the
- * trace file gets other ones. */
+ * A reader that can read one location at a time calls import_describe, gives the definitions, and
+ * then calls import_read_locations, once. Regions, counters and findings may also be added while
+ * locations are read, from any thread. A reader of one mixed stream gives definitions and
+ * import_event in any order, after import_describe and import_begin_events, and ends with
+ * import_finish_events. It may call import_describe again before that.
+ *
+ * Text is copied, and may be NULL or invalid UTF-8. Ids count from 0 in the order of definition;
+ * the trace file gets other ones. */
 #pragma once
 
 #include "ingest/finding_kinds.h"
@@ -35,6 +39,14 @@ typedef struct Track Track;
 void import_describe(Import *import, const char *format, const char *producer,
                      uint64_t ticks_per_second);
 
+/* Where a format's meaning differs from OTF2's. Set it before any event is added. */
+typedef struct {
+    bool drops_stray_leaves; /* a leave of a region that isn't open doesn't close another */
+    bool peers_are_exact;    /* messages run between locations, not between their processes */
+} Dialect;
+
+void import_dialect(Import *import, Dialect dialect);
+
 uint32_t import_system_node(Import *import, uint32_t parent, const char *name, const char *class);
 
 /* Processes are shown by rank, then those without one by name. */
@@ -61,6 +73,10 @@ typedef struct {
 } LocationInfo;
 
 uint32_t import_location(Import *import, const LocationInfo *location);
+
+/* For a stream that names things after their first events. These replace an earlier definition. */
+void import_redefine_process(Import *import, uint32_t id, const ProcessInfo *process);
+void import_redefine_location(Import *import, uint32_t id, const LocationInfo *location);
 
 typedef struct {
     const char *name;
@@ -114,6 +130,9 @@ typedef enum {
     EVENT_SEND_COMPLETED, /* message.request */
     EVENT_CANCELLED,      /* message.request */
     EVENT_COLLECTIVE,     /* collective; at its end */
+    EVENT_STATE,          /* state; at its start. Needs no leave */
+    EVENT_ACTIVITY,       /* activity; at its end */
+    EVENT_ATTRIBUTES,     /* its attributes go to the innermost entered state */
 } EventKind;
 
 typedef struct {
@@ -133,6 +152,9 @@ typedef struct {
     bool has_request; /* non-blocking */
     uint64_t request;
     int64_t bytes;
+    /* Not 0: the two ends name no peer, and belong together by this id or hash, of which the low 62
+     * bits count. They must have the same communicator and tag. */
+    uint64_t link;
 } MessageEvent;
 
 typedef enum {
@@ -160,6 +182,30 @@ typedef struct {
 } CollectiveEvent;
 
 typedef struct {
+    uint32_t region;
+    int64_t duration; /* ticks; not negative */
+} StateEvent;
+
+/* What happens on a location but is no part of its call stack. */
+typedef enum {
+    ACTIVITY_INSTANT, /* also a marker, or a solo event */
+    ACTIVITY_ASYNC,   /* a span that need not nest */
+    ACTIVITY_IO,
+    ACTIVITY_RMA,
+    ACTIVITY_LOCK,
+    ACTIVITY_TASK,
+} ActivityKind;
+
+typedef struct {
+    ActivityKind kind;
+    uint32_t peer;      /* a location, or NO_ID */
+    int64_t start;      /* ticks */
+    int64_t bytes;      /* negative for none */
+    const char *name;   /* for I/O and RMA the operation, such as "read" or "put" */
+    const char *object; /* the file, window, lock or task; may be NULL */
+} ActivityEvent;
+
+typedef struct {
     EventKind kind;
     int64_t time; /* ticks, from any origin that all locations share */
     union {
@@ -167,7 +213,12 @@ typedef struct {
         SampleEvent sample;
         MessageEvent message;
         CollectiveEvent collective;
+        StateEvent state;
+        ActivityEvent activity;
     };
+    /* NULL, or a JSON object in valid UTF-8 with no space around it; see readers/attributes.h.
+     * For enters, leaves, states and activities. */
+    const char *attributes;
 } Event;
 
 /* Adds the next event in program order. */
@@ -181,3 +232,16 @@ typedef bool (*LocationReader)(void *context, uint32_t location, Track *track, G
 
 /* Calls `read` once for each location, on several threads at a time. */
 bool import_read_locations(Import *import, LocationReader read, void *context, GError **error);
+
+typedef enum {
+    EVENTS_IN_PROGRAM_ORDER, /* within each location; time that steps back is then a fault */
+    EVENTS_IN_ANY_ORDER,     /* sorted by time; those of equal time stay in order */
+} EventOrder;
+
+/* Call before the first import_event. */
+void import_begin_events(Import *import, EventOrder order);
+
+/* Keeps an event on disk. For one thread. */
+void import_event(Import *import, uint32_t location, const Event *event);
+
+bool import_finish_events(Import *import, GError **error);

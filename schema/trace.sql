@@ -7,10 +7,11 @@ CREATE TABLE trace ( -- one row
     duration_ns INTEGER NOT NULL, -- the time of the last event
     ticks_per_second INTEGER NOT NULL,
     clocks TEXT NOT NULL,         -- 'corrected' or 'recorded'
-    locations INTEGER NOT NULL,   -- this and the next three count the rows of their tables
+    locations INTEGER NOT NULL,   -- this and the next four count the rows of their tables
     states INTEGER NOT NULL,
     messages INTEGER NOT NULL,
-    counter_samples INTEGER NOT NULL
+    counter_samples INTEGER NOT NULL,
+    activities INTEGER NOT NULL
 );
 
 CREATE TABLE system_nodes ( -- machines, racks, hosts: the system tree
@@ -61,6 +62,24 @@ CREATE TABLE states ( -- one visit to a region; ordered by location, then as the
     exclusive_ns INTEGER NOT NULL, -- time during which it was the open state entered last
     call_path INTEGER NOT NULL REFERENCES call_paths,
     unfinished INTEGER NOT NULL DEFAULT 0 -- 1: its leave is missing, and Tracedeck chose the end
+);
+
+CREATE TABLE state_attributes ( -- arguments and parameters, for the states that have any
+    state INTEGER PRIMARY KEY REFERENCES states,
+    attributes TEXT NOT NULL       -- a JSON object
+);
+
+CREATE TABLE activities ( -- what is no part of a call stack; ordered by location and end
+    id INTEGER PRIMARY KEY,
+    location INTEGER NOT NULL REFERENCES locations,
+    start_ns INTEGER NOT NULL,
+    duration_ns INTEGER NOT NULL,
+    bytes INTEGER,
+    peer INTEGER REFERENCES locations,
+    kind TEXT NOT NULL,            -- 'instant', 'async', 'io', 'rma', 'lock' or 'task'
+    name TEXT NOT NULL,            -- for I/O and RMA the operation, such as 'read' or 'put'
+    object TEXT,                   -- the file, window, lock or task
+    attributes TEXT                -- a JSON object
 );
 
 CREATE TABLE counters (
@@ -152,6 +171,13 @@ JOIN counters ON counters.id = series.counter
 JOIN locations ON locations.id = series.location
 JOIN counter_samples ON counter_samples.id BETWEEN first_sample AND first_sample + samples - 1;
 
+CREATE VIEW instants AS
+SELECT id, location, start_ns AS time_ns, name, attributes FROM activities WHERE kind = 'instant';
+
+CREATE VIEW io_operations AS
+SELECT id, location, name AS operation, object AS file, start_ns, duration_ns, bytes
+FROM activities WHERE kind = 'io';
+
 -- The remaining tables make queries fast. They are not public; schema/tiles.h explains them.
 
 CREATE TABLE message_blocks ( -- private: runs of one location's rows in a message table
@@ -165,6 +191,15 @@ CREATE TABLE message_blocks ( -- private: runs of one location's rows in a messa
     lowest_peer INTEGER NOT NULL,
     highest_peer INTEGER NOT NULL,
     PRIMARY KEY (is_group, unmatched, first_row)
+) WITHOUT ROWID;
+
+CREATE TABLE activity_blocks ( -- private: runs of up to 256 of one location's activities
+    location INTEGER NOT NULL,
+    first_row INTEGER NOT NULL,
+    rows INTEGER NOT NULL,
+    earliest_ns INTEGER NOT NULL,
+    latest_ns INTEGER NOT NULL,
+    PRIMARY KEY (location, first_row)
 ) WITHOUT ROWID;
 
 CREATE TABLE summaries ( -- private

@@ -40,8 +40,7 @@ static void add_link(Matcher *matcher, Shuffle *links, const MessageEnd *end, Li
     link.bytes = end->bytes;
     link.communicator = key_high(end->envelope);
     link.tag = (int32_t)key_low(end->envelope);
-    size_t partition =
-        (size_t)link.location * SHUFFLE_PARTITIONS / recording_location_count(matcher->recording);
+    size_t partition = recording_partition_of(matcher->recording, message_end_location(end));
     shuffle_add(links, matcher->worker, partition, &link);
 }
 
@@ -67,7 +66,7 @@ static int64_t change_surplus_size(Matcher *matcher, int64_t bytes, int64_t chan
 
 static void leave_over(Matcher *matcher, Side *side) {
     MessageEnd end = end_stream_take(&side->ends);
-    uint32_t peer = side->is_send ? key_low(end.processes) : key_high(end.processes);
+    uint32_t peer = message_end_peer(&end, side->is_send);
     add_link(matcher, matcher->matches->unmatched, &end,
              (Link){.peer = peer, .is_send = side->is_send});
     finding_tally_add(&matcher->unmatched, message_end_location(&end), end.time);

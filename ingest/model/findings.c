@@ -55,6 +55,13 @@ static const struct {
         {"clock_step_back", WARNING, "Time steps back within a location",
          "What follows each step is moved forwards, and keeps its order and lengths. The process "
          "probably moved to a core whose counter lags: pin processes, or use a global timer."},
+    [FINDING_TIME_OUTLIER] =
+        {"time_outlier", WARNING, "Single timestamps lie far from all others",
+         "Each is moved to the nearest believable time. The tracer probably read its clock before "
+         "starting it or after stopping it."},
+    [FINDING_ASSUMED_TIME_UNIT] =
+        {"assumed_time_unit", INFO, "The trace states no unit of time, so one is assumed",
+         "If times look wrong, give the unit with --time-unit, or with time_unit= in an upload."},
     [FINDING_TOO_MANY_CALL_PATHS] =
         {"too_many_call_paths", INFO, "The trace has over a million different call paths",
          "Its call tree is flat, with one path a region; states and their depths are whole. "

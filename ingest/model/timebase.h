@@ -1,6 +1,7 @@
 /* Turns a trace's ticks into nanoseconds from its first event. */
 #pragma once
 
+#include <glib.h>
 #include <stdint.h>
 
 __extension__ typedef unsigned __int128 Wide;
@@ -16,23 +17,25 @@ static const int64_t MAX_DURATION_NS = ((int64_t)1 << 53) - 1;
 /* Nanoseconds a tick in fixed point, since dividing 128 bits for each event is slow. */
 typedef struct {
     int64_t origin;
+    int64_t last; /* ticks; wild ones are moved to the origin or here */
     uint64_t whole;
     uint64_t fraction;
 } Timebase;
 
-static inline Timebase timebase_new(int64_t origin, uint64_t ticks_per_second) {
+static inline Timebase timebase_new(int64_t origin, int64_t last, uint64_t ticks_per_second) {
     /* Rounded up, so that a tick that falls on a whole nanosecond doesn't come out below it. */
     Wide factor =
         (((Wide)NS_PER_SECOND << FRACTION_BITS) + ticks_per_second - 1) / ticks_per_second;
-    return (Timebase){origin, (uint64_t)(factor >> FRACTION_BITS), (uint64_t)factor};
+    return (Timebase){origin, last, (uint64_t)(factor >> FRACTION_BITS), (uint64_t)factor};
 }
 
 static inline Wide timebase_wide_ns(const Timebase *timebase, int64_t ticks) {
-    Wide elapsed = (uint64_t)ticks - (uint64_t)timebase->origin;
+    Wide elapsed =
+        (uint64_t)CLAMP(ticks, timebase->origin, timebase->last) - (uint64_t)timebase->origin;
     return elapsed * timebase->whole + (elapsed * timebase->fraction >> FRACTION_BITS);
 }
 
-/* For times within the trace, once its length has been checked. */
+/* Once the trace's length has been checked. */
 static inline int64_t timebase_ns(const Timebase *timebase, int64_t ticks) {
     return (int64_t)timebase_wide_ns(timebase, ticks);
 }

@@ -77,7 +77,8 @@ struct TableWriter {
     int64_t last_id; /* in `cells` */
     int64_t row_id;  /* of the row being built */
     uint8_t *record; /* of the row being built */
-    GArray *leaves;  /* Node; the last `buffered` are in `pages`, and have no slot yet */
+    GByteArray *long_record;
+    GArray *leaves; /* Node; the last `buffered` are in `pages`, and have no slot yet */
     guint buffered;
     uint8_t pages[BUFFERED_PAGES][PAGE_BYTES];
 };
@@ -195,6 +196,7 @@ TableWriter *table_writer_new(PagedTable *table) {
     writer->cells.used = 0;
     writer->cells.count = 0;
     writer->leaves = g_array_new(FALSE, FALSE, sizeof(Node));
+    writer->long_record = g_byte_array_new();
     writer->buffered = 0;
     return writer;
 }
@@ -210,6 +212,7 @@ void table_writer_close(TableWriter *writer) {
     g_array_append_vals(writer->table->leaves, writer->leaves->data, writer->leaves->len);
     g_mutex_unlock(&writer->table->lock);
     g_array_unref(writer->leaves);
+    g_byte_array_unref(writer->long_record);
     g_free(writer);
 }
 
@@ -281,23 +284,36 @@ static uint32_t write_overflow(PageFile *file, const uint8_t *data, size_t size)
     return page_of_slot(slot);
 }
 
-void table_writer_add_blob(TableWriter *writer, int64_t id, const uint8_t *data, size_t size) {
-    uint8_t header[2 + MAX_VARINT_BYTES] = {0, SERIAL_NULL};
-    size_t header_bytes = (size_t)(put_varint(header + 2, SERIAL_BLOB + 2 * size) - header);
-    header[0] = (uint8_t)header_bytes;
-    size_t local_data = local_bytes(header_bytes + size) - header_bytes;
-
-    uint8_t *next = put_varint(writer->cells.bytes + writer->cells.used, header_bytes + size);
-    next = put_varint(next, (uint64_t)id);
-    next = mempcpy(next, header, header_bytes);
-    if (local_data > 0) {
-        next = mempcpy(next, data, local_data);
+/* Joins the begun row and the further columns in `writer->long_record`. */
+static void build_long_record(TableWriter *writer, Row row, const LongColumn *columns,
+                              size_t count) {
+    g_assert(count <= MAX_LONG_COLUMNS);
+    uint8_t header[ROW_MAX_BYTES + MAX_LONG_COLUMNS * MAX_VARINT_BYTES];
+    uint8_t *next = mempcpy(header, writer->record, writer->record[0]);
+    for (size_t i = 0; i < count; i++) {
+        next = put_varint(next, columns[i].type + 2 * columns[i].size);
     }
-    if (local_data < size) {
-        put_32(next, write_overflow(writer->table->file, data + local_data, size - local_data));
+    g_assert(next - header <= ROW_MAX_BYTES);
+    header[0] = (uint8_t)(next - header);
+    GByteArray *record = g_byte_array_set_size(writer->long_record, 0);
+    g_byte_array_append(record, header, header[0]);
+    g_byte_array_append(record, row.type, (guint)(row.value - row.type));
+    for (size_t i = 0; i < count; i++) {
+        g_byte_array_append(record, columns[i].data, (guint)columns[i].size);
+    }
+}
+
+void table_writer_end_long(TableWriter *writer, Row row, const LongColumn *columns, size_t count) {
+    build_long_record(writer, row, columns, count);
+    const GByteArray *record = writer->long_record;
+    size_t local = local_bytes(record->len);
+    uint8_t *next = put_varint(writer->cells.bytes + writer->cells.used, record->len);
+    next = mempcpy(put_varint(next, (uint64_t)writer->row_id), record->data, local);
+    if (local < record->len) {
+        put_32(next,
+               write_overflow(writer->table->file, record->data + local, record->len - local));
         next += PAGE_NUMBER_BYTES;
     }
-    writer->row_id = id;
     end_cell(writer, next);
 }
 

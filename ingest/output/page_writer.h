@@ -35,8 +35,31 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TableWriter, table_writer_close)
 Row table_writer_begin(TableWriter *writer, int64_t id, int columns);
 void table_writer_end(TableWriter *writer, Row row);
 
-/* A row of an id and one blob, of any size. */
-void table_writer_add_blob(TableWriter *writer, int64_t id, const uint8_t *data, size_t size);
+/* A column of any size. */
+typedef struct {
+    uint8_t type; /* SERIAL_BLOB, SERIAL_TEXT or SERIAL_NULL */
+    const void *data;
+    size_t size;
+} LongColumn;
+
+enum {
+    MAX_LONG_COLUMNS = 8
+};
+
+/* `text` may be NULL. */
+static inline LongColumn long_text(const char *text) {
+    return text ? (LongColumn){SERIAL_TEXT, text, strlen(text)}
+                : (LongColumn){SERIAL_NULL, NULL, 0};
+}
+
+/* Ends a row with further columns, which table_writer_begin was not told of. */
+void table_writer_end_long(TableWriter *writer, Row row, const LongColumn *columns, size_t count);
+
+static inline void table_writer_add_blob(TableWriter *writer, int64_t id, const uint8_t *data,
+                                         size_t size) {
+    table_writer_end_long(writer, table_writer_begin(writer, id, 0),
+                          &(LongColumn){SERIAL_BLOB, data, size}, 1);
+}
 
 typedef struct {
     uint32_t leaf;   /* counted from the writer's first */

@@ -1,4 +1,5 @@
 pkg_check_modules(LIBARCHIVE REQUIRED IMPORTED_TARGET libarchive)
+pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET yajl>=2)
 
 # Debian renames the library and has no otf2-config; modules on clusters often set no
 # PKG_CONFIG_PATH. So look under both names, with either tool's place as a hint.
@@ -17,27 +18,8 @@ set_target_properties(OTF2::otf2 PROPERTIES
   INTERFACE_INCLUDE_DIRECTORIES ${OTF2_INCLUDE_DIR}
   INTERFACE_LINK_LIBRARIES m)
 
-add_library(readers STATIC
-  ../unpack/packed_stream.c
-  ../unpack/unpack.c
-  diagnosis.c
-  formats.c
-  input_file.c
-  otf2/communicators.c
-  otf2/definitions.c
-  otf2/event_reader.c
-  otf2/framing.c
-  otf2/ignored_records.c
-  otf2/library.c
-  otf2/location_files.c
-  otf2/locations.c
-  otf2/metrics.c
-  otf2/otf2_format.c
-  otf2/regions.c
-  otf2/trace.c
-  peek.c
-  readers.c
-  search.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ../unpack/*.c)
+add_library(readers STATIC ${sources})
 target_link_libraries(readers
   PUBLIC ingest OTF2::otf2
-  PRIVATE PkgConfig::GLIB PkgConfig::LIBARCHIVE PkgConfig::ZLIB)
+  PRIVATE PkgConfig::GLIB PkgConfig::LIBARCHIVE PkgConfig::YAJL PkgConfig::ZLIB)

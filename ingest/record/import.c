@@ -1,5 +1,5 @@
 /* Takes in a reader's definitions, and has its locations read. */
-#include "ingest/record/recording.h"
+#include "ingest/record/backlog.h"
 #include "ingest/record/track.h"
 
 #include <inttypes.h>
@@ -17,6 +17,10 @@ void import_describe(Import *import, const char *format, const char *producer,
     definitions->ticks_per_second = ticks_per_second;
 }
 
+void import_dialect(Import *import, Dialect dialect) {
+    import->recording->dialect = dialect;
+}
+
 uint32_t import_system_node(Import *import, uint32_t parent, const char *name, const char *class) {
     Definitions *definitions = &import->recording->definitions;
     SystemNode node = {parent, definitions_keep(definitions, name, ""),
@@ -24,18 +28,31 @@ uint32_t import_system_node(Import *import, uint32_t parent, const char *name, c
     return append(definitions->system_nodes, &node);
 }
 
-uint32_t import_process(Import *import, const ProcessInfo *process) {
+void import_redefine_process(Import *import, uint32_t id, const ProcessInfo *process) {
     Definitions *definitions = &import->recording->definitions;
-    Process kept = {.info = *process, .file_id = NO_ID, .first_location = NO_ID};
-    kept.info.name = definitions_keep(definitions, process->name, "Unnamed process");
-    return append(definitions->processes, &kept);
+    ProcessInfo *kept = &definitions_process(definitions, id)->info;
+    *kept = *process;
+    kept->name = definitions_keep(definitions, process->name, "Unnamed process");
+}
+
+uint32_t import_process(Import *import, const ProcessInfo *process) {
+    Process blank = {.file_id = NO_ID, .first_location = NO_ID};
+    uint32_t id = append(import->recording->definitions.processes, &blank);
+    import_redefine_process(import, id, process);
+    return id;
+}
+
+void import_redefine_location(Import *import, uint32_t id, const LocationInfo *location) {
+    Definitions *definitions = &import->recording->definitions;
+    LocationInfo *kept = &definitions_location(definitions, id)->info;
+    *kept = *location;
+    kept->name = definitions_keep(definitions, location->name, "Unnamed location");
 }
 
 uint32_t import_location(Import *import, const LocationInfo *location) {
-    Definitions *definitions = &import->recording->definitions;
-    Location kept = {.info = *location};
-    kept.info.name = definitions_keep(definitions, location->name, "Unnamed location");
-    return append(definitions->locations, &kept);
+    uint32_t id = append(import->recording->definitions.locations, &(Location){0});
+    import_redefine_location(import, id, location);
+    return id;
 }
 
 uint32_t import_region(Import *import, const RegionInfo *region) {
@@ -73,16 +90,11 @@ typedef struct {
     Recording *recording;
     LocationReader read;
     void *context;
-    Track **tracks; /* one a worker, made when it is first needed */
 } Reading;
 
-static void read_location(void *context, int worker, size_t file_id) {
-    Reading *reading = context;
+static void read_location(void *context, Track *track, size_t file_id) {
+    const Reading *reading = context;
     Recording *recording = reading->recording;
-    if (!reading->tracks[worker]) {
-        reading->tracks[worker] = track_new(recording, worker);
-    }
-    Track *track = reading->tracks[worker];
     uint32_t id = id_in_order(recording->definitions.location_order, file_id);
     GError *error = NULL;
     track_begin(track, (uint32_t)file_id);
@@ -90,25 +102,26 @@ static void read_location(void *context, int worker, size_t file_id) {
         failure_take(&recording->workers->failure, error);
     }
     track_end(track);
-    workers_advance(recording->workers, 1);
 }
 
 bool import_read_locations(Import *import, LocationReader read, void *context, GError **error) {
     Recording *recording = import->recording;
-    Workers *workers = recording->workers;
-    guint count = recording->definitions.locations->len;
-    if (count > MAX_LOCATIONS) {
-        return ingest_refuse(error, "the trace has %u locations, and the limit is %d", count,
-                             MAX_LOCATIONS);
-    }
-    definitions_order_locations(&recording->definitions);
-    recording->locations = g_new0(RecordedLocation, count);
+    return tracks_run(recording, recording->definitions.locations->len, read_location,
+                      &(Reading){recording, read, context}, error);
+}
 
-    g_autofree Track **tracks = g_new0(Track *, workers->count);
-    workers_begin_stage(workers, STAGE_READING, count);
-    workers_run(workers, count, read_location, &(Reading){recording, read, context, tracks});
-    for (int worker = 0; worker < workers->count; worker++) {
-        g_clear_pointer(&tracks[worker], track_free);
-    }
-    return failure_check(&workers->failure, error);
+void import_begin_events(Import *import, EventOrder order) {
+    import->backlog = backlog_new(import->recording, order);
+}
+
+void import_event(Import *import, uint32_t location, const Event *event) {
+    backlog_add(import->backlog, location, event);
+}
+
+bool import_finish_events(Import *import, GError **error) {
+    return backlog_replay(import->backlog, error);
+}
+
+void import_clear(Import *import) {
+    g_clear_pointer(&import->backlog, backlog_free);
 }

@@ -66,31 +66,42 @@ static Request post(EndRecorder *recorder, bool is_send) {
 }
 
 /* Any thread of a process may send or receive for it, so its first location stands for it. */
-static uint32_t process_of(const Definitions *definitions, uint32_t location) {
-    if (location == NO_ID) {
+static uint32_t party_of(const Recording *recording, uint32_t id) {
+    if (id == NO_ID) {
         return NO_ID;
     }
-    uint32_t process = definitions_location(definitions, location)->info.process;
-    return definitions_process(definitions, process)->first_location;
+    const Location *location = definitions_location(&recording->definitions, id);
+    return recording->dialect.peers_are_exact
+               ? location->file_id
+               : definitions_process(&recording->definitions, location->info.process)
+                     ->first_location;
+}
+
+static uint64_t parties_of(const TrackContext *context, bool is_send, const MessageEvent *event) {
+    if (event->link != 0) {
+        uint64_t mark = (uint64_t)LINK_MARK << LINK_BITS;
+        return mark | (event->link & (mark - 1));
+    }
+    const Recording *recording = context->recording;
+    uint32_t own =
+        party_of(recording, id_in_order(recording->definitions.location_order, context->location));
+    uint32_t peer = party_of(recording, event->peer);
+    return is_send ? key_of_pair(own, peer) : key_of_pair(peer, own);
 }
 
 static void add_end(const EndRecorder *recorder, const Request *request,
                     const MessageEvent *event) {
     const TrackContext *context = recorder->context;
     const Recording *recording = context->recording;
-    const Definitions *definitions = &recording->definitions;
-    uint32_t own =
-        process_of(definitions, id_in_order(definitions->location_order, context->location));
-    uint32_t peer = process_of(definitions, event->peer);
-    uint32_t sender = request->is_send ? own : peer;
     MessageEnd end = {
-        .processes = key_of_pair(sender, request->is_send ? peer : own),
+        .processes = parties_of(context, request->is_send, event),
         .envelope = key_of_pair(event->communicator, (uint32_t)event->tag),
         .posted = request->posted,
         .place = (uint64_t)context->location << END_NUMBER_BITS | request->number,
         .time = context->time,
         .bytes = event->bytes,
     };
+    uint64_t sender = event->link != 0 ? end.processes : key_high(end.processes);
     shuffle_add(request->is_send ? recording->sends : recording->receives, context->worker,
                 key_hash(sender) % SHUFFLE_PARTITIONS, &end);
 }

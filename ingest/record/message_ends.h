@@ -6,10 +6,11 @@
 
 /* Sorts by channel, and then in the order in which MPI matches: that of posting. */
 typedef struct {
-    uint64_t processes; /* the sender's and the receiver's first locations, as key_of_pair */
-    uint64_t envelope;  /* communicator and tag */
-    int64_t posted;     /* when the call was made */
-    uint64_t place;     /* see message_end_location and message_end_number */
+    uint64_t
+        processes; /* the sender's and the receiver's first locations, as key_of_pair; or a link */
+    uint64_t envelope; /* communicator and tag */
+    int64_t posted;    /* when the call was made */
+    uint64_t place;    /* see message_end_location and message_end_number */
 
     int64_t time; /* for a receive, when it completed */
     int64_t bytes;
@@ -29,6 +30,19 @@ static inline uint32_t message_end_location(const MessageEnd *end) {
 /* Counts the location's sends and postings of receives. */
 static inline uint64_t message_end_number(const MessageEnd *end) {
     return end->place & (((uint64_t)1 << END_NUMBER_BITS) - 1);
+}
+
+/* No pair of locations has these top bits, so they mark MessageEvent.link in `processes`. */
+enum {
+    LINK_BITS = 62,
+    LINK_MARK = 1
+};
+
+static inline uint32_t message_end_peer(const MessageEnd *end, bool is_send) {
+    if (end->processes >> LINK_BITS == LINK_MARK) {
+        return NO_ID;
+    }
+    return is_send ? key_low(end->processes) : key_high(end->processes);
 }
 
 /* A non-blocking call that has not completed. */

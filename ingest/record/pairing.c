@@ -17,6 +17,7 @@ void pairing_init(Pairing *pairing, TrackContext *context) {
 void pairing_clear(Pairing *pairing) {
     g_free(pairing->stack.items);
     g_free(pairing->heights);
+    whole_states_clear(&pairing->whole);
     g_hash_table_unref(pairing->orphans);
 }
 
@@ -37,25 +38,94 @@ static void refuse_depth(const TrackContext *context) {
     failure_take(&context->recording->workers->failure, error);
 }
 
-void pairing_enter(Pairing *pairing, uint32_t region) {
+static void write_leave_at(Pairing *pairing, int64_t state, int64_t time) {
+    uint64_t entered_since = (uint64_t)(pairing->context->recorded->states - 1 - state);
+    step_write(&pairing->steps, &pairing->last_step_time,
+               (Step){time, .is_leave = true, .subject = entered_since});
+}
+
+static void note_outliving(Pairing *pairing, int64_t state, int64_t entered) {
     TrackContext *context = pairing->context;
+    if (!bitset_has(&context->recorded->outliving, (uint64_t)state)) {
+        bitset_add(&context->recorded->outliving, (uint64_t)state);
+        finding_tally_add(&context->tallies[FINDING_OVERLAPPING_STATES], context->location,
+                          entered);
+    }
+}
+
+/* Leaves the whole states that end before `time`, and those that end then and are newer than
+ * `state`. */
+static void leave_whole_states(Pairing *pairing, int64_t time, int64_t state) {
+    for (WholeState ended; whole_states_take_ended(&pairing->whole, time, state, &ended);) {
+        write_leave_at(pairing, ended.state, ended.end);
+        if (pairing_innermost(pairing) > ended.state) {
+            VECTOR_LAST(pairing->stack)->outlives = true;
+        }
+    }
+}
+
+static bool is_too_deep(const Pairing *pairing) {
+    if (G_LIKELY(pairing->stack.count + pairing->whole.by_end.count < MAX_STACK_DEPTH)) {
+        return false;
+    }
+    refuse_depth(pairing->context);
+    return true;
+}
+
+/* The call path of a state that begins now. `caller` is a whole state, or NULL. */
+static uint32_t path_of(Pairing *pairing, uint32_t region, const WholeState *caller) {
+    CallPath child = {pairing->stack.count > 0 ? VECTOR_LAST(pairing->stack)->path : NO_ID, region};
+    if (caller && caller->state > pairing_innermost(pairing)) {
+        child.parent = caller->path;
+    }
+    return call_paths_child(&pairing->context->recording->paths, &pairing->paths, child);
+}
+
+static int64_t write_enter(Pairing *pairing, uint32_t path) {
+    const TrackContext *context = pairing->context;
     RecordedLocation *recorded = context->recorded;
-    if (G_UNLIKELY(pairing->stack.count == MAX_STACK_DEPTH)) {
-        refuse_depth(context);
-        return;
+    size_t open = pairing->stack.count + pairing->whole.by_end.count + 1;
+    recorded->most_open = MAX(recorded->most_open, open);
+    marks_note(&recorded->marks, ++recorded->states, context->time);
+    step_write(&pairing->steps, &pairing->last_step_time,
+               (Step){.time = context->time, .subject = path});
+    return recorded->states - 1;
+}
+
+int64_t pairing_enter(Pairing *pairing, uint32_t region) {
+    int64_t time = pairing->context->time;
+    const WholeState *caller = NULL;
+    if (G_UNLIKELY(pairing->whole.by_end.count > 0)) {
+        leave_whole_states(pairing, time, NO_STATE);
+        caller = whole_states_enclosing(&pairing->whole, time);
+    }
+    if (is_too_deep(pairing)) {
+        return NO_STATE;
     }
     if (G_UNLIKELY(region >= pairing->height_count)) {
         grow_heights(pairing, region);
     }
-    CallPath child = {pairing->stack.count > 0 ? VECTOR_LAST(pairing->stack)->path : NO_ID, region};
-    uint32_t path = call_paths_child(&context->recording->paths, &pairing->paths, child);
+    uint32_t path = path_of(pairing, region, caller);
+    int64_t state = write_enter(pairing, path);
     *VECTOR_PUSH(pairing->stack) =
-        (Frame){recorded->states++, context->time, region, path, pairing->heights[region]};
+        (Frame){state, time, region, path, pairing->heights[region], false};
     pairing->heights[region] = (uint32_t)pairing->stack.count;
-    recorded->most_open = MAX(recorded->most_open, pairing->stack.count);
-    marks_note(&recorded->marks, recorded->states, context->time);
-    step_write(&pairing->steps, &pairing->last_step_time,
-               (Step){.time = context->time, .subject = path});
+    return state;
+}
+
+int64_t pairing_add_whole(Pairing *pairing, uint32_t region, int64_t end) {
+    int64_t time = pairing->context->time;
+    leave_whole_states(pairing, time, NO_STATE);
+    if (is_too_deep(pairing)) {
+        return NO_STATE;
+    }
+    uint32_t path = path_of(pairing, region, whole_states_enclosing(&pairing->whole, end));
+    int64_t state = write_enter(pairing, path);
+    if (whole_states_any_ends_before(&pairing->whole, end)) {
+        note_outliving(pairing, state, time);
+    }
+    whole_states_add(&pairing->whole, (WholeState){state, time, end, path});
+    return state;
 }
 
 static const Frame *pop_frame(Pairing *pairing) {
@@ -64,11 +134,23 @@ static const Frame *pop_frame(Pairing *pairing) {
     return frame;
 }
 
-static void write_leave(Pairing *pairing, int64_t state) {
-    const TrackContext *context = pairing->context;
-    uint64_t entered_since = (uint64_t)(context->recorded->states - 1 - state);
-    step_write(&pairing->steps, &pairing->last_step_time,
-               (Step){context->time, .is_leave = true, .subject = entered_since});
+static int64_t write_leave(Pairing *pairing, int64_t state) {
+    write_leave_at(pairing, state, pairing->context->time);
+    return state;
+}
+
+static int64_t leave_top(Pairing *pairing) {
+    const Frame *frame = pop_frame(pairing);
+    if (G_UNLIKELY(frame->outlives)) {
+        note_outliving(pairing, frame->state, frame->time);
+    }
+    if (G_UNLIKELY(pairing->whole.by_end.count > 0)) {
+        const WholeState *newest = whole_states_enclosing(&pairing->whole, INT64_MIN);
+        if (newest && newest->state > frame->state) {
+            note_outliving(pairing, newest->state, newest->start);
+        }
+    }
+    return write_leave(pairing, frame->state);
 }
 
 static void add_orphan(Pairing *pairing, const Frame *frame) {
@@ -95,51 +177,52 @@ static void orphan_frames_above(Pairing *pairing, size_t height) {
 }
 
 /* Leaves the region's newest orphan, if that is newer than its frame at `height`. */
-static bool leave_orphan(Pairing *pairing, uint32_t region, size_t height) {
+static int64_t leave_orphan(Pairing *pairing, uint32_t region, size_t height) {
     GArray *orphans = g_hash_table_lookup(pairing->orphans, GUINT_TO_POINTER(region));
     if (!orphans || orphans->len == 0) {
-        return false;
+        return NO_STATE;
     }
     Orphan orphan = g_array_index(orphans, Orphan, orphans->len - 1);
     if (height > 0 && pairing->stack.items[height - 1].state > orphan.state) {
-        return false;
+        return NO_STATE;
     }
-    TrackContext *context = pairing->context;
     g_array_set_size(orphans, orphans->len - 1);
-    bitset_add(&context->recorded->outliving, (uint64_t)orphan.state);
-    finding_tally_add(&context->tallies[FINDING_OVERLAPPING_STATES], context->location,
-                      orphan.time);
-    write_leave(pairing, orphan.state);
-    return true;
+    note_outliving(pairing, orphan.state, orphan.time);
+    return write_leave(pairing, orphan.state);
 }
 
-static void leave_irregularly(Pairing *pairing, uint32_t region) {
+static int64_t leave_irregularly(Pairing *pairing, uint32_t region) {
     size_t height = region < pairing->height_count ? pairing->heights[region] : 0;
-    if (leave_orphan(pairing, region, height)) {
-        return;
+    int64_t orphan = leave_orphan(pairing, region, height);
+    if (orphan != NO_STATE) {
+        return orphan;
     }
-    if (pairing->stack.count == 0) {
+    bool is_stray = height == 0 && region != NO_ID;
+    if (pairing->stack.count == 0 ||
+        (is_stray && pairing->context->recording->dialect.drops_stray_leaves)) {
         track_context_note(pairing->context, FINDING_UNMATCHED_LEAVE);
-        return;
+        return NO_STATE;
     }
-    if (height > 0) {
-        orphan_frames_above(pairing, height);
-    } else if (region != NO_ID) {
+    if (is_stray) {
         track_context_note(pairing->context, FINDING_MISMATCHED_LEAVE);
+    } else if (height > 0) {
+        orphan_frames_above(pairing, height);
     }
-    write_leave(pairing, pop_frame(pairing)->state);
+    return leave_top(pairing);
 }
 
-void pairing_leave(Pairing *pairing, uint32_t region) {
+int64_t pairing_leave(Pairing *pairing, uint32_t region) {
+    if (G_UNLIKELY(pairing->whole.by_end.count > 0)) {
+        leave_whole_states(pairing, pairing->context->time, pairing_innermost(pairing));
+    }
     const Frame *top = pairing->stack.count > 0 ? VECTOR_LAST(pairing->stack) : NULL;
     /* An orphan of the same region can be newer only if something was entered after the top. */
     if (G_LIKELY(top && top->region == region &&
                  (top->state + 1 == pairing->context->recorded->states ||
                   g_hash_table_size(pairing->orphans) == 0))) {
-        write_leave(pairing, pop_frame(pairing)->state);
-    } else {
-        leave_irregularly(pairing, region);
+        return leave_top(pairing);
     }
+    return leave_irregularly(pairing, region);
 }
 
 static gboolean mark_unfinished(gpointer region G_GNUC_UNUSED, gpointer value, gpointer data) {
@@ -155,6 +238,7 @@ static gboolean mark_unfinished(gpointer region G_GNUC_UNUSED, gpointer value, g
 }
 
 void pairing_finish(Pairing *pairing) {
+    leave_whole_states(pairing, INT64_MAX, NO_STATE);
     orphan_frames_above(pairing, 0);
     g_hash_table_foreach_remove(pairing->orphans, mark_unfinished, pairing->context);
     pairing->context->recorded->steps = spool_finish(&pairing->steps);

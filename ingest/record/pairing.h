@@ -5,7 +5,7 @@
 #pragma once
 
 #include "ingest/base/vector.h"
-#include "ingest/record/track_context.h"
+#include "ingest/record/whole_states.h"
 
 enum {
     MAX_STACK_DEPTH = 100000
@@ -17,6 +17,7 @@ typedef struct {
     uint32_t region;
     uint32_t path;
     uint32_t outer_height; /* Pairing.heights[region] before this frame */
+    bool outlives;         /* a whole state that was open at its entry has ended */
 } Frame;
 
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
     uint32_t *heights; /* by region: its newest frame, counted from 1; 0 for none */
     size_t height_count;
     GHashTable *orphans; /* by region: a GArray of Orphans, the newest last */
+    WholeStates whole;
     PathCache paths;
 } Pairing;
 
@@ -34,8 +36,14 @@ typedef struct {
 void pairing_init(Pairing *pairing, TrackContext *context);
 void pairing_clear(Pairing *pairing);
 
-void pairing_enter(Pairing *pairing, uint32_t region);
-void pairing_leave(Pairing *pairing, uint32_t region);
+/* These return the state that was entered or left, or NO_STATE. */
+int64_t pairing_enter(Pairing *pairing, uint32_t region);
+int64_t pairing_leave(Pairing *pairing, uint32_t region);
+int64_t pairing_add_whole(Pairing *pairing, uint32_t region, int64_t end);
+
+static inline int64_t pairing_innermost(const Pairing *pairing) {
+    return pairing->stack.count > 0 ? VECTOR_LAST(pairing->stack)->state : NO_STATE;
+}
 
 /* Ends a location, and is then ready for the next. */
 void pairing_finish(Pairing *pairing);

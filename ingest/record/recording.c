@@ -1,5 +1,7 @@
 #include "ingest/record/recording.h"
 
+#include "ingest/record/details.h"
+#include "ingest/record/extent.h"
 #include "ingest/record/message_ends.h"
 
 static void series_part_clear(gpointer data) {
@@ -17,6 +19,7 @@ Recording *recording_new(Workers *workers, const char *scratch) {
     recording->end_spool = spool_new(scratch, &workers->failure);
     recording->sends = shuffle_new(recording->end_spool, MESSAGE_END_SHAPE, workers->count);
     recording->receives = shuffle_new(recording->end_spool, MESSAGE_END_SHAPE, workers->count);
+    recording->attributes = shuffle_new(recording->spool, STATE_ATTRIBUTES_SHAPE, workers->count);
     recording->series_parts = g_array_new(FALSE, FALSE, sizeof(SeriesPart));
     g_array_set_clear_func(recording->series_parts, series_part_clear);
     return recording;
@@ -25,6 +28,7 @@ Recording *recording_new(Workers *workers, const char *scratch) {
 static void location_clear(RecordedLocation *location) {
     spool_run_free(location->steps);
     spool_run_free(location->collectives);
+    spool_run_free(location->activities);
     g_clear_pointer(&location->marks, g_array_unref);
     bitset_clear(&location->unfinished);
     bitset_clear(&location->outliving);
@@ -46,6 +50,7 @@ void recording_free(Recording *recording) {
     g_free(recording->locations);
     g_array_unref(recording->series_parts);
     recording_drop_ends(recording);
+    shuffle_free(recording->attributes);
     findings_clear(&recording->findings);
     call_paths_clear(&recording->paths);
     definitions_clear(&recording->definitions);
@@ -54,24 +59,17 @@ void recording_free(Recording *recording) {
 }
 
 static bool settle_times(Recording *recording, GError **error) {
-    int64_t first = INT64_MAX;
-    int64_t last = INT64_MIN;
-    for (uint32_t id = 0; id < recording_location_count(recording); id++) {
-        const RecordedLocation *location = &recording->locations[id];
-        if (location->has_events) {
-            first = MIN(first, location->first_time);
-            last = MAX(last, location->last_time);
-        }
-    }
-    if (first > last) {
+    Extent extent = extent_find(recording);
+    if (extent.first > extent.last) {
         return ingest_refuse(error, "the trace holds no events. The run probably ended before the "
                                     "tracer wrote them: let it finish, and record again");
     }
     if (recording->definitions.ticks_per_second == 0) {
         return ingest_refuse(error, "the trace does not say how fast its clock ticks");
     }
-    recording->timebase = timebase_new(first, recording->definitions.ticks_per_second);
-    Wide duration_ns = timebase_wide_ns(&recording->timebase, last);
+    recording->timebase =
+        timebase_new(extent.first, extent.last, recording->definitions.ticks_per_second);
+    Wide duration_ns = timebase_wide_ns(&recording->timebase, extent.last);
     if (duration_ns > (Wide)MAX_DURATION_NS) {
         return ingest_refuse(error, "the trace spans more than 2^53 ns, which is 104 days. Its "
                                     "clocks probably have different origins, or the wrong unit");
@@ -83,6 +81,7 @@ static bool settle_times(Recording *recording, GError **error) {
 bool recording_settle(Recording *recording, GError **error) {
     shuffle_seal(recording->sends);
     shuffle_seal(recording->receives);
+    shuffle_seal(recording->attributes);
     call_paths_settle(&recording->paths, &recording->definitions);
     return settle_times(recording, error);
 }

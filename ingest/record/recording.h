@@ -16,9 +16,12 @@ enum {
 };
 
 typedef struct {
-    bool has_events;
+    int64_t events;
     int64_t first_time;
     int64_t last_time;
+    /* The same without a few events at either end that a long gap sets apart; see extent.h. */
+    int64_t calm_first;
+    int64_t calm_last;
 
     SpoolRun *steps; /* see steps.h */
     int64_t states;
@@ -34,9 +37,13 @@ typedef struct {
     SpoolRun *collectives; /* RecordedCollective */
     int64_t collective_count;
 
+    SpoolRun *activities; /* RecordedActivity */
+    int64_t activity_count;
+
     /* Known once the tables are laid out and written. */
     int64_t first_state;
     int64_t first_collective;
+    int64_t first_activity;
     int32_t max_depth;
 } RecordedLocation;
 
@@ -67,11 +74,13 @@ typedef struct {
     Definitions definitions;
     CallPaths paths;
     Findings findings;
+    Dialect dialect;
 
     RecordedLocation *locations;
     Spool *end_spool; /* apart, so that it can be dropped before the system writes it out */
     Shuffle *sends;   /* MessageEnd, partitioned by the sender's process */
     Shuffle *receives;
+    Shuffle *attributes; /* StateAttributes, in partitions that follow the locations */
     GMutex series_lock;
     GArray *series_parts;
 
@@ -83,7 +92,11 @@ typedef struct {
 /* What readers are handed. */
 struct Import {
     Recording *recording;
+    struct Backlog *backlog; /* owned; NULL unless events come as one stream */
 };
+
+void import_clear(Import *import);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Import, import_clear)
 
 Recording *recording_new(Workers *workers, const char *scratch);
 void recording_free(Recording *recording);
@@ -98,6 +111,11 @@ void recording_drop_ends(Recording *recording);
 
 static inline uint32_t recording_location_count(const Recording *recording) {
     return recording->definitions.location_order->len;
+}
+
+/* Spreads locations over the partitions of a Shuffle, in order. */
+static inline size_t recording_partition_of(const Recording *recording, uint32_t location) {
+    return (size_t)location * SHUFFLE_PARTITIONS / recording_location_count(recording);
 }
 
 /* Notes `time` if this is a row to mark. `rows` includes it. */

@@ -1,35 +1,146 @@
 #include "ingest/record/track.h"
 
 #include "ingest/record/collectives.h"
+#include "ingest/record/details.h"
 #include "ingest/record/message_ends.h"
+#include "ingest/record/packed_event.h"
 #include "ingest/record/pairing.h"
 #include "ingest/record/samples.h"
+#include "ingest/record/timekeeper.h"
+
+/* A time that so many events share is not a stray one. */
+enum {
+    MAX_SUSPECT_BYTES = 16 * 1024
+};
 
 struct Track {
     TrackContext context;
-    uint64_t shift; /* added to recorded times, to undo the steps back so far */
+    Timekeeper keeper;
+    GByteArray *suspects; /* packed events whose time may be wild, until the next time shows */
+    int64_t suspect_time;
     Pairing pairing;
     SampleRecorder samples;
     EndRecorder ends;
     CollectiveRecorder collectives;
+    SpoolWriter activities;
 };
 
-Track *track_new(Recording *recording, int worker) {
+static Track *track_new(Recording *recording, int worker) {
     Track *track = g_new0(Track, 1);
     track->context = (TrackContext){.recording = recording, .worker = worker};
+    track->suspects = g_byte_array_new();
     pairing_init(&track->pairing, &track->context);
     sample_recorder_init(&track->samples, &track->context);
     end_recorder_init(&track->ends, &track->context);
     collective_recorder_init(&track->collectives, &track->context);
+    track->activities = (SpoolWriter){.spool = recording->spool, .piece_size = SPOOL_SMALL_PIECE};
     return track;
 }
 
-void track_free(Track *track) {
+static void track_free(Track *track) {
+    g_byte_array_unref(track->suspects);
     pairing_clear(&track->pairing);
     sample_recorder_clear(&track->samples);
     end_recorder_clear(&track->ends);
     collective_recorder_clear(&track->collectives);
     g_free(track);
+}
+
+/* Records an event at the context's time. */
+static inline void record(Track *track, const Event *event) {
+    int64_t state = NO_STATE;
+    switch (event->kind) {
+    case EVENT_OTHER:
+        break;
+    case EVENT_ENTER:
+        state = pairing_enter(&track->pairing, event->region);
+        break;
+    case EVENT_LEAVE:
+        state = pairing_leave(&track->pairing, event->region);
+        break;
+    case EVENT_STATE:
+        state = pairing_add_whole(&track->pairing, event->state.region,
+                                  timekeeper_reach_ahead(&track->keeper, event->state.duration));
+        break;
+    case EVENT_ATTRIBUTES:
+        state = pairing_innermost(&track->pairing);
+        break;
+    case EVENT_SAMPLE:
+        sample_recorder_add(&track->samples, &event->sample);
+        break;
+    case EVENT_COLLECTIVE:
+        collective_recorder_add(&track->collectives, &event->collective,
+                                timekeeper_shifted(&track->keeper, event->collective.start));
+        break;
+    case EVENT_ACTIVITY:
+        details_add_activity(&track->context, &track->activities, event,
+                             timekeeper_reach_back(&track->keeper, event->activity.start));
+        break;
+    default:
+        end_recorder_add(&track->ends, event->kind, &event->message);
+    }
+    if (G_UNLIKELY(event->attributes)) {
+        details_add_attributes(&track->context, state, event->attributes);
+    }
+}
+
+static void hold_suspect(Track *track, const Event *event) {
+    guint used = track->suspects->len;
+    uint8_t *bytes =
+        g_byte_array_set_size(track->suspects, used + (guint)packed_event_bound(event))->data;
+    g_byte_array_set_size(track->suspects, (guint)(event_pack(bytes + used, event) - bytes));
+    track->suspect_time = event->time;
+}
+
+/* Wild ones get the time of the event before them. */
+static void release_suspects(Track *track, bool are_wild) {
+    int64_t time = are_wild ? track->keeper.recorded : track->suspect_time;
+    if (are_wild) {
+        track_context_note(&track->context, FINDING_TIME_OUTLIER);
+    }
+    const uint8_t *next = track->suspects->data;
+    while (next < track->suspects->data + track->suspects->len) {
+        Event event;
+        next = event_unpack(next, &event);
+        if (event.kind == EVENT_ACTIVITY && event.activity.start == track->suspect_time) {
+            event.activity.start = time;
+        }
+        timekeeper_jump(&track->keeper, time);
+        record(track, &event);
+    }
+    g_byte_array_set_size(track->suspects, 0);
+}
+
+static void add_unsteady(Track *track, const Event *event) {
+    bool is_another_time = event->time != track->suspect_time;
+    if (track->suspects->len > 0 && (is_another_time || track->suspects->len > MAX_SUSPECT_BYTES)) {
+        release_suspects(track,
+                         timekeeper_is_wild(&track->keeper, track->suspect_time, event->time));
+    }
+    if (timekeeper_is_suspect(&track->keeper, event->time)) {
+        hold_suspect(track, event);
+    } else {
+        timekeeper_jump(&track->keeper, event->time);
+        record(track, event);
+    }
+}
+
+void track_add(Track *track, const Event *event) {
+    if (G_LIKELY(timekeeper_is_steady(&track->keeper, event->time) && track->suspects->len == 0)) {
+        timekeeper_tick(&track->keeper, event->time);
+        record(track, event);
+    } else {
+        add_unsteady(track, event);
+    }
+}
+
+void track_report(Track *track, FindingKind kind, const char *detail) {
+    TrackContext *context = &track->context;
+    /* With no event yet there is no time to name. */
+    int64_t time = context->recorded->events > 0 ? context->time : NO_FINDING_TIME;
+    FindingTally tally = {0};
+    finding_tally_add(&tally, context->location, time);
+    findings_add(&context->recording->findings, kind, &tally, detail);
 }
 
 void track_begin(Track *track, uint32_t location) {
@@ -40,67 +151,57 @@ void track_begin(Track *track, uint32_t location) {
         .location = location,
         .recorded = &recording->locations[location],
     };
-    track->shift = 0;
+    track->keeper = timekeeper_begin(&track->context);
 }
 
 void track_end(Track *track) {
     TrackContext *context = &track->context;
-    context->recorded->last_time = context->time;
+    if (track->suspects->len > 0) {
+        /* Whether a late last event is wild depends on the other locations; see extent.h. */
+        release_suspects(track, track->suspect_time < track->keeper.recorded);
+    }
+    timekeeper_end(&track->keeper);
     pairing_finish(&track->pairing);
     sample_recorder_finish(&track->samples);
     end_recorder_finish(&track->ends);
     collective_recorder_finish(&track->collectives);
+    context->recorded->activities = spool_finish(&track->activities);
     for (FindingKind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
         findings_add(&context->recording->findings, kind, &context->tallies[kind], NULL);
     }
 }
 
-static int64_t shifted(const Track *track, int64_t time) {
-    return (int64_t)((uint64_t)time + track->shift);
-}
+typedef struct {
+    Recording *recording;
+    TrackJob job;
+    void *context;
+    Track **tracks; /* one a worker, made when it is first needed */
+} TrackPool;
 
-static void advance_clock(Track *track, int64_t recorded_time) {
-    TrackContext *context = &track->context;
-    int64_t time = shifted(track, recorded_time);
-    if (G_UNLIKELY(!context->recorded->has_events)) {
-        context->recorded->has_events = true;
-        context->recorded->first_time = time;
-    } else if (G_UNLIKELY(time < context->time)) {
-        track->shift += (uint64_t)context->time - (uint64_t)time;
-        track_context_note(context, FINDING_CLOCK_STEP_BACK);
-        return;
+static void run_job(void *context, int worker, size_t job) {
+    TrackPool *pool = context;
+    if (!pool->tracks[worker]) {
+        pool->tracks[worker] = track_new(pool->recording, worker);
     }
-    context->time = time;
+    pool->job(pool->context, pool->tracks[worker], job);
+    workers_advance(pool->recording->workers, 1);
 }
 
-void track_add(Track *track, const Event *event) {
-    advance_clock(track, event->time);
-    switch (event->kind) {
-    case EVENT_OTHER:
-        break;
-    case EVENT_ENTER:
-        pairing_enter(&track->pairing, event->region);
-        break;
-    case EVENT_LEAVE:
-        pairing_leave(&track->pairing, event->region);
-        break;
-    case EVENT_SAMPLE:
-        sample_recorder_add(&track->samples, &event->sample);
-        break;
-    case EVENT_COLLECTIVE:
-        collective_recorder_add(&track->collectives, &event->collective,
-                                shifted(track, event->collective.start));
-        break;
-    default:
-        end_recorder_add(&track->ends, event->kind, &event->message);
+bool tracks_run(Recording *recording, size_t jobs, TrackJob job, void *context, GError **error) {
+    Workers *workers = recording->workers;
+    guint count = recording->definitions.locations->len;
+    if (count > MAX_LOCATIONS) {
+        return ingest_refuse(error, "the trace has %u locations, and the limit is %d", count,
+                             MAX_LOCATIONS);
     }
-}
+    definitions_order_locations(&recording->definitions);
+    recording->locations = g_new0(RecordedLocation, count);
 
-void track_report(Track *track, FindingKind kind, const char *detail) {
-    TrackContext *context = &track->context;
-    /* With no event yet there is no time to name. */
-    int64_t time = context->recorded->has_events ? context->time : NO_FINDING_TIME;
-    FindingTally tally = {0};
-    finding_tally_add(&tally, context->location, time);
-    findings_add(&context->recording->findings, kind, &tally, detail);
+    g_autofree Track **tracks = g_new0(Track *, workers->count);
+    workers_begin_stage(workers, STAGE_READING, (int64_t)jobs);
+    workers_run(workers, jobs, run_job, &(TrackPool){recording, job, context, tracks});
+    for (int worker = 0; worker < workers->count; worker++) {
+        g_clear_pointer(&tracks[worker], track_free);
+    }
+    return failure_check(&workers->failure, error);
 }

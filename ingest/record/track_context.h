@@ -3,6 +3,10 @@
 
 #include "ingest/record/recording.h"
 
+enum {
+    NO_STATE = -1
+};
+
 typedef struct {
     Recording *recording;
     int worker;

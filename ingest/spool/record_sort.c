@@ -96,7 +96,8 @@ SortEntry *records_sort(const int64_t *records, size_t count, RecordShape shape)
     SortEntry *entries = g_new(SortEntry, count);
     g_autofree SortEntry *spare = g_new(SortEntry, count);
     for (size_t i = 0; i < count; i++) {
-        entries[i].record = records + i * shape.words;
+        entries[i].record = records;
+        records += record_words(records, shape);
     }
     sort_from_word(entries, spare, count, 0, shape.key_words);
     return entries;

@@ -1,6 +1,7 @@
 /* Sorts records of 64-bit words in memory, without moving them. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -8,7 +9,12 @@
 typedef struct {
     int words;
     int key_words;
+    bool has_tail; /* the last of `words` says how many more follow */
 } RecordShape;
+
+static inline size_t record_words(const int64_t *record, RecordShape shape) {
+    return (size_t)(shape.words + (shape.has_tail ? record[shape.words - 1] : 0));
+}
 
 typedef struct {
     uint64_t key; /* scratch */

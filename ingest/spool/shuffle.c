@@ -18,7 +18,7 @@ struct Shuffle {
 struct SortedRecords {
     const Shuffle *shuffle;
     /* Either all in memory... */
-    int64_t *records;
+    GByteArray *records;
     SortEntry *entries;
     size_t count;
     /* ...or sorted SpoolRuns, which cursors merge. */
@@ -37,8 +37,8 @@ struct RecordCursor {
     size_t heap_size;
 };
 
-static size_t record_bytes(const Shuffle *shuffle) {
-    return (size_t)shuffle->shape.words * sizeof(int64_t);
+static size_t record_bytes(const Shuffle *shuffle, const void *record) {
+    return record_words(record, shuffle->shape) * sizeof(int64_t);
 }
 
 Shuffle *shuffle_new(Spool *spool, RecordShape shape, int workers) {
@@ -66,7 +66,18 @@ void shuffle_free(Shuffle *shuffle) {
 
 void shuffle_add(Shuffle *shuffle, int worker, size_t partition, const void *record) {
     Inbox *inbox = &shuffle->inboxes[worker];
-    spool_append(&inbox->writers[partition], record, record_bytes(shuffle));
+    spool_append(&inbox->writers[partition], record, record_bytes(shuffle, record));
+    inbox->counts[partition]++;
+}
+
+void shuffle_add_with_tail(Shuffle *shuffle, int worker, size_t partition, const void *record,
+                           const void *tail, size_t tail_size) {
+    Inbox *inbox = &shuffle->inboxes[worker];
+    size_t size = record_bytes(shuffle, record);
+    uint8_t *start = spool_reserve(&inbox->writers[partition], size);
+    memset(start + size - sizeof(int64_t), 0, sizeof(int64_t));
+    memcpy(mempcpy(start, record, (size_t)shuffle->shape.words * sizeof(int64_t)), tail, tail_size);
+    spool_commit(&inbox->writers[partition], start + size);
     inbox->counts[partition]++;
 }
 
@@ -86,53 +97,63 @@ int64_t shuffle_count_before(const Shuffle *shuffle, size_t partition) {
     return shuffle->count_before[partition];
 }
 
-/* Reads and sorts up to `limit` records in place of those in memory. */
+/* Reads and sorts whole pieces of the spool, of about `limit` bytes, in place of those in memory.
+ */
 static void load(SortedRecords *sorted, SpoolReader *reader, size_t limit) {
-    size_t size = record_bytes(sorted->shuffle);
-    size_t filled = 0;
-    while (filled < limit * size && spool_has_record(reader)) {
-        size_t amount =
-            MIN(limit * size - filled, (size_t)(reader->bytes.end - reader->bytes.next));
-        memcpy((uint8_t *)sorted->records + filled, spool_take(reader, amount), amount);
-        filled += amount;
+    g_byte_array_set_size(sorted->records, 0);
+    sorted->count = 0;
+    while (sorted->records->len < limit && spool_has_record(reader)) {
+        ByteReader *piece = &reader->bytes;
+        g_byte_array_append(sorted->records, piece->next, (guint)(piece->end - piece->next));
+        for (; piece->next < piece->end;
+             piece->next += record_bytes(sorted->shuffle, piece->next)) {
+            sorted->count++;
+        }
     }
-    sorted->count = filled / size;
     g_free(sorted->entries);
-    sorted->entries = records_sort(sorted->records, sorted->count, sorted->shuffle->shape);
+    sorted->entries =
+        records_sort((int64_t *)sorted->records->data, sorted->count, sorted->shuffle->shape);
 }
 
-static void spill(SortedRecords *sorted) {
-    SpoolWriter writer = {.spool = sorted->shuffle->spool, .piece_size = SPOOL_SMALL_PIECE};
+/* Input that is in order already becomes one run, which needs no merging. `last_key` is that of
+ * the last record spilled. */
+static void spill(SortedRecords *sorted, int64_t *last_key) {
+    const Shuffle *shuffle = sorted->shuffle;
+    SpoolWriter writer = {.spool = shuffle->spool, .piece_size = SPOOL_SMALL_PIECE};
     for (size_t i = 0; i < sorted->count; i++) {
-        spool_append(&writer, sorted->entries[i].record, record_bytes(sorted->shuffle));
+        const int64_t *record = sorted->entries[i].record;
+        spool_append(&writer, record, record_bytes(shuffle, record));
     }
-    g_ptr_array_add(sorted->runs, spool_finish(&writer));
-    sorted->count = 0;
+    int key_words = shuffle->shape.key_words;
+    GPtrArray *runs = sorted->runs;
+    if (runs->len == 0 || records_compare(sorted->entries[0].record, last_key, 0, key_words) < 0) {
+        g_ptr_array_add(runs, NULL);
+    }
+    spool_run_join((SpoolRun **)&runs->pdata[runs->len - 1], spool_finish(&writer));
+    memcpy(last_key, sorted->entries[sorted->count - 1].record, key_words * sizeof(int64_t));
 }
 
 SortedRecords *shuffle_sort(const Shuffle *shuffle, size_t partition, size_t sort_bytes) {
-    size_t total =
-        (size_t)(shuffle->count_before[partition + 1] - shuffle->count_before[partition]);
-    size_t limit = MIN(total, sort_bytes / record_bytes(shuffle));
     SortedRecords *sorted = g_new0(SortedRecords, 1);
     sorted->shuffle = shuffle;
-    sorted->records = g_malloc_n(limit, record_bytes(shuffle));
+    sorted->records = g_byte_array_new();
     sorted->runs = g_ptr_array_new_with_free_func((GDestroyNotify)spool_run_free);
 
     g_auto(SpoolReader) reader = {.spool = shuffle->spool, .run = shuffle->runs[partition]};
-    load(sorted, &reader, limit);
-    if (total > limit) {
+    load(sorted, &reader, sort_bytes);
+    if (spool_has_record(&reader)) {
+        g_autofree int64_t *last_key = g_new0(int64_t, shuffle->shape.key_words);
         while (sorted->count > 0) {
-            spill(sorted);
-            load(sorted, &reader, limit);
+            spill(sorted, last_key);
+            load(sorted, &reader, sort_bytes);
         }
-        g_clear_pointer(&sorted->records, g_free);
+        g_free(g_byte_array_steal(sorted->records, NULL));
     }
     return sorted;
 }
 
 void sorted_records_free(SortedRecords *sorted) {
-    g_free(sorted->records);
+    g_byte_array_unref(sorted->records);
     g_free(sorted->entries);
     g_ptr_array_unref(sorted->runs);
     g_free(sorted);
@@ -161,8 +182,10 @@ static void sift_down(RecordCursor *cursor, size_t parent) {
 /* Moves one input to its next record, and restores the heap below it. */
 static void advance_input(RecordCursor *cursor, size_t index) {
     MergeInput *input = &cursor->heap[index];
-    input->record = spool_take(&input->reader, record_bytes(cursor->sorted->shuffle));
-    if (!input->record) {
+    if (spool_has_record(&input->reader)) {
+        size_t size = record_bytes(cursor->sorted->shuffle, input->reader.bytes.next);
+        input->record = spool_take(&input->reader, size);
+    } else {
         spool_reader_clear(&input->reader);
         *input = cursor->heap[--cursor->heap_size];
     }

@@ -13,9 +13,15 @@ enum {
     SHUFFLE_SORT_BYTES = 12 << 20, /* of records; a larger partition is sorted on disk */
 };
 
-#define RECORD_SHAPE(Type, first_other_field)                                                      \
+#define RECORD_SHAPE_OF(Type, first_other_field, has_tail)                                         \
     ((RecordShape){sizeof(Type) / sizeof(int64_t),                                                 \
-                   offsetof(Type, first_other_field) / sizeof(int64_t)})
+                   offsetof(Type, first_other_field) / sizeof(int64_t), has_tail})
+
+#define RECORD_SHAPE(Type, first_other_field) RECORD_SHAPE_OF(Type, first_other_field, false)
+
+static inline int64_t words_for(size_t bytes) {
+    return (int64_t)((bytes + sizeof(int64_t) - 1) / sizeof(int64_t));
+}
 
 typedef struct Shuffle Shuffle;
 
@@ -23,6 +29,11 @@ Shuffle *shuffle_new(Spool *spool, RecordShape shape, int workers);
 void shuffle_free(Shuffle *shuffle);
 
 void shuffle_add(Shuffle *shuffle, int worker, size_t partition, const void *record);
+
+/* For a record whose last word is words_for(tail_size). The tail is padded with zeros. */
+void shuffle_add_with_tail(Shuffle *shuffle, int worker, size_t partition, const void *record,
+                           const void *tail, size_t tail_size);
+
 void shuffle_seal(Shuffle *shuffle);
 
 /* The number of records in the partitions below `partition`, up to SHUFFLE_PARTITIONS. */

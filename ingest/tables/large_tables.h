@@ -14,3 +14,9 @@ void write_collectives(const OutputJob *job);
 
 /* The job's items are partitions of the matches. */
 void write_messages(const OutputJob *job);
+
+/* The job's items are locations. */
+void write_activities(const OutputJob *job);
+
+/* The job's items are partitions of the recording's attributes. */
+void write_attributes(const OutputJob *job);

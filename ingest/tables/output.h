@@ -11,6 +11,8 @@ typedef enum {
     TABLE_MESSAGES,
     TABLE_UNMATCHED,
     TABLE_COLLECTIVES,
+    TABLE_ACTIVITIES,
+    TABLE_ATTRIBUTES,
     TABLE_SUMMARIES,
     PAGED_TABLE_COUNT,
 } PagedTableKind;
@@ -38,12 +40,22 @@ typedef struct {
     int64_t highest_peer;
 } MessageBlock;
 
+/* A row of `activity_blocks`. */
+typedef struct {
+    int64_t location;
+    int64_t first_row;
+    int64_t rows;
+    int64_t earliest_ns;
+    int64_t latest_ns;
+} ActivityBlock;
+
 typedef struct {
     Recording *recording;
     const Matches *matches;
     PagedTable *tables[PAGED_TABLE_COUNT];
     GArray *series;
     int64_t states;
+    int64_t activities;
     int64_t samples;
 
     /* What the jobs leave for the small tables. */
@@ -51,6 +63,7 @@ typedef struct {
     int64_t *exclusive_ns; /* by region, over all locations */
     GArray *tiles;         /* TileEntry */
     GArray *message_blocks;
+    GArray *activity_blocks;
 } Output;
 
 /* What one job has of its own. */

@@ -25,6 +25,7 @@ static void insert_trace(Inserter *out, const Output *output, bool clocks_are_re
     insert_integer(out, output->states);
     insert_integer(out, shuffle_count_before(output->matches->pairs, SHUFFLE_PARTITIONS));
     insert_integer(out, output->samples);
+    insert_integer(out, output->activities);
 }
 
 static void insert_system_nodes(Inserter *out, const Definitions *definitions) {
@@ -167,6 +168,18 @@ static void insert_message_blocks(Inserter *out, GArray *blocks) {
     }
 }
 
+static void insert_activity_blocks(Inserter *out, const GArray *blocks) {
+    insert_into(out, "activity_blocks");
+    for (guint i = 0; i < blocks->len; i++) {
+        const ActivityBlock *block = &g_array_index(blocks, ActivityBlock, i);
+        insert_integer(out, block->location);
+        insert_integer(out, block->first_row);
+        insert_integer(out, block->rows);
+        insert_integer(out, block->earliest_ns);
+        insert_integer(out, block->latest_ns);
+    }
+}
+
 /* In the order of the table's key, so that SQLite only appends. */
 static int compare_tiles(gconstpointer a, gconstpointer b) {
     const TileEntry *first = a;
@@ -211,6 +224,7 @@ bool small_tables_write(sqlite3 *db, const Output *output, bool clocks_are_recor
     insert_communicators(&out, definitions->communicators);
     insert_findings(&out, recording);
     insert_message_blocks(&out, output->message_blocks);
+    insert_activity_blocks(&out, output->activity_blocks);
     insert_tiles(&out, output->tiles);
     return inserter_finish(&out, error) && execute(db, "COMMIT", error);
 }

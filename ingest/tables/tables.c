@@ -11,6 +11,7 @@ static const char *const PAGED_TABLE_NAMES[PAGED_TABLE_COUNT] = {
     [TABLE_STATES] = "states",           [TABLE_SAMPLES] = "counter_samples",
     [TABLE_MESSAGES] = "messages",       [TABLE_UNMATCHED] = "unmatched_messages",
     [TABLE_COLLECTIVES] = "collectives", [TABLE_SUMMARIES] = "summaries",
+    [TABLE_ACTIVITIES] = "activities",   [TABLE_ATTRIBUTES] = "state_attributes",
 };
 
 typedef int64_t (*RowCounter)(const void *output, size_t item);
@@ -39,12 +40,21 @@ static int64_t samples_of(const void *output, size_t series) {
     return g_array_index(((const Output *)output)->series, Series, series).samples;
 }
 
+static int64_t activities_of(const void *output, size_t location) {
+    return ((const Output *)output)->recording->locations[location].activity_count;
+}
+
+static int64_t records_in(const Shuffle *shuffle, size_t partition) {
+    return shuffle_count_before(shuffle, partition + 1) - shuffle_count_before(shuffle, partition);
+}
+
 static int64_t links_of(const void *output, size_t partition) {
     const Matches *matches = ((const Output *)output)->matches;
-    return shuffle_count_before(matches->pairs, partition + 1) -
-           shuffle_count_before(matches->pairs, partition) +
-           shuffle_count_before(matches->unmatched, partition + 1) -
-           shuffle_count_before(matches->unmatched, partition);
+    return records_in(matches->pairs, partition) + records_in(matches->unmatched, partition);
+}
+
+static int64_t attributes_of(const void *output, size_t partition) {
+    return records_in(((const Output *)output)->recording->attributes, partition);
 }
 
 static void plan_jobs(Plan *plan, void (*write)(const OutputJob *), size_t items,
@@ -85,6 +95,8 @@ static void run_jobs(Output *output) {
     plan_jobs(&plan, write_samples, output->series->len, samples_of);
     plan_jobs(&plan, write_messages, SHUFFLE_PARTITIONS, links_of);
     plan_jobs(&plan, write_collectives, locations, collectives_of);
+    plan_jobs(&plan, write_activities, locations, activities_of);
+    plan_jobs(&plan, write_attributes, SHUFFLE_PARTITIONS, attributes_of);
     g_array_sort(jobs, compare_longest_first); /* so that the workers end together */
     workers_begin_stage(output->recording->workers, STAGE_WRITING, plan.rows);
     workers_run(output->recording->workers, jobs->len, run_job, &plan);
@@ -96,6 +108,8 @@ static void lay_out_locations(Output *output) {
         RecordedLocation *location = &output->recording->locations[id];
         location->first_state = output->states;
         location->first_collective = collectives;
+        location->first_activity = output->activities;
+        output->activities += location->activity_count;
         output->states += location->states;
         collectives += location->collective_count;
     }
@@ -144,6 +158,7 @@ bool tables_write(Recording *recording, const Matches *matches, bool clocks_are_
     g_autoptr(GArray) series = g_array_new(FALSE, FALSE, sizeof(Series));
     g_autoptr(GArray) tiles = g_array_new(FALSE, FALSE, sizeof(TileEntry));
     g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(MessageBlock));
+    g_autoptr(GArray) activity_blocks = g_array_new(FALSE, FALSE, sizeof(ActivityBlock));
     g_autofree int64_t *exclusive_ns = g_new0(int64_t, recording->definitions.region_order->len);
     Output output = {
         .recording = recording,
@@ -152,6 +167,7 @@ bool tables_write(Recording *recording, const Matches *matches, bool clocks_are_
         .exclusive_ns = exclusive_ns,
         .tiles = tiles,
         .message_blocks = blocks,
+        .activity_blocks = activity_blocks,
     };
     if (!write_large_tables(&output, path, error)) {
         return false;

@@ -24,7 +24,8 @@ static const struct {
     {"leave", EVENT_LEAVE},         {"sample", EVENT_SAMPLE},
     {"send", EVENT_SEND},           {"receive", EVENT_RECEIVE},
     {"post", EVENT_RECEIVE_POSTED}, {"complete", EVENT_SEND_COMPLETED},
-    {"cancel", EVENT_CANCELLED},
+    {"cancel", EVENT_CANCELLED},    {"state", EVENT_STATE},
+    {"instant", EVENT_ACTIVITY},
 };
 
 static int64_t number(const char *word) {
@@ -42,7 +43,15 @@ static EventKind kind_of(const char *verb) {
 
 static Event event_of(Import *import, char **words) {
     Event event = {.kind = kind_of(words[VERB]), .time = number(words[TIME])};
-    if (event.kind == EVENT_ENTER || event.kind == EVENT_LEAVE) {
+    const char *last = words[g_strv_length(words) - 1];
+    event.attributes = *last == '{' ? last : NULL;
+    if (event.kind == EVENT_STATE) {
+        uint32_t region = import_region(import, &(RegionInfo){.name = words[FIRST]});
+        event.state = (StateEvent){region, number(words[SECOND])};
+    } else if (event.kind == EVENT_ACTIVITY) {
+        event.activity =
+            (ActivityEvent){ACTIVITY_INSTANT, NO_ID, event.time, -1, words[FIRST], NULL};
+    } else if (event.kind == EVENT_ENTER || event.kind == EVENT_LEAVE) {
         event.region = import_region(import, &(RegionInfo){.name = words[FIRST]});
     } else if (event.kind == EVENT_SAMPLE) {
         CounterInfo counter = {.name = words[FIRST], .mode = COUNTER_ABSOLUTE_POINT};
@@ -79,6 +88,18 @@ static GPtrArray *events_of(GPtrArray *locations, int64_t location) {
     return locations->pdata[location];
 }
 
+static bool stream_events(const Script *script, GError **error) {
+    import_begin_events(script->import, EVENTS_IN_ANY_ORDER);
+    for (guint location = 0; location < script->locations->len; location++) {
+        const GPtrArray *events = script->locations->pdata[location];
+        for (guint i = 0; i < events->len; i++) {
+            Event event = event_of(script->import, events->pdata[i]);
+            import_event(script->import, location, &event);
+        }
+    }
+    return import_finish_events(script->import, error);
+}
+
 static bool read_script(void *text, const char *scratch G_GNUC_UNUSED, Import *import,
                         GError **error) {
     g_autoptr(GPtrArray) locations =
@@ -89,7 +110,7 @@ static bool read_script(void *text, const char *scratch G_GNUC_UNUSED, Import *i
         g_auto(GStrv) words = g_strsplit(g_strstrip(*line), " ", -1);
         if (g_strcmp0(words[0], "at") == 0) {
             events = events_of(locations, number(words[1]));
-        } else if (words[0]) {
+        } else if (words[0] && words[1]) {
             g_ptr_array_add(events, g_steal_pointer(&words));
         }
     }
@@ -98,7 +119,10 @@ static bool read_script(void *text, const char *scratch G_GNUC_UNUSED, Import *i
         uint32_t process = import_process(import, &(ProcessInfo){"rank", rank, NO_ID});
         import_location(import, &(LocationInfo){.name = "thread", .process = process});
     }
-    return import_read_locations(import, read_location, &(Script){import, locations}, error);
+    Script script = {import, locations};
+    return g_str_has_prefix(text, "unsorted;")
+               ? stream_events(&script, error)
+               : import_read_locations(import, read_location, &script, error);
 }
 
 sqlite3 *scripted_trace_try(const char *script, GError **error) {

@@ -9,8 +9,10 @@
  *   TIME enter NAME                  TIME leave NAME               TIME other
  *   TIME send PEER BYTES [REQUEST]   TIME receive PEER BYTES [REQUEST]
  *   TIME post REQUEST                TIME complete REQUEST         TIME cancel REQUEST
- *   TIME sample NAME VALUE [TARGET]
+ *   TIME sample NAME VALUE [TARGET]  TIME state NAME DURATION      TIME instant NAME
+ *   unsorted                         the events go through the sort, as a mixed stream's do
  *
+ * A last word in braces is the event's attributes. *
  * Each location is a process. Returns NULL, with `error` set, if the trace is refused. */
 sqlite3 *scripted_trace_try(const char *script, GError **error);
 sqlite3 *scripted_trace(const char *script);

@@ -8,6 +8,9 @@
     "exclusive_ns || iif(unfinished, '!', '') FROM states JOIN regions ON regions.id = region "    \
     "ORDER BY states.id"
 
+#define YEARS "1600000000000000000"
+#define CALM "1 other; 1 other; 2 other; 3 other; 4 other; 5 other; 6 other;"
+
 typedef struct {
     const char *name;
     const char *script;
@@ -44,6 +47,29 @@ static const Case CASES[] = {
      "A 0 0-3 2, B 1 1-2 1", "mismatched_leave 1"},
     {"step-back", "100 enter A; 110 leave A; 50 enter B; 57 leave B", "A 0 0-10 10, B 0 10-17 7",
      "clock_step_back 1"},
+    {"whole-states-in-any-order",
+     "unsorted; 4 state D 0; 1 state C 1; 0 state B 4; 4 state E 2; 0 state A 6",
+     "A 0 0-6 0, B 1 0-4 3, C 2 1-2 1, E 1 4-6 2, D 2 4-4 0", ""},
+    {"whole-states-of-one-region-overlap", "unsorted; 3 state A 4; 0 state A 5; 6 state B 1",
+     "A 0 0-5 3, A 1 3-7 3, B 2 6-7 1", "overlapping_states 1"},
+    {"whole-states-among-enters",
+     "unsorted; 0 state A 9; 1 enter B; 5 leave B; 2 state C 3; 5 state D 1; 7 enter E; 9 leave E",
+     "A 0 0-9 2, B 1 1-5 1, C 2 2-5 3, D 1 5-6 1, E 1 7-9 2", ""},
+    {"whole-state-outlives-enter", "0 enter A; 3 state B 4; 5 leave A", "A 0 0-5 3, B 1 3-7 4",
+     "overlapping_states 1"},
+    {"enter-outlives-whole-state", "0 state A 5; 3 enter B; 7 leave B", "A 0 0-5 3, B 1 3-7 4",
+     "overlapping_states 1"},
+    {"wild-late-time", "0 enter A; 1 enter B; " YEARS " leave B; 3 leave A", "A 0 0-3 3, B 1 1-1 0",
+     "time_outlier 1"},
+    {"wild-early-time", "0 enter A; 1 enter B; -" YEARS " leave B; 3 leave A",
+     "A 0 0-3 3, B 1 1-1 0", "time_outlier 1"},
+    {"wild-early-leave-in-a-stream", "unsorted; 0 enter A; 2 state B 1; -" YEARS " leave A",
+     "A 0 0-0 0, B 0 2-3 1", "time_outlier 1"},
+    {"wild-first-time", "-" YEARS " enter A;" CALM "9 leave A", "A 0 0-8 8", "time_outlier 1"},
+    {"wild-last-time", "0 enter A;" CALM YEARS " leave A", "A 0 0-6 6", "time_outlier 1"},
+    {"wild-location", CALM "at 1; " YEARS " other", "", "time_outlier 1"},
+    {"long-sleep-is-not-wild", "0 enter A; 200000000000000 leave A",
+     "A 0 0-200000000000000 200000000000000", ""},
 };
 
 static void test_case(gconstpointer data) {
@@ -84,6 +110,14 @@ static void test_samples_for_one_target_merge(void) {
                    "0 0 5, 0 2 9007199254740993, 0 4 -7, 1 6 1");
 }
 
+static void test_attributes_and_activities(void) {
+    g_autoptr(sqlite3) db = scripted_trace(
+        "unsorted; 0 state X 1; at 1; 0 enter A {\"a\":1}; 1 state B 1 {\"b\":2}; 2 state C 1 {};"
+        "4 leave A {\"c\":3}; 3 instant bad\xff {\"d\":4}");
+    assert_selects(db, "SELECT * FROM state_attributes", "1 {\"a\":1,\"c\":3}, 2 {\"b\":2}");
+    assert_selects(db, "SELECT * FROM instants", "0 1 3 bad\uFFFD {\"d\":4}");
+}
+
 static void assert_refused(const char *script, const char *cause) {
     g_autoptr(GError) error = NULL;
     g_assert_null(scripted_trace_try(script, &error));
@@ -111,6 +145,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/structure/call-paths-are-shared", test_call_paths_are_shared);
     g_test_add_func("/structure/long-states-are-filled-in", test_long_states_are_filled_in);
     g_test_add_func("/structure/samples-for-one-target-merge", test_samples_for_one_target_merge);
+    g_test_add_func("/structure/attributes-and-activities", test_attributes_and_activities);
     g_test_add_func("/structure/refusals", test_refusals);
     return g_test_run();
 }

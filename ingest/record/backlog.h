@@ -1,0 +1,15 @@
+/* Keeps the events of a stream that mixes its locations, and then hands them to tracks, one
+ * location at a time and in order. */
+#pragma once
+
+#include "ingest/record/recording.h"
+
+typedef struct Backlog Backlog;
+
+Backlog *backlog_new(Recording *recording, EventOrder order);
+void backlog_free(Backlog *backlog);
+
+/* `location` is the reader's id. */
+void backlog_add(Backlog *backlog, uint32_t location, const Event *event);
+
+bool backlog_replay(Backlog *backlog, GError **error);

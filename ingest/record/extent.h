@@ -1,0 +1,34 @@
+/* Finds where a trace begins and ends, so that a wild timestamp sets neither.
+ *
+ * Up to STRAY_EVENTS at either end of a location are suspect if a day lies between them and the
+ * rest. They are wild if they lie that far from the calm part of every location, and a thousand
+ * times as far as that part is long. */
+#pragma once
+
+#include "ingest/record/recording.h"
+
+enum {
+    STRAY_EVENTS = 3
+};
+
+/* Ticks; `first` > `last` if there are no events. */
+typedef struct {
+    int64_t first;
+    int64_t last;
+} Extent;
+
+/* Also reports the wild times. */
+Extent extent_find(Recording *recording);
+
+static inline uint64_t ticks_between(int64_t a, int64_t b) {
+    return (uint64_t)MAX(a, b) - (uint64_t)MIN(a, b);
+}
+
+/* Whether `later` is over a day after `earlier`. False while the tick rate is unknown. */
+static inline bool is_wild_gap(const Recording *recording, int64_t earlier, int64_t later) {
+    enum {
+        SECONDS_PER_DAY = 86400
+    };
+    uint64_t rate = recording->definitions.ticks_per_second;
+    return later > earlier && rate > 0 && ticks_between(earlier, later) / SECONDS_PER_DAY > rate;
+}

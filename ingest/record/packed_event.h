@@ -1,0 +1,11 @@
+/* An Event without its time, and with its text, as bytes that can be kept and moved. */
+#pragma once
+
+#include "ingest/import.h"
+
+/* At least as many bytes as event_pack writes. */
+size_t packed_event_bound(const Event *event);
+
+/* Both return the byte after the event. An unpacked event's text points into the bytes. */
+uint8_t *event_pack(uint8_t *out, const Event *event);
+const uint8_t *event_unpack(const uint8_t *bytes, Event *event);

@@ -1,0 +1,100 @@
+/* Writes `activities` and `state_attributes`. */
+#include "ingest/record/details.h"
+#include "ingest/tables/large_tables.h"
+
+enum {
+    ACTIVITY_SHORT_COLUMNS = 6,
+    BLOCK_ROWS = 256,
+    MAX_ATTRIBUTE_BYTES = 1 << 20, /* a state with this much takes no further parts */
+};
+
+static const char *const KIND_NAMES[] = {
+    [ACTIVITY_INSTANT] = "instant", [ACTIVITY_ASYNC] = "async", [ACTIVITY_IO] = "io",
+    [ACTIVITY_RMA] = "rma",         [ACTIVITY_LOCK] = "lock",   [ACTIVITY_TASK] = "task",
+};
+
+static void write_activity(const Recording *recording, TableWriter *writer, const Event *event,
+                           ActivityBlock *block) {
+    const ActivityEvent *activity = &event->activity;
+    int64_t start_ns = timebase_ns(&recording->timebase, activity->start);
+    int64_t end_ns = timebase_ns(&recording->timebase, event->time);
+    Row row = table_writer_begin(writer, block->first_row + block->rows++, ACTIVITY_SHORT_COLUMNS);
+    row_integer(&row, block->location);
+    row_integer(&row, start_ns);
+    row_integer(&row, end_ns - start_ns);
+    if (activity->bytes < 0) {
+        row_null(&row);
+    } else {
+        row_integer(&row, activity->bytes);
+    }
+    row_optional_id(&row, activity->peer);
+    row_short_text(&row, KIND_NAMES[activity->kind]);
+    const LongColumn texts[] = {long_text(activity->name ? activity->name : ""),
+                                long_text(activity->object), long_text(event->attributes)};
+    table_writer_end_long(writer, row, texts, G_N_ELEMENTS(texts));
+    block->earliest_ns = MIN(block->earliest_ns, start_ns);
+    block->latest_ns = end_ns;
+}
+
+static void write_location(Output *output, TableWriter *writer, size_t location) {
+    const Recording *recording = output->recording;
+    const RecordedLocation *recorded = &recording->locations[location];
+    g_auto(SpoolReader) reader = {.spool = recording->spool, .run = recorded->activities};
+    for (int64_t id = recorded->first_activity; spool_has_record(&reader); id += BLOCK_ROWS) {
+        ActivityBlock block = {(int64_t)location, id, .earliest_ns = INT64_MAX};
+        for (Event event; block.rows < BLOCK_ROWS && details_read_activity(&reader, &event);) {
+            write_activity(recording, writer, &event, &block);
+        }
+        g_mutex_lock(&output->lock);
+        g_array_append_val(output->activity_blocks, block);
+        g_mutex_unlock(&output->lock);
+    }
+}
+
+void write_activities(const OutputJob *job) {
+    g_autoptr(TableWriter) writer = table_writer_new(job->output->tables[TABLE_ACTIVITIES]);
+    for (size_t location = job->items.first; location < job->items.end; location++) {
+        write_location(job->output, writer, location);
+    }
+}
+
+static int64_t state_of(const Recording *recording, const StateAttributes *part) {
+    return recording->locations[part->location].first_state + part->state;
+}
+
+/* Adds the members of one JSON object to another, which may still be empty text. */
+static void join_object(Recording *recording, GString *joined, const char *object) {
+    if (joined->len == 0) {
+        g_string_append(joined, object);
+    } else if (joined->len < MAX_ATTRIBUTE_BYTES) {
+        joined->str[joined->len - 1] = ',';
+        g_string_append(joined, object + 1);
+    } else {
+        findings_add(&recording->findings, FINDING_IGNORED_RECORD, &(FindingTally){.count = 1},
+                     "attributes of a state that has 1 MiB of them");
+    }
+}
+
+static void write_partition(Recording *recording, TableWriter *writer, size_t partition) {
+    g_autoptr(SortedRecords) sorted =
+        shuffle_sort(recording->attributes, partition, SHUFFLE_SORT_BYTES);
+    g_autoptr(RecordCursor) cursor = record_cursor_new(sorted);
+    g_autoptr(GString) joined = g_string_new(NULL);
+    const StateAttributes *part = record_cursor_next(cursor);
+    while (part) {
+        int64_t state = state_of(recording, part);
+        g_string_truncate(joined, 0);
+        for (; part && state_of(recording, part) == state; part = record_cursor_next(cursor)) {
+            join_object(recording, joined, (const char *)(part + 1));
+        }
+        table_writer_end_long(writer, table_writer_begin(writer, state, 0),
+                              &(LongColumn){SERIAL_TEXT, joined->str, joined->len}, 1);
+    }
+}
+
+void write_attributes(const OutputJob *job) {
+    g_autoptr(TableWriter) writer = table_writer_new(job->output->tables[TABLE_ATTRIBUTES]);
+    for (size_t partition = job->items.first; partition < job->items.end; partition++) {
+        write_partition(job->output->recording, writer, partition);
+    }
+}
