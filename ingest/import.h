@@ -78,6 +78,9 @@ uint32_t import_location(Import *import, const LocationInfo *location);
 void import_redefine_process(Import *import, uint32_t id, const ProcessInfo *process);
 void import_redefine_location(Import *import, uint32_t id, const LocationInfo *location);
 
+/* Says that a location's clock has an origin of its own. Messages and collectives then place it. */
+void import_float_clock(Import *import, uint32_t location);
+
 typedef struct {
     const char *name;
     const char *category; /* a CATEGORY_ name or the trace's own; NULL: judge by the name */

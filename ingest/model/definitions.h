@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     LocationInfo info;
     uint32_t file_id;
+    bool clock_floats;
 } Location;
 
 typedef struct {

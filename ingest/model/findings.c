@@ -21,6 +21,10 @@ static const struct {
         {"missing_file", WARNING, "Files of the trace are missing",
          "The other locations are whole. Pack the whole folder, and collect the files from "
          "node-local disks."},
+    [FINDING_MALFORMED_RECORD] =
+        {"malformed_record", WARNING, "Some records break the rules of their format",
+         "They are left out, or kept as far as they can be read; the others are whole. Check the "
+         "program that wrote the file, and any edits made to it."},
     [FINDING_UNFINISHED_STATE] =
         {"unfinished_state", WARNING, "States were entered and never left",
          "Each is marked, and ends with its caller or at its location's last event. The usual "
@@ -62,6 +66,19 @@ static const struct {
     [FINDING_ASSUMED_TIME_UNIT] =
         {"assumed_time_unit", INFO, "The trace states no unit of time, so one is assumed",
          "If times look wrong, give the unit with --time-unit, or with time_unit= in an upload."},
+    [FINDING_UNPLACED_CLOCK] =
+        {"unplaced_clock", WARNING, "Nothing ties the clocks of some locations to the others",
+         "They start at 0, so times can be compared only within each. Record two clock rows from a "
+         "shared clock for each location, or a barrier."},
+    [FINDING_UNMERGED_TRACE] =
+        {"unmerged_trace", INFO, "The tracer did not merge the files of its processes",
+         "Tracedeck joined them. The run ended early, or the merge was switched off or failed."},
+    [FINDING_UNNAMED_CATEGORY] =
+        {"unnamed_category", WARNING, "The converter to SLOG-2 found no name for some events",
+         "It called them UnknownType, and could not pair them into states. Open the CLOG2 file "
+         "instead, or name them with MPE_Describe_state."},
+    [FINDING_INFERRED_NAME] = {"inferred_name", INFO, "Some states have no name in the trace",
+                               "They are named from the ids that MPE and ROMIO are known to use."},
     [FINDING_TOO_MANY_CALL_PATHS] =
         {"too_many_call_paths", INFO, "The trace has over a million different call paths",
          "Its call tree is flat, with one path a region; states and their depths are whole. "

@@ -18,8 +18,15 @@ set_target_properties(OTF2::otf2 PROPERTIES
   INTERFACE_INCLUDE_DIRECTORIES ${OTF2_INCLUDE_DIR}
   INTERFACE_LINK_LIBRARIES m)
 
+find_path(OTF_INCLUDE_DIR otf.h REQUIRED PATH_SUFFIXES open-trace-format otf)
+find_library(OTF_LIBRARY NAMES open-trace-format otf REQUIRED)
+find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ../unpack/*.c)
 add_library(readers STATIC ${sources})
+target_include_directories(readers SYSTEM PRIVATE ${OTF_INCLUDE_DIR} ${CSV_INCLUDE_DIR})
 target_link_libraries(readers
   PUBLIC ingest OTF2::otf2
-  PRIVATE PkgConfig::GLIB PkgConfig::LIBARCHIVE PkgConfig::YAJL PkgConfig::ZLIB)
+  PRIVATE PkgConfig::GLIB PkgConfig::LIBARCHIVE PkgConfig::YAJL PkgConfig::ZLIB
+    ${OTF_LIBRARY} ${CSV_LIBRARY})

@@ -18,8 +18,6 @@ static const struct {
     {MAGIC("ttcf"), FONT},
     {MAGIC("\0\1\0\0\0"), FONT},
     {MAGIC("SQLite format 3"), "an SQLite database; give the trace that it was made from"},
-    {MAGIC("CLOG-02"), "an MPE log (CLOG2)"},
-    {MAGIC("\0\nSLOG 2"), "a Jumpshot log (SLOG-2)"},
 };
 
 /* Files that Score-P leaves, by the end of their name, the most telling first. */

@@ -1,11 +1,12 @@
-/* The trace formats that we read. A new one is a reader and a row in formats.c. */
+/* The trace formats that we read. A new one is a folder that defines a TraceFormat, and a row in
+ * formats.c. */
 #pragma once
 
 #include "ingest/readers/input_file.h"
 #include "ingest/readers/readers.h"
 
 typedef struct {
-    const char *name; /* as people know it */
+    const char *name; /* as people know it; NULL for another form of a named format */
 
     /* Whether a file is what one opens: a whole trace, an anchor, or one rank's file. */
     bool (*probe)(const FileHead *head);
@@ -26,10 +27,22 @@ typedef struct {
     bool has_part_folder;   /* NAME.EXTENSION has its parts in NAME/, where nobody need search */
 } TraceFormat;
 
-/* The format whose probe, or probe_part, a file passes, or NULL. Of two formats in one input, the
- * one at the lower address is preferred. */
+extern const TraceFormat OTF2_FORMAT;
+extern const TraceFormat OTF_FORMAT;
+extern const TraceFormat UNUNIFIED_OTF_FORMAT;
+extern const TraceFormat CLOG2_FORMAT;
+extern const TraceFormat CLOG2_SPILL_FORMAT;
+extern const TraceFormat SLOG2_FORMAT;
+extern const TraceFormat PAJE_FORMAT;
+extern const TraceFormat CHROME_FORMAT;
+extern const TraceFormat CSV_FORMAT;
+
+/* The format whose probe, or probe_part, a file passes, or NULL. */
 const TraceFormat *format_of_trace(const FileHead *head);
 const TraceFormat *format_of_part(const FileHead *head);
+
+/* Of two formats in one input, the one with the lower number is taken. */
+size_t format_preference(const TraceFormat *format);
 
 /* The names of all formats, joined with commas. */
 char *format_names(void);

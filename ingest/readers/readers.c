@@ -21,7 +21,7 @@ static int compare_candidates(const void *left, const void *right, void *anchor)
         return strlen(a->file->name) < strlen(b->file->name) ? -1 : 1;
     }
     if (a->format != b->format) {
-        return a->format < b->format ? -1 : 1;
+        return format_preference(a->format) < format_preference(b->format) ? -1 : 1;
     }
     if (has_usual_name(a) != has_usual_name(b)) {
         return has_usual_name(a) ? -1 : 1;

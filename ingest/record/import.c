@@ -55,6 +55,10 @@ uint32_t import_location(Import *import, const LocationInfo *location) {
     return id;
 }
 
+void import_float_clock(Import *import, uint32_t location) {
+    definitions_location(&import->recording->definitions, location)->clock_floats = true;
+}
+
 uint32_t import_region(Import *import, const RegionInfo *region) {
     bool is_new = false;
     return definitions_add_region(&import->recording->definitions, region, &is_new);

@@ -9,6 +9,7 @@ import { bytes, Report } from "./lib/report.js";
 import { QUICK_DIVISOR } from "./lib/traces.js";
 import { Workspace } from "./lib/workspace.js";
 import * as billion from "./sections/billion.js";
+import * as formats from "./sections/formats.js";
 import * as groupBy from "./sections/group-by.js";
 import * as ingest from "./sections/ingest.js";
 import * as needle from "./sections/needle.js";
@@ -17,10 +18,10 @@ import * as peers from "./sections/peers.js";
 import * as queries from "./sections/queries.js";
 import * as viewers from "./sections/viewers.js";
 
-const USUAL = { ingest, peers, "group-by": groupBy, queries, needle, viewers, page };
+const USUAL = { ingest, peers, "group-by": groupBy, queries, needle, viewers, page, formats };
 const SECTIONS = { ...USUAL, billion };
 
-const USAGE = `Usage: tests/bench/run [SECTION...] [--quick] [--keep DIR] [--runs N]
+const USAGE = `Usage: tests/bench/run [SECTION...] [--quick] [--keep DIR] [--runs N] [--only TEXT]
 
 ${Object.entries(SECTIONS)
   .map(([name, section]) => `  ${name.padEnd(12)}${section.title}`)
@@ -30,7 +31,8 @@ With no SECTION, all but billion.
 
   --quick     Traces 1/${QUICK_DIVISOR} of the size, to try the benchmark out
   --keep DIR  Keep the traces there for the next run, and work there (default: under ${tmpdir()})
-  --runs N    Time each program N times and take the best (default: 3)`;
+  --runs N    Time each program N times and take the best (default: 3)
+  --only TEXT In formats, only the traces whose name holds this`;
 
 function readOptions() {
   const { values, positionals } = parseArgs({
@@ -39,6 +41,7 @@ function readOptions() {
       help: { type: "boolean" },
       quick: { type: "boolean" },
       keep: { type: "string" },
+      only: { type: "string", default: "" },
       runs: { type: "string", default: "3" },
     },
   });

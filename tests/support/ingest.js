@@ -11,7 +11,15 @@ import { buildFolder, scratchFolder } from "./folders.js";
 export const ingestProgram = join(buildFolder, "tracedeck-ingest");
 const EXIT_REFUSED = 1;
 const MAX_OUTPUT_BYTES = 1 << 28;
-const EVENT_TABLES = ["states", "messages", "unmatched_messages", "counter_samples", "collectives"];
+const EVENT_TABLES = [
+  "states",
+  "messages",
+  "unmatched_messages",
+  "counter_samples",
+  "collectives",
+  "activities",
+  "state_attributes",
+];
 
 export class TraceFile {
   constructor(path) {

@@ -1,7 +1,6 @@
 /* Reads an OTF2 trace: the anchor NAME.otf2, the global definitions NAME.def, and in the folder
  * NAME a file of definitions and one of events for each location. */
-#include "ingest/readers/otf2/otf2_format.h"
-
+#include "ingest/readers/formats.h"
 #include "ingest/readers/otf2/communicators.h"
 #include "ingest/readers/otf2/framing.h"
 #include "ingest/readers/otf2/location_files.h"
@@ -18,13 +17,12 @@ enum {
     ANCHOR_MAGIC_OFFSET = 2
 };
 
-bool otf2_format_probe_part(const FileHead *head) {
+static bool probe_part(const FileHead *head) {
     return framing_has_header(head->bytes, head->size);
 }
 
-bool otf2_format_probe(const FileHead *head) {
-    return otf2_format_probe_part(head) &&
-           head->size >= ANCHOR_MAGIC_OFFSET + sizeof ANCHOR_MAGIC &&
+static bool probe_anchor(const FileHead *head) {
+    return probe_part(head) && head->size >= ANCHOR_MAGIC_OFFSET + sizeof ANCHOR_MAGIC &&
            memcmp(head->bytes + ANCHOR_MAGIC_OFFSET, ANCHOR_MAGIC, sizeof ANCHOR_MAGIC) == 0;
 }
 
@@ -51,7 +49,7 @@ static char *find_stem(const char *anchor_path) {
     return is_renamed ? g_steal_pointer(&usual) : g_steal_pointer(&stem);
 }
 
-void otf2_format_add_companions(const InputFile *anchor, GPtrArray *paths) {
+static void add_companions(const InputFile *anchor, GPtrArray *paths) {
     g_autofree char *stem = find_stem(anchor->path);
     g_autofree char *folder = g_path_get_dirname(stem);
     g_autofree char *name = g_path_get_basename(stem);
@@ -166,7 +164,7 @@ static bool refuse_without_events(const Otf2Trace *trace, GError **error) {
         trace->stem_name);
 }
 
-bool otf2_format_read(const GPtrArray *files, const ReadOptions *options, Import *import,
+static bool read_otf2(const GPtrArray *files, const ReadOptions *options, Import *import,
                       GError **error) {
     g_autoptr(Otf2Trace) trace = locate_trace(files->pdata[0], options->scratch, import, error);
     if (!trace || !read_definitions(trace, error)) {
@@ -186,3 +184,17 @@ bool otf2_format_read(const GPtrArray *files, const ReadOptions *options, Import
     return import_read_locations(import, otf2_read_location, trace, error) &&
            (trace->has_events || refuse_without_events(trace, error));
 }
+
+const TraceFormat OTF2_FORMAT = {
+    .name = "OTF2",
+    .probe = probe_anchor,
+    .probe_part = probe_part,
+    .parts_alone =
+        "There are parts of an OTF2 trace here, but no anchor file (such as traces.otf2). If "
+        "the run has one, give or pack the whole folder that holds it. If not, the run was "
+        "killed or crashed before it wrote its trace: run it again, and let it end normally.",
+    .read = read_otf2,
+    .add_companions = add_companions,
+    .usual_name = "traces.otf2",
+    .has_part_folder = true,
+};

@@ -16,14 +16,14 @@ import { join, resolve } from "node:path";
 import { built, measure, measureInTurn, stopAll } from "./programs.js";
 import { bytes, MIB, progress } from "./report.js";
 import { Server } from "./server.js";
-import { listTraces } from "./traces.js";
+import { listTraces, QUICK_DIVISOR } from "./traces.js";
 
 // Upper estimates, in bytes an event.
 const ARCHIVE_BYTES = 16;
 const INGEST_BYTES = 40;
 const LIBRARY_BYTES = 30;
 
-function folderSize(folder) {
+export function folderSize(folder) {
   let size = 0;
   for (const entry of readdirSync(folder, { withFileTypes: true })) {
     const path = join(folder, entry.name);
@@ -39,13 +39,15 @@ export class Workspace {
   #runs;
   #ingests = new Map();
 
-  constructor({ quick, keep, runs }) {
+  constructor({ quick, keep, runs, only }) {
     const parent = resolve(keep ?? tmpdir());
     mkdirSync(parent, { recursive: true });
     this.#traces = listTraces(quick);
     this.#scratch = mkdtempSync(join(parent, "tracedeck-bench-"));
     this.#kept = keep ? parent : this.#scratch;
     this.#runs = runs;
+    this.scale = quick ? 1 / QUICK_DIVISOR : 1;
+    this.only = only;
     process.on("exit", () => {
       stopAll();
       rmSync(this.#scratch, { recursive: true, force: true, maxRetries: 5 });

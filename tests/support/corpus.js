@@ -1,34 +1,17 @@
-// Real traces give the figures that their formats' own tools report.
+// Checks that real traces give the figures that their formats' own tools report.
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, test } from "node:test";
-import { corpusPath, needsCorpus } from "../support/folders.js";
-import { ingest, refusal } from "../support/ingest.js";
+import { corpusPath, needsCorpus } from "./folders.js";
+import { ingest, refusal } from "./ingest.js";
 
 const EXPECTED = ".expected.json";
 
-// One row a folder of the corpus.
-//   refusals     the cause that must be named, for each unreadable trace
-//   records      the format's records that each become one row of a table
-//   otherShown   those that are shown in another way; all the rest must be counted as ignored
-const FORMATS = [
-  {
-    folder: "otf2",
-    refusals: {
-      "eztrace-killed": /no anchor file.*killed/s,
-      "lo2s-aborted": /defines no location/,
-      "scorep-definitions-only": /event files \(traces\/\*\.evt\) are missing/,
-    },
-    records: { ENTER: "states", MPI_COLLECTIVE_END: "collectives" },
-    otherShown: /^(LEAVE|METRIC|MPI_(I?SEND|I?RECV|COLLECTIVE).*)$/,
-  },
-];
-
-function assertNear(actual, expected, tolerance, what) {
+export function assertNear(actual, expected, tolerance, what) {
   assert.ok(Math.abs(actual - expected) <= tolerance, `${what} is ${actual}, not ${expected}`);
 }
 
-function checkCount(sql) {
+export function checkCount(sql) {
   return (trace, expected) => assert.equal(trace.value(sql), expected);
 }
 
@@ -95,68 +78,39 @@ function checkTrace(format, name, path, expected) {
     assert.match(refusal(path), format.refusals[name]);
     return;
   }
-  const trace = ingest(path, "--clocks", "recorded", ...(anchor ? ["--anchor", anchor] : []));
+  const options = [...(format.options ?? []), ...(anchor ? ["--anchor", anchor] : [])];
+  const trace = ingest(path, "--clocks", "recorded", ...options);
   for (const [figure, value] of Object.entries(figures)) {
-    assert.ok(FIGURES[figure], `there is no check for ${figure}`);
-    FIGURES[figure](trace, value, format);
+    const check = format.figures?.[figure] ?? FIGURES[figure];
+    assert.ok(check, `there is no check for ${figure}`);
+    check(trace, value, format);
   }
-  const lonely = trace.value("SELECT count(*) FROM unmatched_messages WHERE NOT is_send");
-  assert.equal(lonely, 0, "receives with no send");
+  format.check?.(trace, name);
   assert.equal(trace.value("PRAGMA integrity_check"), "ok");
   assert.deepEqual(trace.rows("PRAGMA foreign_key_check"), []);
 }
 
-for (const format of FORMATS) {
+/**
+ * One test for each trace in a folder of the corpus. `format` has:
+ *   folder
+ *   options     for the ingest
+ *   refusals    the cause that must be named, for each unreadable trace
+ *   records     the format's records that each become one row of a table
+ *   otherShown  those that are shown in another way; all the rest must be counted as ignored
+ *   figures     checks for figures that are particular to the format
+ *   adjust      (expected, name): the figures where we rightly differ from the format's tools
+ *   check       (trace, name): what else must hold
+ */
+export function describeCorpus(format) {
   describe(`the ${format.folder} corpus`, needsCorpus, () => {
     const files = readdirSync(corpusPath(format.folder));
     const pathOf = (file) => corpusPath(`${format.folder}/${file}`);
     for (const answers of files.filter((file) => file.endsWith(EXPECTED))) {
       const name = answers.slice(0, -EXPECTED.length);
       const input = files.find((file) => file.startsWith(`${name}.`) && file !== answers);
-      const expected = JSON.parse(readFileSync(pathOf(answers), "utf8"));
+      const recorded = JSON.parse(readFileSync(pathOf(answers), "utf8"));
+      const expected = format.adjust?.(recorded, name) ?? recorded;
       test(name, () => checkTrace(format, name, pathOf(input), expected));
     }
   });
 }
-
-describe("the irregular corpus", needsCorpus, () => {
-  const open = (name) => ingest(corpusPath(`${name}.tar.gz`), "--clocks", "recorded");
-
-  test("a cut-off file gives the start of what the whole file would", () => {
-    const trace = open("irregular/otf2-cut-off");
-    const regionsOn = (at) => trace.column(`SELECT region FROM states WHERE location = ${at}`);
-    const [whole, cut] = [regionsOn(0), regionsOn(1)];
-    const keptShare = 20_000 / 47_974; // of the file's bytes
-    assertNear(cut.length / whole.length, keptShare, 0.01, "the share of states kept");
-    assert.equal(trace.value("SELECT sum(unfinished) FROM states WHERE location = 0"), 0);
-    assert.equal(trace.findings().truncated_input, 1);
-    assert.match(trace.findingText("truncated_input"), /traces\/1\.evt/);
-  });
-
-  test("with recorded clocks, backward messages stay and are counted", () => {
-    const trace = open("irregular/otf2-skewed");
-    const counts = trace.rows("SELECT count(*), sum(receive_ns < send_ns) FROM messages");
-    assert.deepEqual(counts, [[1600, 800]]);
-    assert.equal(trace.findings().backward_message, 800);
-  });
-
-  test("broken counters keep their raw samples", () => {
-    const trace = open("irregular/otf2-broken-counters");
-    const of = (figure, counter) =>
-      trace.value(`SELECT ${figure} FROM named_samples WHERE counter = '${counter}'`);
-    assert.equal(of("max(value) * 1e9 / max(time_ns)", "PAPI_TOT_CYC"), 2e9);
-    assert.equal(of("max(value)", "PAPI_FP_INS"), 140486078337560);
-    assert.equal(of("sum(value IS NULL)", "power"), 1);
-    assert.ok(trace.column("SELECT name FROM counters").includes("PAPI_L3_TCM"));
-  });
-
-  test("of two anchors, traces.otf2 is taken and the other is named", () => {
-    const trace = open("otf2/casita-two-anchors");
-    assert.equal(trace.value("SELECT count(*) FROM counter_samples"), 0);
-    assert.match(trace.findingText("several_traces"), /casita\.otf2/);
-  });
-
-  test("EZTrace's unaligned clocks give 13 backward messages", () => {
-    assert.equal(open("otf2/eztrace-halo").findings().backward_message, 13);
-  });
-});
