@@ -4,7 +4,7 @@ file(GLOB programs CONFIGURE_DEPENDS *_test.c)
 list(FILTER helpers EXCLUDE REGEX "_test\\.c$")
 
 add_library(unit_helpers STATIC ${helpers})
-target_link_libraries(unit_helpers PUBLIC ingest query)
+target_link_libraries(unit_helpers PUBLIC readers query)
 
 foreach(program ${programs})
   get_filename_component(name ${program} NAME_WE)

@@ -1,0 +1,16 @@
+/* Reads decimal text exactly, with no double in between. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum {
+    DECIMAL_OK,
+    DECIMAL_MALFORMED,
+    DECIMAL_OVERFLOW,
+} DecimalStatus;
+
+/* Sets `value` to the number times ten to the `power`, with halves rounded away from zero: "1.5"
+ * microseconds with a power of 3 are 1500 nanoseconds. All `length` bytes must be one number, such
+ * as "12", "-.5", "+3." or "1.25E-7", with no spaces. A failure leaves `value` as it was. */
+DecimalStatus decimal_parse(const char *text, size_t length, int power, int64_t *value);
