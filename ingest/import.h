@@ -49,7 +49,7 @@ void import_dialect(Import *import, Dialect dialect);
 
 uint32_t import_system_node(Import *import, uint32_t parent, const char *name, const char *class);
 
-/* Processes are shown by rank, then those without one by name. */
+/* Processes are shown by rank, then those without one by name; see import_order_process. */
 typedef struct {
     const char *name;
     int64_t rank;         /* negative for none */
@@ -57,6 +57,9 @@ typedef struct {
 } ProcessInfo;
 
 uint32_t import_process(Import *import, const ProcessInfo *process);
+
+/* Orders the processes that have the same rank, or none, whatever their names. The default is 0. */
+void import_order_process(Import *import, uint32_t id, int64_t order);
 
 typedef enum {
     LOCATION_THREAD,
@@ -153,6 +156,7 @@ typedef struct {
     uint32_t communicator; /* or NO_ID */
     int32_t tag;
     bool has_request; /* non-blocking */
+    bool is_optional; /* it need have no partner, and is then dropped */
     uint64_t request;
     int64_t bytes;
     /* Not 0: the two ends name no peer, and belong together by this id or hash, of which the low 62

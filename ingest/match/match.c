@@ -67,9 +67,12 @@ static int64_t change_surplus_size(Matcher *matcher, int64_t bytes, int64_t chan
 static void leave_over(Matcher *matcher, Side *side) {
     MessageEnd end = end_stream_take(&side->ends);
     uint32_t peer = message_end_peer(&end, side->is_send);
-    add_link(matcher, matcher->matches->unmatched, &end,
-             (Link){.peer = peer, .is_send = side->is_send});
-    finding_tally_add(&matcher->unmatched, message_end_location(&end), end.time);
+    const Bitset *optional = &end_stream_location(&side->ends, &end)->optional_ends;
+    if (!bitset_has(optional, message_end_number(&end))) {
+        add_link(matcher, matcher->matches->unmatched, &end,
+                 (Link){.peer = peer, .is_send = side->is_send});
+        finding_tally_add(&matcher->unmatched, message_end_location(&end), end.time);
+    }
     matcher->surplus--;
     if (matcher->sizes_agree) {
         change_surplus_size(matcher, end.bytes, -1);

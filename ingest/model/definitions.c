@@ -106,9 +106,15 @@ static int compare_processes(const Definitions *definitions, uint32_t a, uint32_
     const ProcessInfo *first = &definitions_process(definitions, a)->info;
     const ProcessInfo *second = &definitions_process(definitions, b)->info;
     int order = order_of(first->rank < 0, second->rank < 0);
+    if (order == 0 && first->rank >= 0) {
+        order = order_of(first->rank, second->rank);
+    }
     if (order == 0) {
-        order = first->rank < 0 ? strverscmp(first->name, second->name)
-                                : order_of(first->rank, second->rank);
+        order = order_of(definitions_process(definitions, a)->order,
+                         definitions_process(definitions, b)->order);
+    }
+    if (order == 0 && first->rank < 0) {
+        order = strverscmp(first->name, second->name);
     }
     return order != 0 ? order : order_of(a, b);
 }

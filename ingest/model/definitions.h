@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     ProcessInfo info;
+    int64_t order;
     uint32_t file_id;
     uint32_t first_location; /* as an id in the file; NO_ID if it has none */
 } Process;

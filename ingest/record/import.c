@@ -42,6 +42,10 @@ uint32_t import_process(Import *import, const ProcessInfo *process) {
     return id;
 }
 
+void import_order_process(Import *import, uint32_t id, int64_t order) {
+    definitions_process(&import->recording->definitions, id)->order = order;
+}
+
 void import_redefine_location(Import *import, uint32_t id, const LocationInfo *location) {
     Definitions *definitions = &import->recording->definitions;
     LocationInfo *kept = &definitions_location(definitions, id)->info;

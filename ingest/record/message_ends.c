@@ -101,6 +101,9 @@ static void add_end(const EndRecorder *recorder, const Request *request,
         .time = context->time,
         .bytes = event->bytes,
     };
+    if (event->is_optional) {
+        bitset_add(&context->recorded->optional_ends, request->number);
+    }
     uint64_t sender = event->link != 0 ? end.processes : key_high(end.processes);
     shuffle_add(request->is_send ? recording->sends : recording->receives, context->worker,
                 key_hash(sender) % SHUFFLE_PARTITIONS, &end);

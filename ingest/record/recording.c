@@ -33,6 +33,7 @@ static void location_clear(RecordedLocation *location) {
     bitset_clear(&location->unfinished);
     bitset_clear(&location->outliving);
     bitset_clear(&location->cancelled);
+    bitset_clear(&location->optional_ends);
     bitset_clear(&location->lost_sends);
     bitset_clear(&location->lost_receives);
 }

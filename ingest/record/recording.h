@@ -31,6 +31,7 @@ typedef struct {
     Bitset outliving;  /* those that are left after a state that was open at their entry */
 
     Bitset cancelled;  /* message ends, by their number on this location */
+    Bitset optional_ends;
     Bitset lost_sends; /* non-blocking calls that were never seen to complete */
     Bitset lost_receives;
 
