@@ -79,6 +79,10 @@ static const struct {
          "instead, or name them with MPE_Describe_state."},
     [FINDING_INFERRED_NAME] = {"inferred_name", INFO, "Some states have no name in the trace",
                                "They are named from the ids that MPE and ROMIO are known to use."},
+    [FINDING_OVER_LIMIT] =
+        {"over_limit", WARNING, "The trace passes a limit that bounds the memory for reading it",
+         "The rest is whole. Record less, put what varies into arguments and not into names, and "
+         "end what is begun."},
     [FINDING_TOO_MANY_CALL_PATHS] =
         {"too_many_call_paths", INFO, "The trace has over a million different call paths",
          "Its call tree is flat, with one path a region; states and their depths are whole. "

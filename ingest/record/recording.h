@@ -30,9 +30,9 @@ typedef struct {
     Bitset unfinished; /* states, counted from 0 in order of entry, that are never left */
     Bitset outliving;  /* those that are left after a state that was open at their entry */
 
-    Bitset cancelled;  /* message ends, by their number on this location */
-    Bitset optional_ends;
-    Bitset lost_sends; /* non-blocking calls that were never seen to complete */
+    Bitset cancelled;     /* message ends, by their number on this location */
+    Bitset optional_ends; /* those that need no partner */
+    Bitset lost_sends;    /* non-blocking calls that were never seen to complete */
     Bitset lost_receives;
 
     SpoolRun *collectives; /* RecordedCollective */

@@ -1,8 +1,155 @@
-/* Holds the place of a reader: no file passes this probe yet. */
+/* Chrome's trace-event JSON. All such files of an input are one trace, such as one file a rank. */
+#include "ingest/base/keys.h"
+#include "ingest/readers/chrome/document.h"
+#include "ingest/readers/chrome/events.h"
+#include "ingest/readers/chrome/outline.h"
 #include "ingest/readers/formats.h"
 
-static bool probe(const FileHead *head G_GNUC_UNUSED) {
-    return false;
+#include <inttypes.h>
+
+static const char FORMAT[] = "chrome";
+
+enum {
+    TICKS_PER_SECOND = 1000000000,
+    MAX_THREADS = 200000, /* processes count too */
+};
+
+typedef struct {
+    Import *import;
+    Names *names;
+    bool has_several_files;
+    GHashTable *hosts; /* by name: the system node */
+    GHashTable *ranks; /* of the files so far */
+    int64_t base_ns;   /* the first that a file gave */
+    size_t threads;    /* of the files so far */
+    int64_t shown;
+    int64_t untimed;
+    char *damage; /* the first */
+
+    /* Of the current file. */
+    FileFacts facts;
+    Translator translator;
+} Reading;
+
+static bool probe(const FileHead *head) {
+    return outline_of(head) != OUTLINE_OTHER;
 }
 
-const TraceFormat CHROME_FORMAT = {.probe = probe};
+/* A file that states no base, perhaps because its end is lost, most likely shares the first's. */
+static int64_t offset_of_file(Reading *reading) {
+    int64_t base = reading->facts.base_ns;
+    if (base <= 0) {
+        return 0;
+    }
+    reading->base_ns = reading->base_ns > 0 ? reading->base_ns : base;
+    return base - reading->base_ns;
+}
+
+static bool take_record(void *context, const Record *record) {
+    Reading *reading = context;
+    reading->translator.offset_ns = offset_of_file(reading);
+    translator_add(&reading->translator, record);
+    return reading->threads + threads_count(reading->translator.threads) <= MAX_THREADS;
+}
+
+static uint32_t host_of_file(Reading *reading) {
+    const char *name = reading->facts.host;
+    gpointer id = GUINT_TO_POINTER(NO_ID);
+    if (name && !g_hash_table_lookup_extended(reading->hosts, name, NULL, &id)) {
+        id = GUINT_TO_POINTER(import_system_node(reading->import, NO_ID, name, "node"));
+        g_hash_table_insert(reading->hosts, g_strdup(name), id);
+    }
+    return GPOINTER_TO_UINT(id);
+}
+
+static char *label_of_file(Reading *reading, const InputFile *file) {
+    int64_t rank = reading->facts.rank;
+    if (rank >= 0 && g_hash_table_add(reading->ranks, GSIZE_TO_POINTER(rank))) {
+        return g_strdup_printf("Rank %" PRId64, rank);
+    }
+    return reading->has_several_files ? path_without_extension(input_file_basename(file)) : NULL;
+}
+
+static void define_file(Reading *reading, const InputFile *file) {
+    g_autofree char *label = label_of_file(reading, file);
+    Placement placement = {label, reading->facts.rank, host_of_file(reading),
+                           (int64_t)reading->threads};
+    threads_define(reading->translator.threads, &placement);
+    if (reading->facts.producer) {
+        import_describe(reading->import, FORMAT, reading->facts.producer, TICKS_PER_SECOND);
+    }
+}
+
+static void read_file(Reading *reading, const InputFile *file, guint number) {
+    Import *import = reading->import;
+    g_autoptr(Threads) threads = threads_new(import);
+    g_autoptr(AsyncSpans) spans = async_spans_new(import);
+    Translator *translator = &reading->translator;
+    *translator = (Translator){import, reading->names, threads, spans, .file_number = number};
+
+    g_autofree char *damage = document_read(file, import, &reading->facts, take_record, reading);
+    translator_finish(translator);
+    define_file(reading, file);
+    g_free(reading->facts.host);
+    reading->threads += threads_count(threads);
+    reading->shown += translator->shown;
+    reading->untimed += translator->faults[FAULT_NO_TIME];
+    if (damage) {
+        import_report(import, FINDING_TRUNCATED_INPUT, damage, 1);
+        reading->damage = reading->damage ? reading->damage : g_steal_pointer(&damage);
+    } else if (translator->shown == 0) {
+        g_autofree char *detail = g_strdup_printf("%s, which has no events to show", file->name);
+        import_report(import, FINDING_IGNORED_RECORD, detail, 1);
+    }
+}
+
+static bool check_reading(const Reading *reading, GError **error) {
+    if (reading->threads > MAX_THREADS) {
+        return ingest_refuse(error,
+                             "The trace has over %d processes and threads, which is the limit. "
+                             "Write short tasks as async events, not each with its own \"tid\".",
+                             MAX_THREADS);
+    }
+    if (reading->shown > 0) {
+        return true;
+    }
+    if (reading->damage) {
+        return ingest_refuse(error,
+                             "This Chrome JSON trace is cut short or damaged before any event that "
+                             "can be shown: %s.",
+                             reading->damage);
+    }
+    if (reading->untimed > 0) {
+        return ingest_refuse(error, "No event of this Chrome JSON trace has a usable time. \"ts\" "
+                                    "must be a number of microseconds, below 9e15.");
+    }
+    return ingest_refuse(error, "This seems to be a Chrome JSON trace, but it holds no slices, "
+                                "instants, flows or counters. Check that tracing was switched on "
+                                "while the program ran.");
+}
+
+static bool read_files(const GPtrArray *files, const ReadOptions *options G_GNUC_UNUSED,
+                       Import *import, GError **error) {
+    import_describe(import, FORMAT, NULL, TICKS_PER_SECOND);
+    import_dialect(import, (Dialect){.drops_stray_leaves = true, .peers_are_exact = true});
+    import_begin_events(import, EVENTS_IN_ANY_ORDER);
+
+    g_autoptr(GHashTable) hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) ranks = key_table_new(NULL);
+    Reading reading = {import, names_new(import), files->len > 1, hosts, .ranks = ranks};
+    for (guint i = 0; i < files->len && reading.threads <= MAX_THREADS; i++) {
+        read_file(&reading, files->pdata[i], i);
+    }
+    names_report(reading.names);
+    names_free(reading.names);
+    bool is_usable = check_reading(&reading, error);
+    g_free(reading.damage);
+    return is_usable && import_finish_events(import, error);
+}
+
+const TraceFormat CHROME_FORMAT = {
+    .name = "Chrome JSON",
+    .probe = probe,
+    .read = read_files,
+    .joins_files = true,
+};

@@ -1,0 +1,272 @@
+#include "ingest/readers/chrome/events.h"
+
+#include "ingest/readers/chrome/arguments.h"
+#include "ingest/readers/chrome/times.h"
+#include "ingest/readers/decimal.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A record that is being translated. */
+typedef struct {
+    Translator *translator;
+    const Record *record;
+    Microseconds recorded;
+    int64_t time;
+    Row *row;
+} Moment;
+
+static const char *attributes_of(const Record *record) {
+    return record_has(record, FIELD_ARGUMENTS) ? record_text(record, FIELD_ARGUMENTS) : NULL;
+}
+
+static void add_event(const Moment *moment, Event event) {
+    event.time = moment->time;
+    moment->row->latest = MAX(moment->row->latest, moment->time);
+    import_event(moment->translator->import, moment->row->location, &event);
+}
+
+/* FNV-1a, with each text's terminator. */
+static uint64_t hash_field(uint64_t hash, const Record *record, Field field) {
+    const uint64_t prime = 0x100000001b3;
+    for (const char *c = record_text(record, field); *c; c++) {
+        hash = (hash ^ (unsigned char)*c) * prime;
+    }
+    return hash * prime;
+}
+
+static uint64_t hash_of_file(const Translator *translator) {
+    const uint64_t offset_basis = 0xcbf29ce484222325;
+    return offset_basis * (2 * translator->file_number + 1);
+}
+
+/* What the ends of a flow or an async span share. A plain id holds in one process or in all. */
+static uint64_t key_of(const Moment *moment, bool plain_id_is_local) {
+    static const Field SHARED[] = {FIELD_CATEGORY, FIELD_NAME,     FIELD_ID_SCOPE,
+                                   FIELD_ID,       FIELD_LOCAL_ID, FIELD_GLOBAL_ID};
+    const Record *record = moment->record;
+    uint64_t hash = hash_of_file(moment->translator);
+    for (size_t i = 0; i < G_N_ELEMENTS(SHARED); i++) {
+        hash = hash_field(hash, record, SHARED[i]);
+    }
+    bool is_local = record_has(record, FIELD_LOCAL_ID) ||
+                    (plain_id_is_local && !record_has(record, FIELD_GLOBAL_ID));
+    return is_local ? hash_field(hash, record, FIELD_PID) : hash;
+}
+
+static void add_flow_end(const Moment *moment, EventKind kind, uint64_t key, bool is_optional) {
+    MessageEvent end = {NO_ID, NO_ID, .is_optional = is_optional, .link = MAX(key, 1)};
+    add_event(moment, (Event){kind, .message = end});
+}
+
+/* A step ends one arrow, and begins the next if there is one. PyTorch writes one end of an "ac2g"
+ * flow for each runtime call, also for those that launch nothing. */
+static void add_flow(const Moment *moment, char phase) {
+    uint64_t key = key_of(moment, false);
+    bool is_optional = g_str_equal(record_text(moment->record, FIELD_CATEGORY), "ac2g");
+    if (phase != 's') {
+        add_flow_end(moment, EVENT_RECEIVE, key, is_optional);
+    }
+    if (phase != 'f') {
+        add_flow_end(moment, EVENT_SEND, key, is_optional || phase == 't');
+    }
+}
+
+/* The newer form of flows, in which slices name their flow themselves. */
+static void add_bound_flow(const Moment *moment) {
+    const Record *record = moment->record;
+    uint64_t key = hash_field(hash_of_file(moment->translator), record, FIELD_BIND_ID);
+    bool arrives = record_has(record, FIELD_FLOW_IN);
+    if (arrives) {
+        add_flow_end(moment, EVENT_RECEIVE, key, false);
+    }
+    if (record_has(record, FIELD_FLOW_OUT)) {
+        add_flow_end(moment, EVENT_SEND, key, arrives);
+    }
+}
+
+static uint32_t region_of(const Moment *moment) {
+    Translator *translator = moment->translator;
+    return names_region(translator->names, moment->record,
+                        threads_work(translator->threads, moment->record));
+}
+
+/* Chrome gives a slice that has not ended no length, and Perfetto gives it -1. */
+static bool is_unfinished(const Record *record) {
+    return !record_has(record, FIELD_DURATION) ||
+           g_str_equal(record_text(record, FIELD_DURATION), "-1");
+}
+
+static int64_t duration_of(const Moment *moment) {
+    Microseconds duration;
+    if (!record_microseconds(moment->record, FIELD_DURATION, &duration) || duration.ns < 0) {
+        moment->translator->faults[FAULT_BAD_DURATION]++;
+        return 0;
+    }
+    return MAX(rounded_duration(moment->recorded, duration), 0);
+}
+
+static void add_slice(const Moment *moment, char phase) {
+    const Record *record = moment->record;
+    Event event = {.attributes = attributes_of(record)};
+    if (phase == 'E') {
+        event.kind = EVENT_LEAVE;
+        event.region = record_has(record, FIELD_NAME) ? region_of(moment) : NO_ID;
+    } else if (phase == 'B' || is_unfinished(record)) {
+        event.kind = EVENT_ENTER;
+        event.region = region_of(moment);
+    } else {
+        event.kind = EVENT_STATE;
+        event.state = (StateEvent){region_of(moment), duration_of(moment)};
+        int64_t end = 0;
+        if (!__builtin_add_overflow(moment->time, event.state.duration, &end)) {
+            moment->row->latest = MAX(moment->row->latest, end);
+        }
+    }
+    add_event(moment, event);
+    moment->row->is_gpu = moment->row->is_gpu || is_gpu_work(record);
+    if (record_has(record, FIELD_BIND_ID)) {
+        add_bound_flow(moment);
+    }
+}
+
+static void add_instant(const Moment *moment) {
+    ActivityEvent instant = {ACTIVITY_INSTANT, NO_ID, moment->time, .bytes = -1,
+                             .name = record_text(moment->record, FIELD_NAME)};
+    add_event(moment, (Event){EVENT_ACTIVITY, .activity = instant,
+                              .attributes = attributes_of(moment->record)});
+}
+
+static void add_span_end(const Moment *moment, bool is_begin) {
+    SpanEnd end = {
+        .key = key_of(moment, true),
+        .is_begin = is_begin,
+        .time = moment->time,
+        .row = moment->row,
+        .name = record_text(moment->record, FIELD_NAME),
+        .arguments = record_text(moment->record, FIELD_ARGUMENTS),
+    };
+    moment->row->latest = MAX(moment->row->latest, moment->time);
+    async_spans_add(moment->translator->spans, &end);
+}
+
+static void add_sample(void *context, const char *argument, const char *value) {
+    const Moment *moment = context;
+    SampleEvent sample = {.location = NO_ID};
+    sample.is_integer = !strpbrk(value, ".eE") &&
+                        decimal_parse(value, strlen(value), 0, &sample.integer) == DECIMAL_OK;
+    if (!sample.is_integer) {
+        char *end = NULL;
+        double real = g_ascii_strtod(value, &end);
+        if (end == value || *end) {
+            moment->translator->faults[FAULT_BAD_SAMPLE]++;
+            return;
+        }
+        sample.real = isfinite(real) ? real : NAN;
+    }
+    sample.counter =
+        names_counter(moment->translator->names, moment->record, argument, moment->row->location);
+    if (sample.counter != NO_ID) {
+        add_event(moment, (Event){EVENT_SAMPLE, .sample = sample});
+    }
+}
+
+/* Only what happens on a thread makes it a location. */
+static Row *row_of(Threads *threads, const Record *record, char phase) {
+    char scope = phase == 'i' || phase == 'I' ? *record_text(record, FIELD_INSTANT_SCOPE) : 't';
+    if (scope == 'g') {
+        return threads_file_row(threads);
+    }
+    return scope == 'p' || phase == 'C' ? threads_process_row(threads, record)
+                                        : threads_row(threads, record);
+}
+
+static const char SHOWN_PHASES[] = "XBEsftbeSFiIRnTpC";
+
+static void add_shown(Moment *moment, char phase) {
+    moment->row = row_of(moment->translator->threads, moment->record, phase);
+    switch (phase) {
+    case 'X':
+    case 'B':
+    case 'E':
+        add_slice(moment, phase);
+        break;
+    case 's':
+    case 't':
+    case 'f':
+        add_flow(moment, phase);
+        break;
+    case 'b':
+    case 'S':
+        add_span_end(moment, true);
+        break;
+    case 'e':
+    case 'F':
+        add_span_end(moment, false);
+        break;
+    case 'C':
+        arguments_visit(moment->record, add_sample, moment);
+        break;
+    default: /* instants, marks, and the steps of async spans */
+        add_instant(moment);
+    }
+}
+
+static bool read_time(Moment *moment) {
+    bool is_read = record_microseconds(moment->record, FIELD_TIME, &moment->recorded);
+    return is_read && !__builtin_add_overflow(moment->recorded.ns, moment->translator->offset_ns,
+                                              &moment->time);
+}
+
+void translator_add(Translator *translator, const Record *record) {
+    char phase = *record_text(record, FIELD_PHASE);
+    Moment moment = {.translator = translator, .record = record};
+    if (record->fields[FIELD_PHASE]->len != 1 || !g_ascii_isgraph(phase)) {
+        /* Tracers put an empty object first or last, to spare themselves a comma. */
+        translator->faults[FAULT_NO_PHASE] += record_has(record, FIELD_PHASE) ||
+                                              record_has(record, FIELD_NAME) ||
+                                              record_has(record, FIELD_TIME);
+    } else if (phase == 'M') {
+        threads_describe(translator->threads, record);
+    } else if (!strchr(SHOWN_PHASES, phase)) {
+        translator->ignored[(unsigned char)phase]++;
+        if (read_time(&moment)) {
+            moment.row = threads_file_row(translator->threads);
+            add_event(&moment, (Event){.kind = EVENT_OTHER});
+        }
+    } else if (read_time(&moment)) {
+        translator->shown++;
+        add_shown(&moment, phase);
+    } else {
+        translator->faults[FAULT_NO_TIME]++;
+    }
+}
+
+static void report_ignored(Import *import, unsigned char phase, int64_t count) {
+    static const char *const KINDS[G_MAXUINT8 + 1] = {
+        ['P'] = "stack samples", ['N'] = "objects",      ['O'] = "objects",
+        ['D'] = "objects",       ['V'] = "memory dumps", ['v'] = "memory dumps",
+        ['c'] = "clock syncs",   ['('] = "contexts",     [')'] = "contexts",
+    };
+    g_autofree char *unknown = g_strdup_printf("events of phase %c", phase);
+    import_report(import, FINDING_IGNORED_RECORD, KINDS[phase] ? KINDS[phase] : unknown, count);
+}
+
+void translator_finish(Translator *translator) {
+    static const char *const FAULTS[FAULT_COUNT] = {
+        [FAULT_NO_PHASE] = "events with no phase in \"ph\"",
+        [FAULT_NO_TIME] = "events with no microseconds in \"ts\"",
+        [FAULT_BAD_DURATION] = "events whose \"dur\" is negative or no number",
+        [FAULT_BAD_SAMPLE] = "counter values that are no numbers",
+    };
+    async_spans_finish(translator->spans);
+    for (Fault fault = 0; fault < FAULT_COUNT; fault++) {
+        import_report(translator->import, FINDING_MALFORMED_RECORD, FAULTS[fault],
+                      translator->faults[fault]);
+    }
+    for (size_t phase = 0; phase < G_N_ELEMENTS(translator->ignored); phase++) {
+        if (translator->ignored[phase] > 0) {
+            report_ignored(translator->import, (unsigned char)phase, translator->ignored[phase]);
+        }
+    }
+}

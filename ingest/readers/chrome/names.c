@@ -1,0 +1,173 @@
+#include "ingest/readers/chrome/names.h"
+
+#include "ingest/base/keys.h"
+#include "ingest/model/categories.h"
+
+#include <string.h>
+
+enum {
+    MAX_REGIONS = 250000,
+    MAX_NAME_BYTES = 32 << 20, /* in all */
+    MAX_COUNTERS = 4000,
+    MAX_SERIES = 100000, /* pairs of counter and location */
+};
+
+struct Names {
+    Import *import;
+    GHashTable *regions; /* by name */
+    GHashTable *counters;
+    GHashTable *series;
+    size_t bytes;
+    GString *counter_name;
+    int64_t merged_events;
+    int64_t lost_samples;
+};
+
+typedef struct {
+    const char *recorded;
+    const char *category; /* NULL: judge by the name */
+    bool is_on_gpu;
+} KnownCategory;
+
+/* PyTorch's categories, with their capitalised spellings from before 1.12, and TAU's only one. */
+static const KnownCategory CATEGORIES[] = {
+    {"kernel", CATEGORY_GPU, true},
+    {"Kernel", CATEGORY_GPU, true},
+    {"gpu_memcpy", CATEGORY_GPU, true},
+    {"Memcpy", CATEGORY_GPU, true},
+    {"gpu_memset", CATEGORY_GPU, true},
+    {"Memset", CATEGORY_GPU, true},
+    {"cuda_sync", CATEGORY_GPU, true},
+    {"gpu_user_annotation", "user_annotation", true}, /* it repeats a name from the CPU */
+    {"cuda_runtime", CATEGORY_GPU_API, false},
+    {"cuda_driver", CATEGORY_GPU_API, false},
+    {"xpu_runtime", CATEGORY_GPU_API, false},
+    {"Trace", CATEGORY_TRACING, false},
+    {"overhead", CATEGORY_TRACING, false},
+    {"TAU", NULL, false},
+};
+
+Names *names_new(Import *import) {
+    Names *names = g_new(Names, 1);
+    *names = (Names){
+        .import = import,
+        .regions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .counters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .series = key_table_new(NULL),
+        .counter_name = g_string_new(NULL),
+    };
+    return names;
+}
+
+void names_free(Names *names) {
+    g_hash_table_unref(names->regions);
+    g_hash_table_unref(names->counters);
+    g_hash_table_unref(names->series);
+    g_string_free(names->counter_name, TRUE);
+    g_free(names);
+}
+
+static const KnownCategory *known_category(const Record *record) {
+    const char *recorded = record_text(record, FIELD_CATEGORY);
+    for (size_t i = 0; i < G_N_ELEMENTS(CATEGORIES); i++) {
+        if (*recorded == *CATEGORIES[i].recorded && g_str_equal(recorded, CATEGORIES[i].recorded)) {
+            return &CATEGORIES[i];
+        }
+    }
+    return NULL;
+}
+
+/* Other tracers have a category "kernel" too, but no streams. */
+bool is_gpu_work(const Record *record) {
+    const KnownCategory *known = known_category(record);
+    return known && known->is_on_gpu && strstr(record_text(record, FIELD_ARGUMENTS), "\"stream\":");
+}
+
+static const char *category_for(const Record *record, Work work) {
+    const KnownCategory *known = known_category(record);
+    if (known) {
+        return known->category;
+    }
+    if (work != WORK_UNKNOWN) {
+        return work == WORK_GPU ? CATEGORY_GPU : CATEGORY_GPU_API;
+    }
+    const char *by_name = category_of(record_text(record, FIELD_NAME));
+    return g_str_equal(by_name, CATEGORY_APPLICATION) ? record_text(record, FIELD_CATEGORY)
+                                                      : by_name;
+}
+
+static uint32_t id_of(GHashTable *ids, const char *name) {
+    return GPOINTER_TO_UINT(g_hash_table_lookup(ids, name)) - 1; /* NO_ID if it is absent */
+}
+
+static uint32_t remember(Names *names, GHashTable *ids, const char *name, uint32_t id) {
+    names->bytes += strlen(name);
+    g_hash_table_insert(ids, g_strdup(name), GUINT_TO_POINTER(id + 1));
+    return id;
+}
+
+static bool has_room(const Names *names, GHashTable *ids, guint limit) {
+    return g_hash_table_size(ids) < limit && names->bytes < MAX_NAME_BYTES;
+}
+
+uint32_t names_region(Names *names, const Record *record, Work work) {
+    const char *name = record_text(record, FIELD_NAME);
+    uint32_t id = id_of(names->regions, name);
+    if (id != NO_ID) {
+        return id;
+    }
+    if (!has_room(names, names->regions, MAX_REGIONS)) {
+        names->merged_events++;
+        return import_region(names->import, &(RegionInfo){.name = "Further names"});
+    }
+    RegionInfo region = {.name = name, .category = category_for(record, work)};
+    names->bytes += record->fields[FIELD_CATEGORY]->len;
+    return remember(names, names->regions, name, import_region(names->import, &region));
+}
+
+/* An id tells counters of one name apart, but Node gives all of them an id of 0. */
+static const char *counter_name(Names *names, const Record *record, const char *argument) {
+    const char *id = record_text(record, FIELD_ID);
+    g_string_assign(names->counter_name, record_text(record, FIELD_NAME));
+    if (id[strspn(id, "0x")] != '\0') {
+        g_string_append_printf(names->counter_name, "[%s]", id);
+    }
+    if (*argument) {
+        g_string_append(g_string_append_c(names->counter_name, '.'), argument);
+    }
+    return names->counter_name->str;
+}
+
+static bool admit_series(Names *names, uint32_t counter, uint32_t location) {
+    gpointer key = GSIZE_TO_POINTER(key_of_pair(counter, location));
+    if (g_hash_table_size(names->series) < MAX_SERIES) {
+        g_hash_table_add(names->series, key);
+        return true;
+    }
+    return g_hash_table_contains(names->series, key);
+}
+
+uint32_t names_counter(Names *names, const Record *record, const char *argument,
+                       uint32_t location) {
+    const char *name = counter_name(names, record, argument);
+    uint32_t id = id_of(names->counters, name);
+    if (id == NO_ID && has_room(names, names->counters, MAX_COUNTERS)) {
+        CounterInfo counter = {.name = name, .mode = COUNTER_ABSOLUTE_NEXT};
+        id = remember(names, names->counters, name, import_counter(names->import, &counter));
+    }
+    if (id == NO_ID || !admit_series(names, id, location)) {
+        names->lost_samples++;
+        return NO_ID;
+    }
+    return id;
+}
+
+void names_report(const Names *names) {
+    import_report(names->import, FINDING_OVER_LIMIT,
+                  "events with names past the first 250,000 or 32 MiB are shown as \"Further "
+                  "names\"",
+                  names->merged_events);
+    import_report(names->import, FINDING_OVER_LIMIT,
+                  "samples past the first 4,000 counters or 100,000 series are left out",
+                  names->lost_samples);
+}

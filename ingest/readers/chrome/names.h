@@ -1,0 +1,22 @@
+/* The regions and counters of all files. A file may give every event a name of its own, so their
+ * number is bounded. */
+#pragma once
+
+#include "ingest/readers/chrome/threads.h"
+
+typedef struct Names Names;
+
+Names *names_new(Import *import);
+void names_free(Names *names);
+
+/* Past the limit, all new names share one region. */
+uint32_t names_region(Names *names, const Record *record, Work work);
+
+/* Whether the record's category says that it ran on a GPU. */
+bool is_gpu_work(const Record *record);
+
+/* The counter for one argument of a record on a location; NO_ID past the limits. */
+uint32_t names_counter(Names *names, const Record *record, const char *argument, uint32_t location);
+
+/* Reports what was past the limits. */
+void names_report(const Names *names);

@@ -1,0 +1,241 @@
+// What the events of a Chrome JSON trace become.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { event, fileOf, folderOf, metadata, slice, statesOf } from "../support/chrome.js";
+import { ingest } from "../support/ingest.js";
+
+const open = (content) => ingest(fileOf(content), "--clocks", "recorded");
+const locationsOf = (trace) => trace.rows("SELECT process, name, kind FROM locations");
+
+describe("slices", () => {
+  test("nest in whatever order they are stored, also with equal times or no length", () => {
+    const trace = open([
+      slice("leaf", 2, 0),
+      event("E", "", 9),
+      slice("inner", 0, 4),
+      slice("outer", 0, 10),
+      event("B", "pair", 5),
+    ]);
+    assert.deepEqual(statesOf(trace), [
+      ["outer", 0, 0, 10],
+      ["inner", 1, 0, 4],
+      ["leaf", 2, 2, 0],
+      ["pair", 1, 5, 4],
+    ]);
+    assert.deepEqual(trace.findings(), {});
+  });
+
+  test("that are never left end with their parent", () => {
+    const steps = ["BA", "BB", "BC", "EB", "EA"];
+    const trace = open(steps.map(([phase, name], time) => event(phase, name, time)));
+    assert.deepEqual(statesOf(trace), [
+      ["A", 0, 0, 4],
+      ["B", 1, 1, 2],
+      ["C", 2, 2, 1],
+    ]);
+    assert.deepEqual(trace.findings(), { unfinished_state: 1 });
+  });
+
+  test("that have no length given are unfinished", () => {
+    const trace = open([slice("A", 0, 5), slice("B", 1), slice("C", 6, -1), slice("D", 7, 2)]);
+    assert.deepEqual(statesOf(trace), [
+      ["A", 0, 0, 5],
+      ["B", 1, 1, 4],
+      ["C", 0, 6, 3],
+      ["D", 1, 7, 2],
+    ]);
+    assert.deepEqual(trace.findings(), { unfinished_state: 2 });
+  });
+
+  test("that overlap keep their lengths", () => {
+    const pairs = ["B0A", "B3B", "E5A", "E7B"].map(([ph, ts, name]) => event(ph, name, ts));
+    for (const trace of [open(pairs), open([slice("A", 0, 5), slice("B", 3, 4)])]) {
+      assert.deepEqual(trace.rows("SELECT depth, duration_ns, exclusive_ns FROM states"), [
+        [0, 5000, 3000],
+        [1, 4000, 4000],
+      ]);
+      assert.deepEqual(trace.findings(), { overlapping_states: 1 });
+    }
+  });
+
+  test("are not ended by an end that nothing began", () => {
+    const steps = ["EA", "BB", "EC", "EB"];
+    const trace = open(steps.map(([phase, name], time) => event(phase, name, time)));
+    assert.deepEqual(statesOf(trace), [["B", 0, 1, 2]]);
+    assert.deepEqual(trace.findings(), { unmatched_leave: 2 });
+  });
+
+  test("keep the arguments of both ends", () => {
+    const trace = open([
+      event("B", "A", 0, { args: { shape: [[2, 3]], name: "x" } }),
+      event("E", "A", 1, { args: { result: null } }),
+      slice("plain", 2, 1, { args: {} }),
+    ]);
+    const kept = trace.column("SELECT attributes FROM state_attributes").map((a) => JSON.parse(a));
+    assert.deepEqual(kept, [{ shape: [[2, 3]], name: "x", result: null }]);
+  });
+});
+
+describe("times", () => {
+  test("are exact beyond a double, as numbers or strings", () => {
+    const trace = open(`[{"ph":"X","name":"A","pid":1,"tid":2,"ts":1695835542514261.001,"dur":2e-3},
+      {"ph":"X","name":"B","pid":"1","tid":"2","ts":"1695835542514261.004","dur":"0.001"}]`);
+    assert.deepEqual(trace.rows("SELECT location, start_ns, duration_ns FROM states"), [
+      [0, 0, 2],
+      [0, 3, 1],
+    ]);
+  });
+
+  test("in picoseconds don't make neighbours overlap", () => {
+    const trace = open([slice("A", 0.0006, 1.0006), slice("B", 1.0012, 1)]);
+    assert.deepEqual(trace.column("SELECT depth FROM states"), [0, 0]);
+    assert.deepEqual(trace.findings(), {});
+  });
+
+  test("that are wild don't stretch the trace", () => {
+    const calm = Array.from({ length: 10 }, (_, i) => slice("A", 1.7e15 + i, 1));
+    const trace = open([...calm, slice("early", 0, 1)]);
+    assert.equal(trace.value("SELECT duration_ns FROM trace"), 10_000);
+    assert.deepEqual(trace.findings(), { time_outlier: 1 });
+  });
+});
+
+describe("other events", () => {
+  test("async spans pair by id, across threads and in either order", () => {
+    const trace = open([
+      event("e", "load", 9, { id: 2 }),
+      event("b", "load", 0, { id: 1, args: { url: "a" } }),
+      event("b", "load", 1, { id: 2 }),
+      event("b", "load", 2, { id: 1, pid: 2 }),
+      event("e", "load", 5, { id: 1, tid: 2, args: { status: 200 } }),
+      event("e", "load", 6, { id: 3 }),
+      slice("work", 3, 4, { pid: 2 }),
+    ]);
+    assert.deepEqual(trace.rows("SELECT kind, start_ns, duration_ns, attributes FROM activities"), [
+      ["async", 0, 5000, '{"url":"a","status":200}'],
+      ["async", 1000, 8000, null],
+      ["async", 2000, 5000, '{"unfinished":true}'],
+    ]);
+    assert.deepEqual(trace.findings(), { unfinished_state: 1, unmatched_leave: 1 });
+  });
+
+  test("flows become messages, step by step, and a lone end a stub", () => {
+    const flow = (ph, ts, tid, id) => event(ph, "job", ts, { tid, id });
+    const trace = open([
+      flow("f", 3, 3, 7),
+      flow("s", 0, 1, 7),
+      flow("t", 1, 2, 7),
+      flow("s", 4, 1, 8),
+      slice("post", 5, 1, { tid: 3, bind_id: "0x1", flow_out: true, flow_in: false }),
+      slice("run", 6, 1, { tid: 1, bind_id: "0x1", flow_in: true }),
+      event("f", "ac2g", 7, { cat: "ac2g", id: 9 }),
+    ]);
+    assert.deepEqual(trace.rows("SELECT sender, receiver, send_ns, receive_ns FROM messages"), [
+      [0, 1, 0, 1000],
+      [1, 2, 1000, 3000],
+      [2, 0, 5000, 6000],
+    ]);
+    assert.deepEqual(trace.column("SELECT time_ns FROM unmatched_messages"), [4000]);
+    assert.deepEqual(trace.findings(), { unmatched_message: 1 });
+  });
+
+  test("counters and wide instants take no row of their own", () => {
+    const trace = open([
+      event("i", "start", 0, { s: "g", pid: "", tid: "" }),
+      event("C", "heap", 1, { tid: 0, args: { used: 5, free: "0.5" } }),
+      event("C", "heap", 2, { tid: 9, id: 4, args: { used: 7 } }),
+      slice("A", 0, 3),
+    ]);
+    assert.deepEqual(locationsOf(trace), [["Process 1", "Thread 1", "thread"]]);
+    assert.deepEqual(trace.column("SELECT name FROM instants"), ["start"]);
+    assert.deepEqual(trace.rows("SELECT counter, value FROM named_samples ORDER BY 1"), [
+      ["heap.free", 0.5],
+      ["heap.used", 5],
+      ["heap[4].used", 7],
+    ]);
+  });
+
+  test("those that are not shown, or are malformed, are counted", () => {
+    const trace = open([
+      slice("A", 0, 1),
+      {},
+      event("O", "snapshot", 8),
+      slice("untimed", "soon", 1),
+      slice("negative", 2, -3),
+      { name: "no phase" },
+      "text",
+    ]);
+    assert.equal(trace.value("SELECT duration_ns FROM trace"), 8000);
+    assert.deepEqual(trace.findings(), { ignored_record: 1, malformed_record: 4 });
+  });
+});
+
+describe("processes and threads", () => {
+  test("take names and sort indexes that come last", () => {
+    const trace = open([
+      slice("A", 0, 1),
+      slice("A", 0, 1, { tid: 2 }),
+      slice("A", 0, 1, { pid: 2 }),
+      metadata("process_name", { name: "app" }),
+      metadata("process_name", { name: "zygote" }, { pid: 2 }),
+      metadata("process_sort_index", { sort_index: -1 }, { pid: 2 }),
+      metadata("thread_name", { name: "worker" }, { tid: 2 }),
+      metadata("thread_sort_index", { sort_index: 5 }),
+      metadata("thread_name", { name: "idle" }, { tid: 3 }),
+    ]);
+    assert.deepEqual(locationsOf(trace), [
+      ["zygote", "Thread 1", "thread"],
+      ["app", "worker", "thread"],
+      ["app", "Thread 1", "thread"],
+    ]);
+  });
+
+  /** As PyTorch writes it. Every rank has the same pids and flow ids. */
+  function rankFile(rank, baseTimeNanoseconds) {
+    const onGpu = { pid: 0, tid: 7 };
+    const traceEvents = [
+      slice("cudaLaunchKernel", 0, 2, { cat: "cuda_runtime" }),
+      slice("gemm", 3, 2, { cat: "kernel", args: { stream: 7 }, ...onGpu }),
+      event("s", "ac2g", 0, { cat: "ac2g", id: 1 }),
+      event("f", "ac2g", 3, { cat: "ac2g", id: 1, ...onGpu }),
+      metadata("process_labels", { labels: "CPU" }),
+      metadata("process_labels", { labels: "GPU 0" }, onGpu),
+      metadata("process_sort_index", { sort_index: 5e6 }, onGpu),
+    ];
+    const deviceProperties = Array(200).fill({ name: "more than a probe looks at" });
+    const about = { distributedInfo: { rank }, host_name: `node${rank}` };
+    return { schemaVersion: 1, deviceProperties, ...about, traceEvents, baseTimeNanoseconds };
+  }
+
+  test("of per-rank files join as one trace, without the JSON beside them", () => {
+    const folder = folderOf({
+      "a.json": rankFile(10, 1_000_000),
+      "b.json": rankFile(2, 1_001_000),
+      "config.json": { name: "run", ts: 5, layers: [1, 2] },
+      "water.json": [{ name: "lake", ph: 7, ts: 1 }],
+    });
+    const trace = ingest(folder, "--clocks", "recorded");
+    assert.deepEqual(trace.rows("SELECT process, rank, host, kind FROM locations"), [
+      ["Rank 2 (CPU)", 2, "node2", "thread"],
+      ["Rank 2 (GPU 0)", 2, "node2", "gpu"],
+      ["Rank 10 (CPU)", 10, "node10", "thread"],
+      ["Rank 10 (GPU 0)", 10, "node10", "gpu"],
+    ]);
+    assert.deepEqual(trace.rows("SELECT sender, receiver, send_ns FROM messages"), [
+      [0, 1, 1000],
+      [2, 3, 0],
+    ]);
+    assert.deepEqual(trace.column("SELECT category FROM regions"), ["GPU API", "GPU"]);
+    assert.deepEqual(trace.findings(), {});
+  });
+
+  test("of files without ranks are named after them", () => {
+    const trace = ingest(
+      folderOf({ "r10.json": [slice("A", 0, 1)], "r9.json": [slice("A", 0, 1)] }),
+    );
+    assert.deepEqual(trace.column("SELECT process FROM locations"), [
+      "r9 (Process 1)",
+      "r10 (Process 1)",
+    ]);
+  });
+});
