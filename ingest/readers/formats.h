@@ -11,9 +11,10 @@ typedef struct {
     /* Whether a file is what one opens: a whole trace, an anchor, or one rank's file. */
     bool (*probe)(const FileHead *head);
 
-    /* Whether a file belongs to such a trace but can't be opened by itself; may be NULL. */
+    /* Whether a file belongs to such a trace but is not what one opens; may be NULL. */
     bool (*probe_part)(const FileHead *head);
-    const char *parts_alone; /* the refusal of an input that holds only parts */
+    /* The refusal of an input that holds only parts. With NULL, `read` gets the first of them. */
+    const char *parts_alone;
 
     /* `files` holds the InputFiles that passed `probe`: one, unless the format joins files. */
     bool (*read)(const GPtrArray *files, const ReadOptions *options, Import *import,

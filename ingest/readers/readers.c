@@ -71,6 +71,9 @@ static void report_circumstances(Import *import, const Search *search, const GPt
 /* Returns the chosen trace's format, or refuses an input that has no such trace. */
 static const TraceFormat *choose_trace(Search *search, const ReadOptions *options,
                                        GPtrArray *chosen, GPtrArray *others, GError **error) {
+    if (search->candidates->len == 0 && search->last_resort.file) {
+        g_array_append_val(search->candidates, search->last_resort);
+    }
     if (search->candidates->len == 0) {
         refuse_without_trace(search, error);
         return NULL;

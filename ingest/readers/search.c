@@ -24,6 +24,14 @@ static bool has_name(const InputFile *file, const char *wanted) {
     return g_str_has_suffix(name, ending) || strstr(name, container);
 }
 
+static void note_part(Search *search, const InputFile *file, const TraceFormat *format,
+                      const char *anchor) {
+    search->parts_format = format;
+    if (!format->parts_alone && !search->last_resort.is_wanted) {
+        search->last_resort = (Candidate){file, format, !anchor || has_name(file, anchor)};
+    }
+}
+
 /* Sorts a layer into candidates, parts and the `unknown`. Returns whether one is wanted. */
 static bool probe_layer(Search *search, const GPtrArray *layer, const char *anchor,
                         GPtrArray *unknown) {
@@ -47,7 +55,7 @@ static bool probe_layer(Search *search, const GPtrArray *layer, const char *anch
                 g_hash_table_add(part_folders, path_without_extension(file->path));
             }
         } else if ((format = format_of_part(&head))) {
-            search->parts_format = format;
+            note_part(search, file, format, anchor);
         } else {
             g_ptr_array_add(head.size > 0 ? unknown : search->other_files, file);
         }

@@ -25,6 +25,7 @@ typedef enum {
 typedef struct {
     const InputFile *sole_file; /* the one that SEARCH_TO_LIST left packed, or NULL */
     GArray *candidates;         /* of Candidate */
+    Candidate last_resort;      /* a part that can stand in for its anchor; or all zero */
     GPtrArray *unopened;        /* packed InputFiles beside the trace, which may hold others */
     GPtrArray *damage;          /* for each packed file that is damaged, a text that says how */
 
