@@ -1,0 +1,192 @@
+#include "ingest/readers/otf/text_file.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+enum {
+    PIECE_BYTES = 64 * 1024,
+    MAX_LINE_BYTES = 16 << 20, /* holds a group of two million processes */
+    ZLIB_OR_GZIP = MAX_WBITS + 32,
+    ZLIB_FIRST_BYTE = 0x78,
+    GZIP_FIRST_BYTE = 0x1f,
+    /* OTF never finishes a zlib stream. A whole one stops after a flush, with these four bytes. */
+    FLUSH_MARK = 0x0000ffff,
+};
+
+struct TextFile {
+    int descriptor;
+    bool is_compressed;
+    bool is_damaged;
+    bool has_begun;
+    bool is_stream_finished;
+    uint32_t last_bytes; /* of the compressed file so far */
+    z_stream stream;
+    GString *text;
+    size_t given; /* how much of `text` the last call returned */
+    unsigned char packed[PIECE_BYTES];
+};
+
+/* No record begins with either byte. */
+static bool begins_compressed(unsigned char first_byte) {
+    return first_byte == ZLIB_FIRST_BYTE || first_byte == GZIP_FIRST_BYTE;
+}
+
+TextFile *text_file_open(const char *path) {
+    TextFile *file = g_new0(TextFile, 1);
+    file->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    file->text = g_string_new(NULL);
+    unsigned char first_byte = 0;
+    file->is_damaged = file->descriptor < 0 || pread(file->descriptor, &first_byte, 1, 0) < 0;
+    file->is_compressed =
+        begins_compressed(first_byte) && inflateInit2(&file->stream, ZLIB_OR_GZIP) == Z_OK;
+    return file;
+}
+
+void text_file_close(TextFile *file) {
+    if (file->is_compressed) {
+        inflateEnd(&file->stream);
+    }
+    if (file->descriptor >= 0) {
+        close(file->descriptor);
+    }
+    g_string_free(file->text, TRUE);
+    g_free(file);
+}
+
+static size_t read_plain(TextFile *file, void *piece) {
+    ssize_t size = read(file->descriptor, piece, PIECE_BYTES);
+    file->is_damaged |= size < 0;
+    return MAX(size, 0);
+}
+
+static void refill_packed(TextFile *file) {
+    size_t size = read_plain(file, file->packed);
+    for (size_t i = size - MIN(size, sizeof file->last_bytes); i < size; i++) {
+        file->last_bytes = file->last_bytes << CHAR_BIT | file->packed[i];
+    }
+    file->stream.next_in = file->packed;
+    file->stream.avail_in = size;
+}
+
+static size_t read_compressed(TextFile *file, void *piece) {
+    z_stream *stream = &file->stream;
+    stream->next_out = piece;
+    stream->avail_out = PIECE_BYTES;
+    int status = Z_OK;
+    while (status == Z_OK && stream->avail_out > 0) {
+        if (stream->avail_in == 0) {
+            refill_packed(file);
+        }
+        status = inflate(stream, Z_NO_FLUSH);
+    }
+    file->is_stream_finished = status == Z_STREAM_END;
+    bool has_stopped_well = status == Z_BUF_ERROR && file->last_bytes == FLUSH_MARK;
+    file->is_damaged |= status != Z_OK && status != Z_STREAM_END && !has_stopped_well;
+    return PIECE_BYTES - stream->avail_out;
+}
+
+/* Returns the new size. */
+static size_t remove_carriage_returns(char *text, size_t size) {
+    char *kept = memchr(text, '\r', size);
+    if (!kept) {
+        return size;
+    }
+    for (const char *next = kept; next < text + size; next++) {
+        if (*next != '\r') {
+            *kept++ = *next;
+        }
+    }
+    return kept - text;
+}
+
+static void remove_byte_order_mark(GString *text) {
+    if (g_str_has_prefix(text->str, BYTE_ORDER_MARK)) {
+        g_string_erase(text, 0, sizeof BYTE_ORDER_MARK - 1);
+    }
+}
+
+/* Returns whether there was any more. */
+static bool append_piece(TextFile *file) {
+    size_t used = file->text->len;
+    char *piece = g_string_set_size(file->text, used + PIECE_BYTES)->str + used;
+    size_t size = file->is_compressed ? read_compressed(file, piece) : read_plain(file, piece);
+    g_string_truncate(file->text, used + remove_carriage_returns(piece, size));
+    if (!file->has_begun) {
+        remove_byte_order_mark(file->text);
+        file->has_begun = true;
+    }
+    return size > 0;
+}
+
+char *text_file_next(TextFile *file, size_t *size) {
+    GString *text = g_string_erase(file->text, 0, (gssize)file->given);
+    file->given = 0;
+    while (!file->is_damaged && !file->is_stream_finished) {
+        size_t searched = text->len;
+        if (searched > MAX_LINE_BYTES || !append_piece(file)) {
+            break;
+        }
+        const char *last_break = memrchr(text->str + searched, '\n', text->len - searched);
+        if (last_break) {
+            *size = file->given = last_break + 1 - text->str;
+            return text->str;
+        }
+    }
+    return NULL;
+}
+
+bool text_file_is_whole(const TextFile *file) {
+    return !file->is_damaged && file->text->len == 0;
+}
+
+TextLines text_lines_open(const char *path) {
+    return (TextLines){.file = text_file_open(path)};
+}
+
+void text_lines_clear(TextLines *lines) {
+    g_clear_pointer(&lines->file, text_file_close);
+}
+
+char *text_lines_next(TextLines *lines) {
+    if (lines->is_at_end) {
+        return NULL;
+    }
+    if (!lines->next) {
+        size_t size = 0;
+        lines->next = text_file_next(lines->file, &size);
+        if (!lines->next) {
+            lines->is_at_end = true;
+            return lines->file->text->str;
+        }
+        lines->next[size - 1] = '\0';
+    }
+    return strsep(&lines->next, "\n");
+}
+
+static void inflate_head(const FileHead *head, GString *text) {
+    g_string_set_size(text, FILE_HEAD_SIZE);
+    z_stream stream = {.next_in = head->bytes,
+                       .avail_in = head->size,
+                       .next_out = (unsigned char *)text->str,
+                       .avail_out = text->len};
+    if (inflateInit(&stream) == Z_OK) {
+        inflate(&stream, Z_SYNC_FLUSH);
+        inflateEnd(&stream);
+    }
+    g_string_truncate(text, stream.total_out);
+}
+
+char *text_of_head(const FileHead *head) {
+    GString *text = g_string_new_len((const char *)head->bytes, (gssize)head->size);
+    if ((unsigned char)text->str[0] == ZLIB_FIRST_BYTE) {
+        inflate_head(head, text);
+    }
+    g_string_truncate(text, remove_carriage_returns(text->str, text->len));
+    remove_byte_order_mark(text);
+    return g_string_free(text, FALSE);
+}
