@@ -1,0 +1,87 @@
+#include "ingest/readers/mpe/ranks.h"
+
+#include "ingest/base/keys.h"
+#include "ingest/readers/mpe/mpe.h"
+
+typedef struct {
+    uint32_t host;    /* or NO_ID */
+    uint32_t process; /* NO_ID until it has a location */
+} Rank;
+
+struct Ranks {
+    Import *import;
+    GHashTable *by_number;
+    GHashTable *hosts;     /* system nodes by name */
+    GHashTable *locations; /* by rank and thread */
+};
+
+Ranks *ranks_new(Import *import) {
+    Ranks *ranks = g_new(Ranks, 1);
+    *ranks =
+        (Ranks){import, key_table_new(g_free),
+                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), key_table_new(NULL)};
+    return ranks;
+}
+
+void ranks_free(Ranks *ranks) {
+    g_hash_table_unref(ranks->by_number);
+    g_hash_table_unref(ranks->hosts);
+    g_hash_table_unref(ranks->locations);
+    g_free(ranks);
+}
+
+static Rank *rank_of(Ranks *ranks, int32_t number) {
+    Rank *rank = g_hash_table_lookup(ranks->by_number, GINT_TO_POINTER(number));
+    if (!rank) {
+        rank = g_new(Rank, 1);
+        *rank = (Rank){NO_ID, NO_ID};
+        g_hash_table_insert(ranks->by_number, GINT_TO_POINTER(number), rank);
+    }
+    return rank;
+}
+
+static uint32_t host_named(Ranks *ranks, const char *name) {
+    gpointer node = NULL;
+    if (!g_hash_table_lookup_extended(ranks->hosts, name, NULL, &node)) {
+        node = GUINT_TO_POINTER(import_system_node(ranks->import, NO_ID, name, "node"));
+        g_hash_table_insert(ranks->hosts, g_strdup(name), node);
+    }
+    return GPOINTER_TO_UINT(node);
+}
+
+void ranks_declare(Ranks *ranks, int32_t rank, const char *host) {
+    Rank *declared = rank_of(ranks, rank);
+    if (host && *host && declared->host == NO_ID) {
+        declared->host = host_named(ranks, host);
+    }
+}
+
+bool ranks_has(const Ranks *ranks, int32_t rank) {
+    return g_hash_table_contains(ranks->by_number, GINT_TO_POINTER(rank));
+}
+
+static uint32_t define_location(Ranks *ranks, int32_t number, int32_t thread) {
+    Rank *rank = rank_of(ranks, number);
+    if (rank->process == NO_ID) {
+        g_autofree char *name = g_strdup_printf("MPI Rank %d", number);
+        rank->process = import_process(ranks->import, &(ProcessInfo){name, number, rank->host});
+    }
+    g_autofree char *name = g_strdup_printf("Thread %d", thread);
+    return import_location(ranks->import,
+                           &(LocationInfo){name, rank->process, LOCATION_THREAD, thread});
+}
+
+uint32_t ranks_location(Ranks *ranks, int32_t rank, int32_t thread) {
+    gpointer key = GSIZE_TO_POINTER(key_of_pair((uint32_t)rank, (uint32_t)thread));
+    gpointer location = NULL;
+    if (!g_hash_table_lookup_extended(ranks->locations, key, NULL, &location)) {
+        location = GUINT_TO_POINTER(define_location(ranks, rank, thread));
+        g_hash_table_insert(ranks->locations, key, location);
+    }
+    return GPOINTER_TO_UINT(location);
+}
+
+bool ranks_are_too_many(const Ranks *ranks) {
+    return g_hash_table_size(ranks->by_number) > MPE_MAX_DEFINITIONS ||
+           g_hash_table_size(ranks->locations) > MPE_MAX_DEFINITIONS;
+}

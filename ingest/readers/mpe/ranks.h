@@ -1,0 +1,18 @@
+/* The processes and threads of a log. Each is defined when it is first asked for. */
+#pragma once
+
+#include "ingest/import.h"
+
+typedef struct Ranks Ranks;
+
+Ranks *ranks_new(Import *import);
+void ranks_free(Ranks *ranks);
+
+/* Notes that a rank is in the log. `host` may be NULL. */
+void ranks_declare(Ranks *ranks, int32_t rank, const char *host);
+bool ranks_has(const Ranks *ranks, int32_t rank);
+
+uint32_t ranks_location(Ranks *ranks, int32_t rank, int32_t thread);
+
+/* Whether there are more than MPE_MAX_DEFINITIONS. */
+bool ranks_are_too_many(const Ranks *ranks);
