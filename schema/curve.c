@@ -6,6 +6,14 @@
 #include <string.h>
 
 static const double NS_PER_SECOND = 1e9;
+static const double MOST_CPU_EVENTS_PER_NS = 1000;
+
+/* A counter isn't read at the very instant of its timestamp. And between samples of equal time a
+ * coarse clock hides up to a tick. */
+enum {
+    LEAST_STEP_NS = 1000,
+    COARSE_TICK_NS = 1000 * 1000,
+};
 
 typedef enum {
     VALUE_INTERPOLATED,
@@ -51,10 +59,23 @@ bool counter_mode_parse(const char *name, CounterMode *mode) {
     return false;
 }
 
+bool counter_mode_is_total(CounterMode mode) {
+    return MODES[mode].gain == GAIN_RISE;
+}
+
+bool counter_mode_is_gauge(CounterMode mode) {
+    return MODES[mode].gain == GAIN_DIFFERENCE;
+}
+
+const char *curve_fault_name(CurveFault fault) {
+    static const char *const NAMES[] = {
+        [CURVE_RESET] = "reset", [CURVE_IMPLAUSIBLE] = "implausible"};
+    return NAMES[fault];
+}
+
 static double gain_between(GainRule rule, double earlier, double later) {
     switch (rule) {
     case GAIN_RISE:
-        return later >= earlier ? later - earlier : NAN;
     case GAIN_DIFFERENCE:
         return later - earlier;
     case GAIN_LATER:
@@ -64,26 +85,47 @@ static double gain_between(GainRule rule, double earlier, double later) {
     }
 }
 
+bool curve_can_gain(const Curve *curve, double gain, int64_t ns) {
+    int64_t allowed_ns = ns == 0 ? COARSE_TICK_NS : MAX(ns, LEAST_STEP_NS);
+    return !curve->counts_cpu_events || counter_mode_is_gauge(curve->mode) ||
+           !(gain > MOST_CPU_EVENTS_PER_NS * (double)allowed_ns);
+}
+
+static CurveFault fault_of(const Curve *curve, double gain, int64_t ns) {
+    bool is_total = counter_mode_is_total(curve->mode);
+    if (is_total && gain < 0) {
+        return CURVE_RESET;
+    }
+    bool stays_stuck = is_total && curve->is_stuck && gain == 0;
+    return stays_stuck || !curve_can_gain(curve, gain, ns) ? CURVE_IMPLAUSIBLE : CURVE_SOUND;
+}
+
 static CurvePiece gap(int64_t from, int64_t to) {
-    return (CurvePiece){from, to, .value_from = NAN, .value_to = NAN, .rate = NAN, .sample = NAN};
+    return (CurvePiece){from,          to,         .value_from = NAN, .value_to = NAN, .rate = NAN,
+                        .sample = NAN, .gain = NAN};
 }
 
 CurvePiece curve_next(Curve *curve, int64_t time, double value) {
     CurvePiece piece = gap(time, time);
     piece.sample = value;
+    piece.fault = curve->is_stuck ? CURVE_IMPLAUSIBLE : CURVE_SOUND;
     if (curve->started) {
         ValueRule rule = MODES[curve->mode].value;
         double gain = gain_between(MODES[curve->mode].gain, curve->value, value);
+        int64_t ns = time - curve->time;
         piece.from = curve->time;
         piece.value_from = rule == VALUE_OF_LATER ? value : curve->value;
         piece.value_to = rule == VALUE_OF_EARLIER ? curve->value : value;
-        if (time > curve->time) {
-            piece.rate = (curve->carried + gain) * NS_PER_SECOND / (double)(time - curve->time);
+        piece.fault = fault_of(curve, gain, ns);
+        piece.gain = piece.fault == CURVE_SOUND && isfinite(gain) ? gain : NAN;
+        if (ns > 0) {
+            piece.rate = (curve->carried + piece.gain) * NS_PER_SECOND / (double)ns;
             curve->carried = 0;
-        } else if (isfinite(gain)) {
-            curve->carried += gain;
+        } else if (!isnan(piece.gain)) {
+            curve->carried += piece.gain;
         }
     }
+    curve->is_stuck = piece.fault == CURVE_IMPLAUSIBLE;
     curve->started = true;
     curve->time = time;
     curve->value = value;

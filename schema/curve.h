@@ -1,7 +1,8 @@
 /* What a counter's samples say about the time between them, and its summary in buckets.
  *
  * A Curve turns samples, in time order, into CurvePieces; curve_buckets_add draws those into
- * buckets. Ingest does this for tiles, and queries do it for raw samples, so both agree. */
+ * buckets. Ingest does this for tiles, and queries do it for raw samples, so both agree. This is
+ * the one place that decides which of a counter's increments count. */
 #pragma once
 
 #include <glib.h>
@@ -38,6 +39,20 @@ typedef enum {
 const char *counter_mode_name(CounterMode mode);
 bool counter_mode_parse(const char *name, CounterMode *mode);
 
+/* Whether samples are running totals, or else readings of a gauge. Some modes are neither. */
+bool counter_mode_is_total(CounterMode mode);
+bool counter_mode_is_gauge(CounterMode mode);
+
+/* Why the step that ends at a sample doesn't count, as `counter_samples.fault` keeps it. */
+typedef enum {
+    CURVE_SOUND,
+    CURVE_RESET,       /* a running total fell */
+    CURVE_IMPLAUSIBLE, /* more events than a CPU can count, or a standstill after such a jump */
+} CurveFault;
+
+/* NULL for CURVE_SOUND. */
+const char *curve_fault_name(CurveFault fault);
+
 /* The stretch [from, to) that ends at a sample, and that sample. NaN stands for a gap. */
 typedef struct {
     int64_t from;
@@ -46,12 +61,17 @@ typedef struct {
     double value_to;
     double rate;   /* per second */
     double sample; /* lies at `to` */
+    double gain;   /* what counts towards totals, also in a stretch of no length */
+    CurveFault fault;
 } CurvePiece;
 
-/* Start as {.mode = MODE}. To begin in the middle of a series, feed it from the last sample
- * before the wanted time, or rather from the sample before the first of that sample's time. */
+/* Start with `mode` and `counts_cpu_events`, as the table `counters` has them. To begin in the
+ * middle of a series, feed it from the last sample before the wanted time, or rather from the
+ * sample before the first of that sample's time, and set `is_stuck` by that one's fault. */
 typedef struct {
     CounterMode mode;
+    bool counts_cpu_events;
+    bool is_stuck; /* the latest sample is CURVE_IMPLAUSIBLE */
     bool started;
     int64_t time;
     double value;
@@ -59,6 +79,9 @@ typedef struct {
 } Curve;
 
 CurvePiece curve_next(Curve *curve, int64_t time, double value);
+
+/* Whether the counter could really gain so much in `ns`. */
+bool curve_can_gain(const Curve *curve, double gain, int64_t ns);
 
 /* What is known after the last sample, up to and including the trace's last nanosecond. */
 CurvePiece curve_finish(const Curve *curve, int64_t duration_ns);

@@ -87,7 +87,10 @@ CREATE TABLE counters (
     name TEXT NOT NULL,
     unit TEXT NOT NULL,
     mode TEXT NOT NULL,            -- such as 'accumulated_start' or 'absolute_point'
-    description TEXT NOT NULL
+    description TEXT NOT NULL,
+    cpu_events INTEGER NOT NULL,   -- 1: by its name, it counts a CPU's hardware events
+    finding TEXT,                  -- the kind of the gravest finding about it
+    advice TEXT                    -- what that means, and what to do
 );
 
 CREATE TABLE counter_samples ( -- ordered by counter, location and time
@@ -95,7 +98,8 @@ CREATE TABLE counter_samples ( -- ordered by counter, location and time
     counter INTEGER NOT NULL REFERENCES counters,
     location INTEGER NOT NULL REFERENCES locations,
     time_ns INTEGER NOT NULL,
-    value NUMERIC                  -- scaled to the counter's unit; NULL if not a number
+    value NUMERIC,                 -- scaled to the counter's unit; NULL if not a number
+    fault TEXT                     -- 'reset' or 'implausible': the step up to here doesn't count
 );
 
 CREATE TABLE counter_series ( -- where one counter's samples on one location are

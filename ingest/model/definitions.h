@@ -36,6 +36,9 @@ typedef struct {
 typedef struct {
     CounterInfo info;
     uint32_t file_id;
+    bool counts_cpu_events; /* this and the next two are set by record/counter_audit.h */
+    bool has_finding;
+    FindingKind finding; /* the gravest */
 } Counter;
 
 typedef struct {

@@ -70,6 +70,25 @@ static const struct {
         {"unplaced_clock", WARNING, "Nothing ties the clocks of some locations to the others",
          "They start at 0, so times can be compared only within each. Record two clock rows from a "
          "shared clock for each location, or a barrier."},
+    [FINDING_COUNTER_IMPLAUSIBLE] =
+        {"counter_implausible", WARNING, "Counters jump by more than any CPU can count",
+         "Rates and totals leave out each jump and the standstill after it; the samples stay as "
+         "recorded. The counter probably failed to start, and stray memory was read. papi_avail "
+         "can list an event that will not start, so try it with papi_command_line, check "
+         "/proc/sys/kernel/perf_event_paranoid, and look for \"software events only\" in dmesg."},
+    [FINDING_COUNTER_UNAVAILABLE] =
+        {"counter_unavailable", WARNING, "CPU counters never count, and are probably unavailable",
+         "The CPU or virtual machine may lack the event, or too many were asked for at once. Try "
+         "each with papi_command_line, and check /proc/sys/kernel/perf_event_paranoid."},
+    [FINDING_COUNTER_RESET] =
+        {"counter_reset", WARNING, "Counters that accumulate fall back",
+         "Rates have a gap at each fall, and totals leave that step out. The counter overflowed, "
+         "or something else reset it: check whether the program uses PAPI or perf itself."},
+    [FINDING_COUNTER_MODE] =
+        {"counter_mode", INFO, "Counters are shown in the mode that their samples suggest",
+         "One that should accumulate but falls again and again is treated as a gauge, so look at "
+         "its value and not its rate. A gauge of CPU events that keeps rising is treated as a "
+         "running total."},
     [FINDING_UNMERGED_TRACE] =
         {"unmerged_trace", INFO, "The tracer did not merge the files of its processes",
          "Tracedeck joined them. The run ended early, or the merge was switched off or failed."},

@@ -59,6 +59,14 @@ typedef struct {
     int64_t operation; /* a CollectiveOperation */
 } RecordedCollective;
 
+/* How a series moves. Samples that aren't numbers are passed over. */
+typedef struct {
+    int64_t numbers;
+    int64_t rises;
+    int64_t falls;
+    double last;
+} SeriesSurvey;
+
 /* The samples of one counter and location that one location recorded. */
 typedef struct {
     uint32_t counter; /* the reader's id */
@@ -67,6 +75,7 @@ typedef struct {
     SpoolRun *samples; /* see samples.h */
     int64_t count;
     GArray *marks;
+    SeriesSurvey survey;
 } SeriesPart;
 
 typedef struct {

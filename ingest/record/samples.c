@@ -2,6 +2,8 @@
  * difference to the last integer, or a double. */
 #include "ingest/record/samples.h"
 
+#include <math.h>
+
 typedef enum {
     FORM_RISE,
     FORM_FALL,
@@ -57,6 +59,17 @@ static uint8_t *put_value(uint8_t *next, OpenSeries *series, const SampleEvent *
     return varint_put(next, (int64_t)rise < 0 ? -rise : rise);
 }
 
+static void survey_add(SeriesSurvey *survey, double value) {
+    if (isnan(value)) {
+        return;
+    }
+    if (survey->numbers++ > 0) {
+        survey->rises += value > survey->last;
+        survey->falls += value < survey->last;
+    }
+    survey->last = value;
+}
+
 void sample_recorder_add(SampleRecorder *recorder, const SampleEvent *event) {
     const TrackContext *context = recorder->context;
     uint32_t location = event->location == NO_ID ? context->location
@@ -71,6 +84,7 @@ void sample_recorder_add(SampleRecorder *recorder, const SampleEvent *event) {
     next = varint_put(next, (uint64_t)context->time - series->last_time);
     spool_commit(&series->writer, put_value(next, series, event));
     series->last_time = (uint64_t)context->time;
+    survey_add(&series->part.survey, event->is_integer ? (double)event->integer : event->real);
     marks_note(&series->part.marks, ++series->part.count, context->time);
 }
 

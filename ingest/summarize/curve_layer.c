@@ -37,7 +37,7 @@ static void draw_in_span(CurveLayer *layer, const CurvePiece *piece) {
     curve_buckets_add(&span, piece);
 }
 
-static void draw(CurveLayer *layer, const CurvePiece *piece) {
+void curve_layer_add(CurveLayer *layer, const CurvePiece *piece) {
     Tiler *tiler = &layer->tiler;
     while (tiler->until != INT64_MAX) {
         draw_in_span(layer, piece);
@@ -54,21 +54,13 @@ void curve_layer_clear(CurveLayer *layer) {
     }
 }
 
-void curve_layer_begin(CurveLayer *layer, Marks marks, CounterMode mode) {
+void curve_layer_begin(CurveLayer *layer, Marks marks) {
     static const TilerActions ACTIONS = {end_span, end_tile};
-    layer->curve = (Curve){.mode = mode};
-    layer->is_active = tiler_begin(&layer->tiler, &ACTIONS, layer, marks, TILE_CURVE_ROWS);
+    tiler_begin(&layer->tiler, &ACTIONS, layer, marks, TILE_CURVE_ROWS);
 }
 
-void curve_layer_add(CurveLayer *layer, int64_t time, double value) {
-    if (layer->is_active) {
-        CurvePiece piece = curve_next(&layer->curve, time, value);
-        draw(layer, &piece);
-    }
-}
-
-void curve_layer_end(CurveLayer *layer) {
-    CurvePiece rest = curve_finish(&layer->curve, layer->tiler.marks.duration_ns);
-    draw(layer, &rest);
+void curve_layer_end(CurveLayer *layer, const Curve *curve) {
+    CurvePiece rest = curve_finish(curve, layer->tiler.marks.duration_ns);
+    curve_layer_add(layer, &rest);
     tiler_finish(&layer->tiler);
 }

@@ -7,8 +7,6 @@
 typedef struct {
     TileStore *store;
     CurveBucket *tiles[TILE_LEVELS];
-    Curve curve;
-    bool is_active;
     Tiler tiler;
 } CurveLayer;
 
@@ -16,7 +14,7 @@ typedef struct {
 void curve_layer_clear(CurveLayer *layer);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CurveLayer, curve_layer_clear)
 
-/* Between begin and end come one series' samples, in order of time. */
-void curve_layer_begin(CurveLayer *layer, Marks marks, CounterMode mode);
-void curve_layer_add(CurveLayer *layer, int64_t time, double value);
-void curve_layer_end(CurveLayer *layer);
+/* Between begin and end come the pieces of one series' curve, in order. */
+void curve_layer_begin(CurveLayer *layer, Marks marks);
+void curve_layer_add(CurveLayer *layer, const CurvePiece *piece);
+void curve_layer_end(CurveLayer *layer, const Curve *curve);

@@ -1,10 +1,11 @@
 /* Writes `counter_samples`, and the summaries of each series. */
+#include "ingest/record/counter_audit.h"
 #include "ingest/record/samples.h"
 #include "ingest/summarize/curve_layer.h"
 #include "ingest/tables/large_tables.h"
 
 enum {
-    SAMPLE_COLUMNS = 4
+    SAMPLE_COLUMNS = 5 /* a sound row leaves out the last */
 };
 
 static int compare_parts(gconstpointer a, gconstpointer b, gpointer definitions) {
@@ -19,6 +20,7 @@ static int compare_parts(gconstpointer a, gconstpointer b, gpointer definitions)
 }
 
 void series_lay_out(Output *output) {
+    counters_audit(output->recording);
     Definitions *definitions = &output->recording->definitions;
     GArray *parts = output->recording->series_parts;
     g_array_sort_with_data(parts, compare_parts, definitions);
@@ -40,9 +42,13 @@ void series_lay_out(Output *output) {
 typedef struct {
     const Recording *recording;
     TableWriter *rows;
-    CurveLayer *curve;
+    CurveLayer *layer;
     const Series *series;
     int64_t next_id;
+    Curve curve;
+    CurveFault last_fault;
+    FindingTally jumps;
+    FindingTally resets;
 } SampleWriter;
 
 /* Whole numbers are stored as integers, as an INSERT into a NUMERIC column would store them. */
@@ -57,15 +63,30 @@ static void row_value(Row *row, const Sample *sample) {
     }
 }
 
+/* What follows an implausible jump, be it a standstill or the fall back, is part of that fault. */
+static void tally_fault(SampleWriter *writer, CurveFault fault, int64_t time) {
+    if (fault != CURVE_SOUND && writer->last_fault != CURVE_IMPLAUSIBLE) {
+        finding_tally_add(fault == CURVE_RESET ? &writer->resets : &writer->jumps,
+                          writer->series->location, time);
+    }
+    writer->last_fault = fault;
+}
+
 static void write_sample(SampleWriter *writer, const Sample *sample) {
     int64_t time_ns = timebase_ns(&writer->recording->timebase, sample->time);
-    Row row = table_writer_begin(writer->rows, writer->next_id++, SAMPLE_COLUMNS);
+    CurvePiece piece = curve_next(&writer->curve, time_ns, sample->real);
+    bool is_sound = piece.fault == CURVE_SOUND;
+    Row row = table_writer_begin(writer->rows, writer->next_id++, SAMPLE_COLUMNS - is_sound);
     row_integer(&row, writer->series->counter);
     row_integer(&row, writer->series->location);
     row_integer(&row, time_ns);
     row_value(&row, sample);
+    if (!is_sound) {
+        row_short_text(&row, curve_fault_name(piece.fault));
+    }
     table_writer_end(writer->rows, row);
-    curve_layer_add(writer->curve, time_ns, sample->real);
+    tally_fault(writer, piece.fault, sample->time);
+    curve_layer_add(writer->layer, &piece);
 }
 
 typedef struct {
@@ -136,17 +157,24 @@ static GArray *gather_marks(const Series *series) {
 
 void write_samples(const OutputJob *job) {
     const Output *output = job->output;
-    const Recording *recording = output->recording;
+    Recording *recording = output->recording;
     g_autoptr(TableWriter) rows = table_writer_new(output->tables[TABLE_SAMPLES]);
-    g_auto(CurveLayer) curve = {.store = job->store};
+    g_auto(CurveLayer) layer = {.store = job->store};
     for (size_t id = job->items.first; id < job->items.end; id++) {
         const Series *series = &g_array_index(output->series, Series, id);
-        const Counter *counter =
-            definitions_counter(&recording->definitions, series->parts->counter);
         g_autoptr(GArray) marks = gather_marks(series);
         job->store->owner = (uint32_t)id;
-        curve_layer_begin(&curve, marks_in_ns(recording, marks), counter->info.mode);
-        merge_parts(&(SampleWriter){recording, rows, &curve, series, series->first_sample});
-        curve_layer_end(&curve);
+        curve_layer_begin(&layer, marks_in_ns(recording, marks));
+        SampleWriter writer = {recording,
+                               rows,
+                               &layer,
+                               series,
+                               series->first_sample,
+                               .curve = counter_curve(recording, series->parts)};
+        merge_parts(&writer);
+        curve_layer_end(&layer, &writer.curve);
+        uint32_t counter = series->parts->counter;
+        counter_report(recording, counter, FINDING_COUNTER_IMPLAUSIBLE, &writer.jumps);
+        counter_report(recording, counter, FINDING_COUNTER_RESET, &writer.resets);
     }
 }

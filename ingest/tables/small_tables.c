@@ -92,13 +92,18 @@ static void insert_call_paths(Inserter *out, const GArray *paths) {
 static void insert_counters(Inserter *out, const Definitions *definitions) {
     insert_into(out, "counters");
     for (guint id = 0; id < definitions->counter_order->len; id++) {
-        const CounterInfo *counter =
-            &definitions_counter(definitions, id_in_order(definitions->counter_order, id))->info;
+        const Counter *counter =
+            definitions_counter(definitions, id_in_order(definitions->counter_order, id));
+        g_autofree char *advice =
+            counter->has_finding ? findings_message(&(Findings){0}, counter->finding) : NULL;
         insert_integer(out, id);
-        insert_text(out, counter->name);
-        insert_text(out, counter->unit);
-        insert_text(out, counter_mode_name(counter->mode));
-        insert_text(out, counter->description);
+        insert_text(out, counter->info.name);
+        insert_text(out, counter->info.unit);
+        insert_text(out, counter_mode_name(counter->info.mode));
+        insert_text(out, counter->info.description);
+        insert_integer(out, counter->counts_cpu_events);
+        insert_text(out, counter->has_finding ? finding_name(counter->finding) : NULL);
+        insert_text(out, advice);
     }
 }
 

@@ -126,7 +126,7 @@ static void test_curve_tiles(void) {
         CurveBucket read[TILE_BUCKETS];
         curve_buckets_clear(written, TILE_BUCKETS);
         curve_buckets_add(&(CurveBuckets){written, 0, 0, TILE_BUCKETS},
-                          &(CurvePiece){PIECES[i][0], PIECES[i][1], 1, 2, 3, 2});
+                          &(CurvePiece){PIECES[i][0], PIECES[i][1], 1, 2, 3, .sample = 2});
         g_autoptr(GByteArray) blob = g_byte_array_new();
         curve_tile_encode(blob, written);
         g_assert_true(curve_tile_decode(blob->data, blob->len, read));

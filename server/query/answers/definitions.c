@@ -63,17 +63,22 @@ static char *list_sampled_locations(Query *query, int64_t counter) {
 }
 
 void answer_counters(Query *query) {
-    static const char *const COLUMNS[] = {"id",          "name",    "unit",      "mode",
-                                          "description", "samples", "locations", NULL};
+    static const char *const COLUMNS[] = {"id",          "name",      "unit",    "mode",
+                                          "description", "samples",   "finding", "advice",
+                                          "suspect",     "locations", NULL};
     sqlite3_stmt *row =
         query_start(query,
                     "SELECT id, name, unit, mode, description, (SELECT ifnull(sum(samples), 0) "
-                    "FROM counter_series WHERE counter = counters.id) FROM counters ORDER BY id",
+                    "FROM counter_series WHERE counter = counters.id), finding, advice, "
+                    "finding IN (SELECT kind FROM findings WHERE severity = 'warning') FROM "
+                    "counters ORDER BY id",
                     NULL, 0);
     reply_begin_table(&query->reply, "counters", COLUMNS);
     while (query_step(query, row)) {
+        int suspect_column = sqlite3_column_count(row) - 1;
         g_autofree char *locations = list_sampled_locations(query, sqlite3_column_int64(row, 0));
-        reply_row(&query->reply, row);
+        reply_columns(&query->reply, row, 0, suspect_column);
+        reply_bool(&query->reply, sqlite3_column_int(row, suspect_column));
         reply_text(&query->reply, locations);
     }
     reply_end_table(&query->reply);

@@ -7,8 +7,8 @@
 
 Counter counter_find(Query *query, const char *name) {
     Counter counter = {0};
-    sqlite3_stmt *row =
-        query_named_row(query, "SELECT id, mode, unit FROM counters WHERE name = ?1", name);
+    sqlite3_stmt *row = query_named_row(
+        query, "SELECT id, mode, unit, cpu_events FROM counters WHERE name = ?1", name);
     if (!row) {
         query_fail(query, QUERY_ERROR_NOT_FOUND,
                    "this trace has no counter named \"%.200s\": /counters lists them", name);
@@ -16,6 +16,7 @@ Counter counter_find(Query *query, const char *name) {
     }
     counter.id = sqlite3_column_int64(row, 0);
     counter.unit = g_strdup((const char *)sqlite3_column_text(row, 2));
+    counter.counts_cpu_events = sqlite3_column_int(row, 3);
     bool has_mode = counter_mode_parse((const char *)sqlite3_column_text(row, 1), &counter.mode);
     query_check(query, has_mode && counter.unit, "counters");
     return counter;
@@ -33,7 +34,8 @@ bool series_find(Query *query, const Counter *counter, uint32_t location, Series
     if (!query_step(query, row)) {
         return false;
     }
-    *series = (Series){sqlite3_column_int64(row, 0), location, counter->mode,
+    Curve curve = {.mode = counter->mode, .counts_cpu_events = counter->counts_cpu_events};
+    *series = (Series){sqlite3_column_int64(row, 0), location, curve,
                        query_column_range(query, row, 1, "counter_series")};
     return true;
 }
@@ -54,14 +56,19 @@ static void draw_samples(Query *query, const Series *series, const CurveBuckets 
     int64_t target_end = target->from + (target->count << target->bucket_bits);
     int64_t first = first_needed_sample(query, series->samples, target->from);
     sqlite3_stmt *row = QUERY_START(
-        query, "SELECT time_ns, value FROM counter_samples WHERE id >= ?1 AND id < ?2 ORDER BY id",
+        query,
+        "SELECT time_ns, value, fault FROM counter_samples WHERE id >= ?1 AND id < ?2 ORDER BY id",
         first, series->samples.end);
-    Curve curve = {.mode = series->mode};
+    Curve curve = series->curve;
     while (curve.time < target_end && query_step(query, row)) {
         int64_t time = sqlite3_column_int64(row, 0);
         if (!query_check(query, time >= curve.time && time <= query->duration_ns,
                          "counter_samples")) {
             return;
+        }
+        if (!curve.started) {
+            curve.is_stuck = g_strcmp0((const char *)sqlite3_column_text(row, 2),
+                                       curve_fault_name(CURVE_IMPLAUSIBLE)) == 0;
         }
         bool is_gap = sqlite3_column_type(row, 1) == SQLITE_NULL;
         CurvePiece piece = curve_next(&curve, time, is_gap ? NAN : sqlite3_column_double(row, 1));

@@ -7,6 +7,7 @@
 typedef struct {
     int64_t id;
     CounterMode mode;
+    bool counts_cpu_events;
     char *unit;
 } Counter;
 
@@ -19,7 +20,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Counter, counter_clear)
 typedef struct {
     int64_t id;
     uint32_t location;
-    CounterMode mode;
+    Curve curve; /* before any sample */
     RowRange samples;
 } Series;
 
