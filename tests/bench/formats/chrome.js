@@ -7,7 +7,7 @@ const PIECE_LENGTH = 1 << 20;
 const START_US = 4_458_676_522_690;
 const OPERATORS = ["conv2d", "batch_norm", "relu_", "add_", "linear", "empty", "copy_", "mul"];
 const EVENTS_PER_LAUNCH = 5;
-const BYTES_PER_LAUNCH = 1150;
+const BYTES_PER_LAUNCH = 1060;
 
 /** Writes `count` times the text of `eventsAt(index)`, and returns the file's path. */
 function writeTrace(folder, count, eventsAt) {
