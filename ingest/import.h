@@ -252,3 +252,18 @@ void import_begin_events(Import *import, EventOrder order);
 void import_event(Import *import, uint32_t location, const Event *event);
 
 bool import_finish_events(Import *import, GError **error);
+
+/* One location's kept events, in order. */
+typedef struct KeptEvents KeptEvents;
+
+/* Returns false after the last. The event's text lasts until the next call. */
+bool kept_events_next(KeptEvents *events, Event *event);
+
+/* Takes all of a location's kept events, and adds what they mean to its track. */
+typedef void (*EventTranslator)(void *context, uint32_t location, KeptEvents *events, Track *track);
+
+/* In place of import_finish_events, where an event's meaning shows only once all are read and
+ * sorted. Until `translate` passes them on, their ids and times are the reader's own affair. It is
+ * called on several threads at a time. */
+bool import_translate_events(Import *import, EventTranslator translate, void *context,
+                             GError **error);

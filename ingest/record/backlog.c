@@ -80,25 +80,51 @@ void backlog_add(Backlog *backlog, uint32_t location, const Event *event) {
     shuffle_add_with_tail(backlog->events, 0, location % SHUFFLE_PARTITIONS, &kept, packed, size);
 }
 
+struct KeptEvents {
+    bool are_sorted_by_time;
+    RecordCursor *cursor;
+    int64_t location;
+    const KeptEvent *head;
+    bool is_head_taken; /* the cursor moves on late, since the event's text lies in the record */
+};
+
+bool kept_events_next(KeptEvents *events, Event *event) {
+    if (events->is_head_taken) {
+        events->head = record_cursor_next(events->cursor);
+    }
+    const KeptEvent *kept = events->head;
+    events->is_head_taken = kept && kept->location == events->location;
+    if (events->is_head_taken) {
+        *event = (Event){.time = events->are_sorted_by_time ? kept->order : kept->serial_or_time};
+        event_unpack((const uint8_t *)(kept + 1), event);
+    }
+    return events->is_head_taken;
+}
+
+typedef struct {
+    const Backlog *backlog;
+    EventTranslator translate;
+    void *context;
+} Replay;
+
 static void replay_partition(void *context, Track *track, size_t partition) {
-    const Backlog *backlog = context;
+    const Replay *replay = context;
+    const Backlog *backlog = replay->backlog;
     const Definitions *definitions = &backlog->recording->definitions;
     g_autoptr(SortedRecords) sorted = shuffle_sort(backlog->events, partition, SHUFFLE_SORT_BYTES);
     g_autoptr(RecordCursor) cursor = record_cursor_new(sorted);
-    const KeptEvent *kept = record_cursor_next(cursor);
-    while (kept) {
-        int64_t location = kept->location;
-        track_begin(track, definitions_location(definitions, (uint32_t)location)->file_id);
-        for (; kept && kept->location == location; kept = record_cursor_next(cursor)) {
-            Event event = {.time = backlog->sorts_by_time ? kept->order : kept->serial_or_time};
-            event_unpack((const uint8_t *)(kept + 1), &event);
-            track_add(track, &event);
-        }
+    KeptEvents events = {backlog->sorts_by_time, cursor, .head = record_cursor_next(cursor)};
+    while (events.head) {
+        uint32_t location = (uint32_t)events.head->location;
+        events.location = location;
+        track_begin(track, definitions_location(definitions, location)->file_id);
+        replay->translate(replay->context, location, &events, track);
         track_end(track);
     }
 }
 
-bool backlog_replay(Backlog *backlog, GError **error) {
+bool backlog_replay(Backlog *backlog, EventTranslator translate, void *context, GError **error) {
     shuffle_seal(backlog->events);
-    return tracks_run(backlog->recording, SHUFFLE_PARTITIONS, replay_partition, backlog, error);
+    return tracks_run(backlog->recording, SHUFFLE_PARTITIONS, replay_partition,
+                      &(Replay){backlog, translate, context}, error);
 }

@@ -12,4 +12,4 @@ void backlog_free(Backlog *backlog);
 /* `location` is the reader's id. */
 void backlog_add(Backlog *backlog, uint32_t location, const Event *event);
 
-bool backlog_replay(Backlog *backlog, GError **error);
+bool backlog_replay(Backlog *backlog, EventTranslator translate, void *context, GError **error);

@@ -126,8 +126,20 @@ void import_event(Import *import, uint32_t location, const Event *event) {
     backlog_add(import->backlog, location, event);
 }
 
+bool import_translate_events(Import *import, EventTranslator translate, void *context,
+                             GError **error) {
+    return backlog_replay(import->backlog, translate, context, error);
+}
+
+static void pass_on(void *context G_GNUC_UNUSED, uint32_t location G_GNUC_UNUSED,
+                    KeptEvents *events, Track *track) {
+    for (Event event; kept_events_next(events, &event);) {
+        track_add(track, &event);
+    }
+}
+
 bool import_finish_events(Import *import, GError **error) {
-    return backlog_replay(import->backlog, error);
+    return import_translate_events(import, pass_on, NULL, error);
 }
 
 void import_clear(Import *import) {
