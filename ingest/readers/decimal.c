@@ -103,3 +103,11 @@ DecimalStatus decimal_parse(const char *text, size_t length, int power, int64_t 
     *value = (int64_t)(is_negative ? 0 - size : size);
     return DECIMAL_OK;
 }
+
+int decimal_power_to_ns(uint64_t units_per_second) {
+    int power = 9;
+    for (; units_per_second > 1; units_per_second /= 10) {
+        power--;
+    }
+    return power;
+}

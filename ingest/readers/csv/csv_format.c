@@ -1,8 +1,138 @@
-/* Holds the place of a reader: no file passes this probe yet. */
+/* Reads the CSV that people's own tracers write: one event a row. docs/formats.md defines it. */
+#include "ingest/readers/csv/rows.h"
+#include "ingest/readers/decimal.h"
 #include "ingest/readers/formats.h"
 
-static bool probe(const FileHead *head G_GNUC_UNUSED) {
-    return false;
+enum {
+    NS_PER_SECOND = 1000000000,
+};
+
+/* Rows must bear the header out, or the source of the tracer would pass too. */
+static bool probe(const FileHead *head) {
+    g_autoptr(Table) table = table_new(line_reader_of_head(head));
+    if (columns_count_needed(&table->columns) < NEEDED_COLUMNS) {
+        return false;
+    }
+    bool has_rows = false;
+    while (table_next(table, NULL)) {
+        if (row_kind(table) != ROW_UNKNOWN) {
+            return true;
+        }
+        has_rows |= table->is_ended;
+    }
+    return !has_rows;
 }
 
-const TraceFormat CSV_FORMAT = {.probe = probe};
+/* A table of timings by rank is no attempt at a trace, but one with events or names is. */
+static bool probe_near_miss(const FileHead *head) {
+    g_autoptr(Table) table = table_new(line_reader_of_head(head));
+    const int *places = table->columns.places;
+    return columns_count_needed(&table->columns) >= NEEDED_COLUMNS - 1 &&
+           (places[COLUMN_EVENT] != NO_COLUMN || places[COLUMN_NAME] != NO_COLUMN);
+}
+
+static const char NEAR_MISS[] =
+    "This seems to be a CSV table, but not a trace. Its header needs a column " TIME_SPELLINGS
+    "; a column location, process or rank; and a column event, whose cells say " ROW_KIND_NAMES ".";
+
+static bool check_header(const Table *table, const ReadOptions *options, int *unit,
+                         GError **error) {
+    const Columns *columns = &table->columns;
+    if (columns_count_needed(columns) < NEEDED_COLUMNS) {
+        return ingest_refuse(error, "%s", NEAR_MISS);
+    }
+    if (columns->rival != NO_COLUMN) {
+        return table_refuse(table, error,
+                            "has the column \"%s\" after another for the same purpose. Remove or "
+                            "rename one of them.",
+                            (const char *)table->headings->pdata[columns->rival]);
+    }
+    *unit = columns->unit;
+    if (*unit == UNIT_UNSTATED && options->time_units_per_second > 0) {
+        *unit = decimal_power_to_ns(options->time_units_per_second);
+    }
+    return *unit >= UNIT_TICKS ||
+           table_refuse(
+               table, error,
+               "has the column \"%s\", which states no unit that we know. Call it " TIME_SPELLINGS
+               ".",
+               (const char *)table->headings->pdata[columns->places[COLUMN_TIME]]);
+}
+
+static bool read_rows(Table *table, Rows *rows, GError **error) {
+    GError *refusal = NULL;
+    while (table_next(table, &refusal) && rows_add(rows, &refusal)) {
+    }
+    if (refusal) {
+        g_propagate_error(error, refusal);
+        return false;
+    }
+    if (rows->events > 0) {
+        return true;
+    }
+    const char *flaw = line_reader_first_flaw(table->lines);
+    return flaw ? ingest_refuse(error, "This CSV trace has no event that can be read: there is %s.",
+                                flaw)
+                : ingest_refuse(error, "This CSV trace has a header but no events. Check that the "
+                                       "run ended normally, and that the tracer closed the file.");
+}
+
+typedef struct {
+    const Rows *rows;
+    uint32_t everyone; /* the communicator of barriers */
+} Replay;
+
+static void translate(void *context, uint32_t location, KeptEvents *events, Track *track) {
+    const Replay *replay = context;
+    const Places *places = replay->rows->places;
+    const TickClock *clock = &places->by_location.items[location].clock;
+    for (Event event; kept_events_next(events, &event);) {
+        if (replay->rows->unit == UNIT_TICKS) {
+            event.time = tick_clock_ns(clock, (uint64_t)event.time);
+        }
+        bool is_message = event.kind == EVENT_SEND || event.kind == EVENT_RECEIVE;
+        if (is_message && event.message.peer != NO_ID) {
+            event.message.peer = places->parties.items[event.message.peer].location;
+        } else if (event.kind == EVENT_ACTIVITY) {
+            event.activity.start = event.time;
+        } else if (event.kind == EVENT_COLLECTIVE) {
+            event.collective.start = event.time;
+            event.collective.communicator = replay->everyone;
+        }
+        track_add(track, &event);
+    }
+}
+
+static bool read_csv(const GPtrArray *files, const ReadOptions *options, Import *import,
+                     GError **error) {
+    LineReader *lines = line_reader_open(files->pdata[0], error);
+    g_autoptr(Table) table = lines ? table_new(lines) : NULL;
+    int unit = UNIT_UNKNOWN;
+    if (!table || !check_header(table, options, &unit, error)) {
+        return false;
+    }
+    import_describe(import, "csv", NULL, NS_PER_SECOND);
+    import_dialect(import, (Dialect){.drops_stray_leaves = true});
+    import_begin_events(import, EVENTS_IN_PROGRAM_ORDER);
+    g_autoptr(Rows) rows = rows_new(import, table, files->pdata[0], unit);
+    if (!read_rows(table, rows, error) ||
+        (unit == UNIT_TICKS && !places_settle_clocks(rows->places, options->tick_rate, error))) {
+        return false;
+    }
+    line_reader_report(lines, import);
+    places_settle_peers(rows->places);
+    Replay replay = {rows, NO_ID};
+    if (rows->has_barriers) {
+        uint32_t size = (uint32_t)rows->places->by_location.count;
+        replay.everyone = import_communicator(import, "All locations", size);
+    }
+    return import_translate_events(import, translate, &replay, error);
+}
+
+const TraceFormat CSV_FORMAT = {
+    .name = "CSV",
+    .probe = probe,
+    .probe_part = probe_near_miss,
+    .parts_alone = NEAR_MISS,
+    .read = read_csv,
+};

@@ -1,0 +1,117 @@
+#include "ingest/readers/csv/places.h"
+
+#include <string.h>
+
+Places *places_new(Import *import, NameBudget *budget, const char *word) {
+    Places *places = g_new(Places, 1);
+    *places = (Places){import,           budget,           word,
+                       name_table_new(), name_table_new(), .key = g_string_new(NULL)};
+    return places;
+}
+
+void places_free(Places *places) {
+    for (size_t i = 0; i < places->parties.count; i++) {
+        g_free(places->parties.items[i].name);
+    }
+    for (size_t i = 0; i < places->by_location.count; i++) {
+        g_free(places->by_location.items[i].thread);
+        tick_clock_clear(&places->by_location.items[i].clock);
+    }
+    g_free(places->parties.items);
+    g_free(places->by_location.items);
+    g_hash_table_unref(places->party_ids);
+    g_hash_table_unref(places->thread_locations);
+    g_string_free(places->key, TRUE);
+    g_free(places);
+}
+
+uint32_t places_peer(Places *places, const char *name) {
+    uint32_t party = name_table_find(places->party_ids, name);
+    if (party == NO_ID) {
+        party = (uint32_t)places->parties.count;
+        name_table_set(places->party_ids, places->budget, name, party);
+        *VECTOR_PUSH(places->parties) = (Party){g_strdup(name), NO_ID, NO_ID};
+    }
+    return party;
+}
+
+/* Negative if the name is not a bare number. */
+static int64_t number_of(const char *name) {
+    guint64 number = 0;
+    return g_ascii_string_to_unsigned(name, 10, 0, INT64_MAX, &number, NULL) ? (int64_t)number : -1;
+}
+
+static char *display_name(const char *word, const char *name) {
+    return number_of(name) < 0 ? g_strdup(name) : g_strconcat(word, " ", name, NULL);
+}
+
+static uint32_t add_location(Places *places, uint32_t index, const char *thread) {
+    Party *party = &places->parties.items[index];
+    g_autofree char *name = display_name(places->word, party->name);
+    if (party->process == NO_ID) {
+        int64_t rank = g_str_equal(places->word, "Rank") ? number_of(party->name) : -1;
+        party->process = import_process(places->import, &(ProcessInfo){name, rank, NO_ID});
+    }
+    g_autofree char *thread_name = display_name("Thread", thread);
+    LocationInfo info = {*thread ? thread_name : name, party->process, LOCATION_THREAD,
+                         number_of(thread)};
+    uint32_t location = import_location(places->import, &info);
+    *VECTOR_PUSH(places->by_location) = (Place){index, .thread = g_strdup(thread)};
+    party->location = MIN(party->location, location);
+    name_budget_spend(places->budget, thread);
+    return location;
+}
+
+uint32_t places_location(Places *places, const char *name, const char *thread) {
+    uint32_t party = places_peer(places, name);
+    uint32_t location = places->parties.items[party].location;
+    if (location != NO_ID && g_str_equal(places->by_location.items[location].thread, thread)) {
+        return location;
+    }
+    g_string_append_c(g_string_assign(places->key, name), '\r'); /* which no cell holds */
+    const char *key = g_string_append(places->key, thread)->str;
+    location = name_table_find(places->thread_locations, key);
+    if (location == NO_ID) {
+        location = add_location(places, party, thread);
+        name_table_set(places->thread_locations, places->budget, key, location);
+    }
+    return location;
+}
+
+/* pandas and spreadsheets may write the peer 1 as "1.0". */
+static uint32_t find_without_decimals(const Places *places, const char *name) {
+    g_autofree char *whole = g_strndup(name, strcspn(name, ".,"));
+    const char *rest = name + strlen(whole);
+    bool is_whole = *rest && rest[1 + strspn(rest + 1, "0")] == '\0';
+    uint32_t party = is_whole ? name_table_find(places->party_ids, whole) : NO_ID;
+    return party == NO_ID ? NO_ID : places->parties.items[party].location;
+}
+
+void places_settle_peers(Places *places) {
+    for (size_t i = 0; i < places->parties.count; i++) {
+        Party *party = &places->parties.items[i];
+        if (party->location == NO_ID) {
+            party->location = find_without_decimals(places, party->name);
+        }
+        if (party->location == NO_ID) {
+            g_autofree char *detail = g_strconcat("peer ", party->name, NULL);
+            import_report(places->import, FINDING_UNDEFINED_REFERENCE, detail, 1);
+        }
+    }
+}
+
+bool places_settle_clocks(Places *places, double tick_rate, GError **error) {
+    for (uint32_t location = 0; location < places->by_location.count; location++) {
+        Place *place = &places->by_location.items[location];
+        const char *party = places->parties.items[place->party].name;
+        g_autofree char *name =
+            *place->thread ? g_strconcat(party, ", thread ", place->thread, NULL) : g_strdup(party);
+        if (!tick_clock_settle(&place->clock, tick_rate, name, error)) {
+            return false;
+        }
+        if (place->clock.floats && places->by_location.count > 1) {
+            import_float_clock(places->import, location);
+        }
+    }
+    return true;
+}

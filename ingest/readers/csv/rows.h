@@ -1,0 +1,49 @@
+/* Translates the rows of a CSV trace into events. Until they are replayed, their times may be
+ * ticks, and their peers are parties. */
+#pragma once
+
+#include "ingest/readers/attributes.h"
+#include "ingest/readers/csv/numbers.h"
+#include "ingest/readers/csv/places.h"
+
+typedef enum {
+    ROW_ENTER,
+    ROW_LEAVE,
+    ROW_INSTANT,
+    ROW_COUNTER,
+    ROW_SEND,
+    ROW_RECEIVE,
+    ROW_BARRIER,
+    ROW_CLOCK,
+    ROW_UNKNOWN,
+} RowKind;
+
+#define ROW_KIND_NAMES "enter, leave, instant, counter, send, receive, barrier or clock"
+
+RowKind row_kind(const Table *table);
+
+typedef struct {
+    Import *import;
+    const Table *table;
+    int unit; /* as in Columns, but never unstated */
+    NameBudget budget;
+    Numbers *numbers;
+    Places *places;
+    NameTable *regions;
+    NameTable *counters;
+    Attributes *attributes;
+    GArray *attribute_columns; /* guint */
+    int64_t events;
+    int64_t clock_rows;
+    bool has_barriers;
+    size_t previous_cells; /* how many the row before had */
+    bool is_regular;       /* no row so far has left out its last cells */
+} Rows;
+
+Rows *rows_new(Import *import, const Table *table, const InputFile *input, int unit);
+void rows_free(Rows *rows);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, rows_free)
+
+/* Takes in the table's current row. A flawed one is noted and left out; an ambiguous one refuses
+ * the file. */
+bool rows_add(Rows *rows, GError **error);

@@ -1,0 +1,211 @@
+#include "ingest/readers/line_reader.h"
+
+#include <gio/gio.h>
+#include <inttypes.h>
+#include <string.h>
+
+#define BYTES(text) text, sizeof(text) - 1
+
+enum {
+    READ_BYTES = 64 * 1024,
+    MAX_FLAWS = 100, /* different ones; the rest are counted together */
+    MAX_FLAW_BYTES = 100,
+};
+
+typedef struct {
+    FindingKind kind;
+    char *description; /* with its first line */
+    int64_t count;
+} Flaw;
+
+struct LineReader {
+    GInputStream *stream; /* NULL once it is used up */
+    GByteArray *buffer;   /* a newline follows its end, so that a search needs no bound */
+    size_t next;          /* where in the buffer the next line starts */
+    bool is_after_return;
+    bool is_skipping; /* the rest of a line that is too long */
+    char *recoded;    /* the latest line, if it was Windows-1252 */
+    int64_t line_number;
+    bool is_line_ended;
+    GHashTable *flaws; /* by their text */
+    const char *first_flaw;
+};
+
+static void flaw_free(void *pointer) {
+    Flaw *flaw = pointer;
+    g_free(flaw->description);
+    g_free(flaw);
+}
+
+/* Takes over `bytes`, which begin with `head`. */
+static LineReader *line_reader_new(GInputStream *bytes, const FileHead *head) {
+    LineReader *reader = g_new0(LineReader, 1);
+    reader->stream = bytes;
+    reader->buffer = g_byte_array_sized_new(1);
+    reader->buffer->data[0] = '\n';
+    reader->flaws = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, flaw_free);
+    if (file_head_starts_with(head, BYTES("\xff\xfe")) ||
+        file_head_starts_with(head, BYTES("\xfe\xff"))) {
+        g_autoptr(GCharsetConverter) utf16 = g_charset_converter_new("UTF-8", "UTF-16", NULL);
+        reader->stream = g_converter_input_stream_new(bytes, G_CONVERTER(utf16));
+        g_object_unref(bytes);
+    }
+    return reader;
+}
+
+LineReader *line_reader_open(const InputFile *input, GError **error) {
+    FileHead head;
+    file_head_read(&head, input->path);
+    g_autoptr(GFile) path = g_vfs_get_file_for_path(g_vfs_get_local(), input->path);
+    GFileInputStream *bytes = g_file_read(path, NULL, NULL);
+    if (!bytes) {
+        ingest_refuse(error, "Can't read %s.", input->name);
+        return NULL;
+    }
+    return line_reader_new(G_INPUT_STREAM(bytes), &head);
+}
+
+LineReader *line_reader_of_head(const FileHead *head) {
+    return line_reader_new(g_memory_input_stream_new_from_data(head->bytes, head->size, NULL),
+                           head);
+}
+
+void line_reader_free(LineReader *reader) {
+    g_clear_object(&reader->stream);
+    g_byte_array_unref(reader->buffer);
+    g_free(reader->recoded);
+    g_hash_table_unref(reader->flaws);
+    g_free(reader);
+}
+
+static void add_flaw(LineReader *reader, FindingKind kind, const char *text, int64_t line) {
+    char key[MAX_FLAW_BYTES];
+    g_strlcpy(key, text, sizeof key);
+    if (g_hash_table_size(reader->flaws) >= MAX_FLAWS &&
+        !g_hash_table_contains(reader->flaws, key)) {
+        g_snprintf(key, sizeof key, "other %s", kind == FINDING_IGNORED_RECORD ? "kinds" : "flaws");
+    }
+    Flaw *flaw = g_hash_table_lookup(reader->flaws, key);
+    if (!flaw) {
+        g_autofree char *printable = printable_name(key);
+        flaw = g_new(Flaw, 1);
+        *flaw = (Flaw){kind, g_strdup_printf("%s at line %" PRId64, printable, line), 0};
+        g_hash_table_insert(reader->flaws, g_strdup(key), flaw);
+    }
+    flaw->count++;
+    reader->first_flaw = reader->first_flaw ? reader->first_flaw : flaw->description;
+}
+
+void line_reader_note_cut(LineReader *reader) {
+    add_flaw(reader, FINDING_TRUNCATED_INPUT, "an incomplete record", reader->line_number);
+}
+
+void line_reader_note(LineReader *reader, FindingKind kind, const char *flaw) {
+    if (reader->is_line_ended) {
+        add_flaw(reader, kind, flaw, reader->line_number);
+    } else {
+        line_reader_note_cut(reader);
+    }
+}
+
+const char *line_reader_first_flaw(const LineReader *reader) {
+    return reader->first_flaw;
+}
+
+void line_reader_report(const LineReader *reader, Import *import) {
+    GHashTableIter flaws;
+    g_hash_table_iter_init(&flaws, reader->flaws);
+    for (void *value = NULL; g_hash_table_iter_next(&flaws, NULL, &value);) {
+        const Flaw *flaw = value;
+        import_report(import, flaw->kind, flaw->description, flaw->count);
+    }
+}
+
+/* Keeps the unfinished line, and reads on. */
+static void refill(LineReader *reader) {
+    GByteArray *buffer = reader->buffer;
+    g_byte_array_remove_range(buffer, 0, (guint)reader->next);
+    reader->next = 0;
+    guint kept = buffer->len;
+    g_byte_array_set_size(buffer, kept + READ_BYTES + 1);
+    gssize size = g_input_stream_read(reader->stream, buffer->data + kept, READ_BYTES, NULL, NULL);
+    if (size < 0) {
+        add_flaw(reader, FINDING_TRUNCATED_INPUT, "unreadable text", reader->line_number + 1);
+    }
+    if (size <= 0) {
+        g_clear_object(&reader->stream);
+    }
+    g_byte_array_set_size(buffer, kept + (guint)MAX(size, 0));
+    buffer->data[buffer->len] = '\n';
+}
+
+/* Returns the length of the next line, which reaches the buffer's end only at the file's end. */
+static size_t measure_line(LineReader *reader, bool *is_ascii) {
+    for (size_t length = 0;; refill(reader)) {
+        const uint8_t *line = reader->buffer->data + reader->next;
+        uint8_t bits = 0;
+        while (line[length] != '\n' && line[length] != '\r') {
+            bits |= line[length++];
+        }
+        *is_ascii &= bits <= INT8_MAX;
+        if (reader->next + length < reader->buffer->len || !reader->stream) {
+            return length;
+        }
+        if (length > MAX_LINE_BYTES) {
+            reader->is_skipping = true;
+            reader->next += length;
+            length = 0;
+        }
+    }
+}
+
+static void recode(LineReader *reader, TextLine *line) {
+    static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+    if (g_str_has_prefix(line->text, BYTE_ORDER_MARK)) {
+        line->text += strlen(BYTE_ORDER_MARK);
+        line->length -= strlen(BYTE_ORDER_MARK);
+    }
+    if (g_utf8_validate(line->text, -1, NULL)) {
+        return;
+    }
+    gsize length = 0;
+    g_free(reader->recoded);
+    reader->recoded = g_convert(line->text, -1, "UTF-8", "WINDOWS-1252", NULL, &length, NULL);
+    if (reader->recoded) {
+        line->text = reader->recoded;
+        line->length = length;
+    }
+}
+
+bool line_reader_next(LineReader *reader, TextLine *line) {
+    while (reader->stream || reader->next < reader->buffer->len) {
+        bool is_ascii = true;
+        size_t length = measure_line(reader, &is_ascii);
+        char *text = (char *)reader->buffer->data + reader->next;
+        bool is_ended = reader->next + length < reader->buffer->len;
+        if (!is_ended && length == 0 && !reader->is_skipping) {
+            return false;
+        }
+        bool completes_crlf = reader->is_after_return && *text == '\n' && !reader->is_skipping;
+        reader->is_after_return = text[length] == '\r';
+        reader->next += length + is_ended;
+        if (completes_crlf) {
+            continue;
+        }
+        reader->line_number++;
+        reader->is_line_ended = is_ended;
+        /* A crash can leave a file with zeros at its end. */
+        if (reader->is_skipping || memchr(text, '\0', length)) {
+            reader->is_skipping = false;
+            line_reader_note(reader, FINDING_MALFORMED_RECORD, "binary data or over 1 MiB of text");
+            continue;
+        }
+        *line = (TextLine){text, length, reader->line_number, is_ended};
+        text[length] = '\0';
+        if (!is_ascii) {
+            recode(reader, line);
+        }
+        return true;
+    }
+    return false;
+}

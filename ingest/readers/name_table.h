@@ -1,0 +1,31 @@
+/* Maps the names in a text trace to numbers. */
+#pragma once
+
+#include "ingest/import.h"
+
+/* What all tables of one trace may hold, so that memory is bounded. Start as {0}. */
+typedef struct {
+    size_t bytes;
+} NameBudget;
+
+/* Counts a name that is kept elsewhere. */
+void name_budget_spend(NameBudget *budget, const char *name);
+
+/* Refuses a trace that has too many names. */
+bool name_budget_check(const NameBudget *budget, GError **error);
+
+typedef GHashTable NameTable;
+
+/* Free it with g_hash_table_unref. */
+NameTable *name_table_new(void);
+
+/* Copies the name. An earlier entry is replaced. */
+void name_table_set(NameTable *table, NameBudget *budget, const char *name, uint32_t number);
+
+/* NO_ID for a name that isn't there. */
+static inline uint32_t name_table_find(NameTable *table, const char *name) {
+    return GPOINTER_TO_UINT(g_hash_table_lookup(table, name)) - 1;
+}
+
+/* Whether `text` is no name itself but the start of one, as at the end of a cut-off file. */
+bool name_table_has_longer(NameTable *table, const char *text);
