@@ -140,6 +140,7 @@ describe("ids with no definition", () => {
       const trace = open(inTurn(5028, 5029, 5032, 5033, 5036, 5037), { soloEvents });
       const phases = ["ADIOI_Calc_my_off_len", "ADIOI_W_Exchange_data", "ADIOI_GEN_WriteContig"];
       assert.deepEqual(regionsOf(trace), phases);
+      assert.equal(trace.value("SELECT colour FROM regions WHERE name LIKE '%off_len'"), "#3f8fe0");
     });
   }
 

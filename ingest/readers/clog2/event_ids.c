@@ -20,11 +20,21 @@ enum {
     FORMAT_BYTES = 40,
 };
 
+enum {
+    RECENT_PLACES = 1 << 10
+};
+
+typedef struct {
+    int32_t id;
+    const Meaning *meaning;
+} Recent;
+
 struct EventIds {
     Import *import;
     const IdRanges *ranges;
     GHashTable *meanings;
     RomioUse romio;
+    Recent recent[RECENT_PLACES]; /* spares most records the slower table */
 };
 
 static void meaning_release(void *pointer) {
@@ -138,12 +148,6 @@ static Guess guess_from_ranges(const IdRanges *ranges, int32_t id) {
                        mpe_solo_event_name((int64_t)id - ranges->known_solo_events.first)};
 }
 
-static Guess guess_meaning(const EventIds *ids, int32_t id) {
-    const char *phase = romio_phase(&ids->romio, ids->ranges->user_solo_events, id);
-    return phase ? (Guess){.is_state = true, .is_end = id % 2 == 1, .known_name = phase}
-                 : guess_from_ranges(ids->ranges, id);
-}
-
 static char *name_and_report(Import *import, Guess guess, int32_t id) {
     if (guess.known_name) {
         import_report(import, FINDING_INFERRED_NAME, guess.known_name, 1);
@@ -158,11 +162,15 @@ static char *name_and_report(Import *import, Guess guess, int32_t id) {
 }
 
 static Meaning *infer(EventIds *ids, int32_t id) {
-    Guess guess = guess_meaning(ids, id);
+    RomioPhase phase = romio_phase(&ids->romio, ids->ranges->user_solo_events, id);
+    Guess guess = phase.name
+                      ? (Guess){.is_state = true, .is_end = id % 2 == 1, .known_name = phase.name}
+                      : guess_from_ranges(ids->ranges, id);
     int32_t start_id = id - guess.is_end;
     Meaning *meaning = add_meaning(ids, id, name_and_report(ids->import, guess, start_id));
     meaning->is_state = guess.is_state;
     meaning->start_id = start_id;
+    meaning->colour = phase.name ? phase.colour : NO_COLOUR;
     int32_t partner = guess.is_end || id == INT32_MAX ? start_id : id + 1;
     if (guess.is_state && !find(ids, partner)) {
         assign(ids, partner, meaning);
@@ -170,17 +178,25 @@ static Meaning *infer(EventIds *ids, int32_t id) {
     return meaning;
 }
 
-const Meaning *event_ids_meaning(EventIds *ids, int32_t id) {
+static const Meaning *find_or_infer(EventIds *ids, int32_t id) {
     Meaning *meaning = find(ids, id);
-    if (G_UNLIKELY(!meaning)) {
+    if (!meaning) {
         meaning = infer(ids, id);
     }
-    if (G_UNLIKELY(meaning->is_state && meaning->region == NO_ID)) {
+    if (meaning->is_state && meaning->region == NO_ID) {
         g_autofree char *colour = mpe_colour_text(meaning->colour);
         RegionInfo region = {meaning->name, mpe_category(meaning->name), .colour = colour};
         meaning->region = import_region(ids->import, &region);
     }
     return meaning;
+}
+
+const Meaning *event_ids_meaning(EventIds *ids, int32_t id) {
+    Recent *recent = &ids->recent[(uint32_t)id % RECENT_PLACES];
+    if (G_UNLIKELY(!recent->meaning || recent->id != id)) {
+        *recent = (Recent){id, find_or_infer(ids, id)};
+    }
+    return recent->meaning;
 }
 
 bool event_ids_are_too_many(const EventIds *ids) {

@@ -54,14 +54,12 @@ static bool read_record(RecordReader *reader, Record *record) {
     if (type >= RECORD_TYPE_COUNT || memcmp(header.body, ZEROS, HEADER_BYTES) == 0) {
         return false;
     }
-    *record = (Record){
-        .type = type,
-        .seconds = leading_double(&header),
-        .communicator = record_integer(&header, HEADER_COMMUNICATOR),
-        .rank = record_integer(&header, HEADER_RANK),
-        .thread = record_integer(&header, HEADER_THREAD),
-        .is_big_endian = header.is_big_endian,
-    };
+    record->type = type;
+    record->seconds = leading_double(&header) + reader->shift;
+    record->communicator = record_integer(&header, HEADER_COMMUNICATOR);
+    record->rank = record_integer(&header, HEADER_RANK);
+    record->thread = record_integer(&header, HEADER_THREAD);
+    record->is_big_endian = header.is_big_endian;
     record->body = byte_window_take(reader->window, BODY_BYTES[type]);
     return record->body != NULL;
 }
@@ -82,9 +80,11 @@ bool record_reader_next(RecordReader *reader, Record *record) {
     if (record->type == RECORD_TIME_SHIFT && reader->preamble->is_spill) {
         reader->shift = leading_double(record);
     }
-    record->seconds += reader->shift;
-    reader->has_ended = record->type == RECORD_END_OF_LOG;
-    return !reader->has_ended;
+    if (record->type == RECORD_END_OF_LOG) {
+        reader->has_ended = true;
+        return false;
+    }
+    return true;
 }
 
 bool records_are_of_version_1(const FileHead *head) {

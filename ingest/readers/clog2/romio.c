@@ -8,29 +8,31 @@ enum {
     WRITE_ID = 5036,
 };
 
+/* The palette for I/O has too few colours to tell the phases apart. */
 static const struct {
     int32_t start;
     const char *name;
+    uint32_t colour;
 } PHASES[] = {
-    {5000, "ADIOI_Calc_bounds"},
-    {5004, "ADIOI_Calc_file_domains"},
-    {5006, "ADIOI_IOFiletype (read)"},
-    {5008, "ADIOI_IOFiletype (write)"},
-    {5010, "ADIOI_IOStridedColl (read)"},
-    {5012, "ADIOI_IOStridedColl (write)"},
-    {5014, "ADIOI_Exch_file_views"},
-    {5016, "ADIOI_Build_agg_reqs"},
-    {5018, "ADIOI_Build_client_reqs"},
-    {5020, "view_state_add_region"},
-    {5022, "find_next_off"},
-    {5024, "ADIOI_Calc_my_req"},
-    {5026, "ADIOI_Calc_others_req"},
-    {5028, "ADIOI_Calc_my_off_len"},
-    {EXCHANGE_ID, "ADIOI_R/W_Exchange_data"},
-    {READ_ID, "ADIOI_GEN_ReadContig"},
-    {WRITE_ID, "ADIOI_GEN_WriteContig"},
-    {5038, "ADIOI_IOStridedColl (client's exchange)"},
-    {5040, "ADIOI_Build_client_pre_req"},
+    {5000, "ADIOI_Calc_bounds", 0x7fa3bd},
+    {5004, "ADIOI_Calc_file_domains", 0xa68cf0},
+    {5006, "ADIOI_IOFiletype (read)", 0x97e0ae},
+    {5008, "ADIOI_IOFiletype (write)", 0xd4b38e},
+    {5010, "ADIOI_IOStridedColl (read)", 0x8bb33c},
+    {5012, "ADIOI_IOStridedColl (write)", 0xb98c5e},
+    {5014, "ADIOI_Exch_file_views", 0x74dcd6},
+    {5016, "ADIOI_Build_agg_reqs", 0x8582e6},
+    {5018, "ADIOI_Build_client_reqs", 0xcdb8f5},
+    {5020, "view_state_add_region", 0x969da8},
+    {5022, "find_next_off", 0xbcc2ca},
+    {5024, "ADIOI_Calc_my_req", 0x8fd0f5},
+    {5026, "ADIOI_Calc_others_req", 0xc277d6},
+    {5028, "ADIOI_Calc_my_off_len", 0x3f8fe0},
+    {EXCHANGE_ID, "ADIOI_R/W_Exchange_data", 0xf5a03a},
+    {READ_ID, "ADIOI_GEN_ReadContig", 0xe8cb3c},
+    {WRITE_ID, "ADIOI_GEN_WriteContig", 0xc4a624},
+    {5038, "ADIOI_IOStridedColl (client's exchange)", 0xf9c274},
+    {5040, "ADIOI_Build_client_pre_req", 0x2fb5c9},
 };
 
 static uint64_t bit_of(int32_t id) {
@@ -81,12 +83,14 @@ static const char *exchange_name(const RomioUse *use, const char *either) {
     return reads ? "ADIOI_R_Exchange_data" : "ADIOI_W_Exchange_data";
 }
 
-const char *romio_phase(const RomioUse *use, IdRange user_solo_events, int32_t id) {
+RomioPhase romio_phase(const RomioUse *use, IdRange user_solo_events, int32_t id) {
     int32_t start = id - id % 2;
     for (size_t i = 0; i < G_N_ELEMENTS(PHASES); i++) {
         if (PHASES[i].start == start && is_romios(use, user_solo_events, start)) {
-            return start == EXCHANGE_ID ? exchange_name(use, PHASES[i].name) : PHASES[i].name;
+            const char *name = PHASES[i].name;
+            return (RomioPhase){start == EXCHANGE_ID ? exchange_name(use, name) : name,
+                                PHASES[i].colour};
         }
     }
-    return NULL;
+    return (RomioPhase){0};
 }

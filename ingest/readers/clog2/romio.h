@@ -20,5 +20,10 @@ typedef struct {
 void romio_note_logged(RomioUse *use, int32_t id);
 void romio_note_claimed(RomioUse *use, int32_t id);
 
-/* The phase that an id starts or ends, or NULL if the id does not seem to be ROMIO's. */
-const char *romio_phase(const RomioUse *use, IdRange user_solo_events, int32_t id);
+typedef struct {
+    const char *name;
+    uint32_t colour; /* 0xrrggbb */
+} RomioPhase;
+
+/* The phase that an id starts or ends. It has no name if the id does not seem to be ROMIO's. */
+RomioPhase romio_phase(const RomioUse *use, IdRange user_solo_events, int32_t id);

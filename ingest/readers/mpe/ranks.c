@@ -8,18 +8,30 @@ typedef struct {
     uint32_t process; /* NO_ID until it has a location */
 } Rank;
 
+enum {
+    RECENT_PLACES = 1 << 12
+};
+
+typedef struct {
+    uint64_t key;
+    uint32_t location;
+    bool is_set;
+} Recent;
+
 struct Ranks {
     Import *import;
     GHashTable *by_number;
-    GHashTable *hosts;     /* system nodes by name */
-    GHashTable *locations; /* by rank and thread */
+    GHashTable *hosts;            /* system nodes by name */
+    GHashTable *locations;        /* by rank and thread */
+    Recent recent[RECENT_PLACES]; /* spares most records the slower table */
 };
 
 Ranks *ranks_new(Import *import) {
-    Ranks *ranks = g_new(Ranks, 1);
-    *ranks =
-        (Ranks){import, key_table_new(g_free),
-                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), key_table_new(NULL)};
+    Ranks *ranks = g_new0(Ranks, 1);
+    ranks->import = import;
+    ranks->by_number = key_table_new(g_free);
+    ranks->hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    ranks->locations = key_table_new(NULL);
     return ranks;
 }
 
@@ -71,7 +83,7 @@ static uint32_t define_location(Ranks *ranks, int32_t number, int32_t thread) {
                            &(LocationInfo){name, rank->process, LOCATION_THREAD, thread});
 }
 
-uint32_t ranks_location(Ranks *ranks, int32_t rank, int32_t thread) {
+static uint32_t find_or_define(Ranks *ranks, int32_t rank, int32_t thread) {
     gpointer key = GSIZE_TO_POINTER(key_of_pair((uint32_t)rank, (uint32_t)thread));
     gpointer location = NULL;
     if (!g_hash_table_lookup_extended(ranks->locations, key, NULL, &location)) {
@@ -79,6 +91,15 @@ uint32_t ranks_location(Ranks *ranks, int32_t rank, int32_t thread) {
         g_hash_table_insert(ranks->locations, key, location);
     }
     return GPOINTER_TO_UINT(location);
+}
+
+uint32_t ranks_location(Ranks *ranks, int32_t rank, int32_t thread) {
+    uint64_t key = key_of_pair((uint32_t)thread, (uint32_t)rank);
+    Recent *recent = &ranks->recent[key_hash(key) % RECENT_PLACES];
+    if (G_UNLIKELY(!recent->is_set || recent->key != key)) {
+        *recent = (Recent){key, find_or_define(ranks, rank, thread), true};
+    }
+    return recent->location;
 }
 
 bool ranks_are_too_many(const Ranks *ranks) {
