@@ -129,6 +129,6 @@ bool otf_read_records(const OtfTrace *trace, StreamFileKind kind, uint32_t strea
 
     otf_trace_report_file(trace, FINDING_TRUNCATED_INPUT, path, !text_file_is_whole(file));
     otf_trace_report_file(trace, FINDING_MALFORMED_RECORD, path, parser.malformed);
-    import_report(trace->import, FINDING_IGNORED_RECORD, "unknown to OTF 1.12", parser.unknown);
+    import_report(trace->import, FINDING_IGNORED_RECORD, "those unknown to libotf", parser.unknown);
     return true;
 }
