@@ -31,7 +31,7 @@ describe("CSV events", () => {
       csv(
         "Name , EVENT TYPE,thread,Timestamp (µs),Rank,file",
         "solve,Enter,10,1700000000000000.001,2,a.c",
-        "solve,LEAVE,10,1700000000000000.004,2,",
+        "solve,LEAVE,10,1700000000000000.004,2,z.c",
         "mark,instant,9,1700000000000000.002,2,b.c",
       ),
     );
@@ -40,7 +40,8 @@ describe("CSV events", () => {
       ["Rank 2", 2, "Thread 10"],
     ]);
     assert.equal(trace.value("SELECT duration_ns FROM states"), 3);
-    assert.equal(trace.value("SELECT attributes FROM state_attributes"), '{"file":"a.c"}');
+    const attributes = JSON.parse(trace.value("SELECT attributes FROM state_attributes"));
+    assert.deepEqual(attributes, { file: "a.c", "file at leave": "z.c" });
     assert.deepEqual(trace.rows("SELECT name, time_ns, attributes FROM instants"), [
       ["mark", 1, '{"file":"b.c"}'],
     ]);
@@ -88,6 +89,21 @@ describe("CSV events", () => {
     const trace = inSeconds("5,a,enter,A", "6,a,leave,A", "5.5,a,enter,B", "6.5,a,leave,B");
     assert.deepEqual(statesOf(trace), ["A 0-1", "B 1-2"]);
     assert.deepEqual(trace.findings(), { clock_step_back: 1 });
+  });
+
+  test("a wild time sets neither the origin nor the length", () => {
+    const times = [100, 101, 102, 1e9, 104, 105];
+    const trace = inSeconds(...times.map((time, i) => `${time},a,${i % 2 ? "leave" : "enter"},A`));
+    assert.deepEqual(statesOf(trace), ["A 0-1", "A 2-2", "A 4-5"]);
+    assert.deepEqual(trace.findings(), { time_outlier: 1 });
+  });
+
+  test("states with no name are kept, and a finding asks for one", () => {
+    const trace = ingest(csv("time (s),rank,event,function", "0,3.0,enter,A", "1,3.0,leave,A"));
+    assert.deepEqual(trace.rows("SELECT process, region FROM named_states"), [
+      ["Rank 3", "Unnamed region"],
+    ]);
+    assert.match(trace.findingText("malformed_record"), /column called name at line 2/);
   });
 
   test("bad rows and unknown events are left out, and their lines are named", () => {

@@ -198,6 +198,15 @@ describe("an irregular Paje file", () => {
     assert.deepEqual(trace.column("SELECT name FROM locations"), ["Unknown container p9"]);
   });
 
+  test("gets neither its origin nor its length from a wild time", () => {
+    const states = Array.from({ length: 8 }, (_, time) => `set ${time} S p1 A`);
+    for (const wild of [-1e9, 1e9]) {
+      const trace = traceOf(...states.slice(0, 4), `set ${wild} S p1 B`, ...states.slice(4));
+      assert.equal(trace.value("SELECT duration_ns FROM trace"), 7e9);
+      assert.deepEqual(trace.findings(), { time_outlier: 1 });
+    }
+  });
+
   test("is refused if it has no events", () => {
     assert.match(refusal(fileOf(PAJE_HEADER)), /definitions but no events/);
     assert.match(refusal(fileOf(textOf("pop 1"))), /too few fields at line/);

@@ -41,15 +41,25 @@ static int64_t number_of(const char *name) {
     return g_ascii_string_to_unsigned(name, 10, 0, INT64_MAX, &number, NULL) ? (int64_t)number : -1;
 }
 
+/* pandas and spreadsheets may write 1 as "1.0". */
+static char *without_zero_decimals(const char *name) {
+    const char *rest = name + strspn(name, "0123456789");
+    bool is_whole =
+        rest > name && (*rest == '.' || *rest == ',') && !rest[1 + strspn(rest + 1, "0")];
+    return is_whole ? g_strndup(name, rest - name) : g_strdup(name);
+}
+
 static char *display_name(const char *word, const char *name) {
     return number_of(name) < 0 ? g_strdup(name) : g_strconcat(word, " ", name, NULL);
 }
 
 static uint32_t add_location(Places *places, uint32_t index, const char *thread) {
     Party *party = &places->parties.items[index];
-    g_autofree char *name = display_name(places->word, party->name);
+    bool is_rank = g_str_equal(places->word, "Rank");
+    g_autofree char *plain = is_rank ? without_zero_decimals(party->name) : g_strdup(party->name);
+    g_autofree char *name = display_name(places->word, plain);
     if (party->process == NO_ID) {
-        int64_t rank = g_str_equal(places->word, "Rank") ? number_of(party->name) : -1;
+        int64_t rank = is_rank ? number_of(plain) : -1;
         party->process = import_process(places->import, &(ProcessInfo){name, rank, NO_ID});
     }
     g_autofree char *thread_name = display_name("Thread", thread);
@@ -78,12 +88,9 @@ uint32_t places_location(Places *places, const char *name, const char *thread) {
     return location;
 }
 
-/* pandas and spreadsheets may write the peer 1 as "1.0". */
 static uint32_t find_without_decimals(const Places *places, const char *name) {
-    g_autofree char *whole = g_strndup(name, strcspn(name, ".,"));
-    const char *rest = name + strlen(whole);
-    bool is_whole = *rest && rest[1 + strspn(rest + 1, "0")] == '\0';
-    uint32_t party = is_whole ? name_table_find(places->party_ids, whole) : NO_ID;
+    g_autofree char *whole = without_zero_decimals(name);
+    uint32_t party = name_table_find(places->party_ids, whole);
     return party == NO_ID ? NO_ID : places->parties.items[party].location;
 }
 

@@ -19,16 +19,6 @@ RowKind row_kind(const Table *table) {
     return kind;
 }
 
-/* A first column with no heading is the row numbers that pandas and R add. */
-static bool is_attribute(const Table *table, guint place) {
-    for (ColumnRole role = 0; role < COLUMN_VALUE; role++) {
-        if (table->columns.places[role] == (int)place) {
-            return false;
-        }
-    }
-    return place > 0 || *(const char *)table->headings->pdata[0];
-}
-
 Rows *rows_new(Import *import, const Table *table, const InputFile *input, int unit) {
     Rows *rows = g_new(Rows, 1);
     *rows = (Rows){
@@ -39,16 +29,10 @@ Rows *rows_new(Import *import, const Table *table, const InputFile *input, int u
         .places = places_new(import, &rows->budget, table->columns.location_word),
         .regions = name_table_new(),
         .counters = name_table_new(),
-        .attributes = attributes_new(),
-        .attribute_columns = g_array_new(FALSE, FALSE, sizeof(guint)),
+        .extras = extras_new(table),
         .previous_cells = table->headings->len,
         .is_regular = true,
     };
-    for (guint place = 0; place < table->headings->len; place++) {
-        if (is_attribute(table, place)) {
-            g_array_append_val(rows->attribute_columns, place);
-        }
-    }
     return rows;
 }
 
@@ -57,8 +41,7 @@ void rows_free(Rows *rows) {
     places_free(rows->places);
     g_hash_table_unref(rows->regions);
     g_hash_table_unref(rows->counters);
-    attributes_free(rows->attributes);
-    g_array_unref(rows->attribute_columns);
+    extras_free(rows->extras);
     g_free(rows);
 }
 
@@ -76,23 +59,6 @@ static bool read_time(Rows *rows, int64_t *time, GError **error) {
             ? numbers_read_ticks(rows->numbers, (uint64_t *)time, error)
             : numbers_read_scaled(rows->numbers, COLUMN_TIME, rows->unit, time, error);
     return check_number(rows, status, "a time that is no number or out of range");
-}
-
-static const char *read_attributes(const Rows *rows) {
-    const Table *table = rows->table;
-    for (guint i = 0; i < rows->attribute_columns->len; i++) {
-        guint place = g_array_index(rows->attribute_columns, guint, i);
-        if (place >= table->cells.count) {
-            break;
-        }
-        if (*table->cells.items[place]) {
-            const char *heading = table->headings->pdata[place];
-            g_autofree char *numbered = *heading ? NULL : g_strdup_printf("column %u", place + 1);
-            attributes_add_text(rows->attributes, *heading ? heading : numbered,
-                                table->cells.items[place]);
-        }
-    }
-    return attributes_take(rows->attributes);
 }
 
 static uint32_t region_of(Rows *rows, const char *name) {
@@ -155,17 +121,21 @@ static bool read_message(Rows *rows, MessageEvent *message, GError **error) {
 /* Returns false for a row that is left out. */
 static bool read_event(Rows *rows, RowKind kind, Event *event, GError **error) {
     const char *name = table_cell(rows->table, COLUMN_NAME);
+    if (!*name && (kind == ROW_ENTER || kind == ROW_COUNTER)) {
+        line_reader_note(rows->table->lines, FINDING_MALFORMED_RECORD,
+                         "an enter or a counter with nothing in a column called name");
+    }
     switch (kind) {
     case ROW_ENTER:
     case ROW_LEAVE:
         event->kind = kind == ROW_ENTER ? EVENT_ENTER : EVENT_LEAVE;
         event->region = kind == ROW_LEAVE && !*name ? NO_ID : region_of(rows, name);
-        event->attributes = read_attributes(rows);
+        event->attributes = extras_read(rows->extras, event->kind);
         return true;
     case ROW_INSTANT:
         event->kind = EVENT_ACTIVITY;
         event->activity = (ActivityEvent){ACTIVITY_INSTANT, NO_ID, .bytes = -1, .name = name};
-        event->attributes = read_attributes(rows);
+        event->attributes = extras_read(rows->extras, event->kind);
         return true;
     case ROW_COUNTER:
         event->kind = EVENT_SAMPLE;

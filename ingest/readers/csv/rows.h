@@ -2,7 +2,7 @@
  * ticks, and their peers are parties. */
 #pragma once
 
-#include "ingest/readers/attributes.h"
+#include "ingest/readers/csv/extras.h"
 #include "ingest/readers/csv/numbers.h"
 #include "ingest/readers/csv/places.h"
 
@@ -31,8 +31,7 @@ typedef struct {
     Places *places;
     NameTable *regions;
     NameTable *counters;
-    Attributes *attributes;
-    GArray *attribute_columns; /* guint */
+    Extras *extras;
     int64_t events;
     int64_t clock_rows;
     bool has_barriers;

@@ -47,6 +47,10 @@ export const cases = [
   {
     name: "Paje",
     make: (folder, scale) => make(folder, 3e6 * scale),
-    peer: { name: "pj_dump --quiet", command: (path) => ["pj_dump", "--quiet", path], atLeast: 5 },
+    peer: {
+      name: "pj_dump",
+      command: (path) => ["sh", "-c", 'exec pj_dump "$0" >/dev/null', path],
+      atLeast: 5,
+    },
   },
 ];
