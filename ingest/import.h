@@ -12,6 +12,7 @@
 #pragma once
 
 #include "ingest/finding_kinds.h"
+#include "schema/activity.h"
 #include "schema/curve.h"
 
 #include <glib.h>
@@ -192,16 +193,6 @@ typedef struct {
     uint32_t region;
     int64_t duration; /* ticks; not negative */
 } StateEvent;
-
-/* What happens on a location but is no part of its call stack. */
-typedef enum {
-    ACTIVITY_INSTANT, /* also a marker, or a solo event */
-    ACTIVITY_ASYNC,   /* a span that need not nest */
-    ACTIVITY_IO,
-    ACTIVITY_RMA,
-    ACTIVITY_LOCK,
-    ACTIVITY_TASK,
-} ActivityKind;
 
 typedef struct {
     ActivityKind kind;

@@ -76,6 +76,7 @@ CREATE TABLE activities ( -- what is no part of a call stack; ordered by locatio
     duration_ns INTEGER NOT NULL,
     bytes INTEGER,
     peer INTEGER REFERENCES locations,
+    lane INTEGER NOT NULL,         -- those of one location and lane never overlap, except in 31
     kind TEXT NOT NULL,            -- 'instant', 'async', 'io', 'rma', 'lock' or 'task'
     name TEXT NOT NULL,            -- for I/O and RMA the operation, such as 'read' or 'put'
     object TEXT,                   -- the file, window, lock or task
@@ -203,6 +204,8 @@ CREATE TABLE activity_blocks ( -- private: runs of up to 256 of one location's a
     rows INTEGER NOT NULL,
     earliest_ns INTEGER NOT NULL,
     latest_ns INTEGER NOT NULL,
+    kinds INTEGER NOT NULL,        -- a bit for each kind in it; see schema/activity.h
+    lanes INTEGER NOT NULL,        -- its highest lane, plus 1
     PRIMARY KEY (location, first_row)
 ) WITHOUT ROWID;
 

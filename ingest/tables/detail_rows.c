@@ -3,21 +3,26 @@
 #include "ingest/tables/large_tables.h"
 
 enum {
-    ACTIVITY_SHORT_COLUMNS = 6,
-    BLOCK_ROWS = 256,
+    ACTIVITY_SHORT_COLUMNS = 7,
     MAX_ATTRIBUTE_BYTES = 1 << 20, /* a state with this much takes no further parts */
 };
 
-static const char *const KIND_NAMES[] = {
-    [ACTIVITY_INSTANT] = "instant", [ACTIVITY_ASYNC] = "async", [ACTIVITY_IO] = "io",
-    [ACTIVITY_RMA] = "rma",         [ACTIVITY_LOCK] = "lock",   [ACTIVITY_TASK] = "task",
-};
+/* Activities come by their ends, so the short ones get the first lanes. */
+static int take_lane(int64_t *lane_ends, int64_t start_ns, int64_t end_ns) {
+    int lane = 0;
+    while (lane < ACTIVITY_LAST_LANE && lane_ends[lane] > start_ns) {
+        lane++;
+    }
+    lane_ends[lane] = end_ns;
+    return lane;
+}
 
 static void write_activity(const Recording *recording, TableWriter *writer, const Event *event,
-                           ActivityBlock *block) {
+                           ActivityBlock *block, int64_t *lane_ends) {
     const ActivityEvent *activity = &event->activity;
     int64_t start_ns = timebase_ns(&recording->timebase, activity->start);
     int64_t end_ns = timebase_ns(&recording->timebase, event->time);
+    int lane = take_lane(lane_ends, start_ns, end_ns);
     Row row = table_writer_begin(writer, block->first_row + block->rows++, ACTIVITY_SHORT_COLUMNS);
     row_integer(&row, block->location);
     row_integer(&row, start_ns);
@@ -28,22 +33,28 @@ static void write_activity(const Recording *recording, TableWriter *writer, cons
         row_integer(&row, activity->bytes);
     }
     row_optional_id(&row, activity->peer);
-    row_short_text(&row, KIND_NAMES[activity->kind]);
+    row_integer(&row, lane);
+    row_short_text(&row, activity_kind_names()[activity->kind]);
     const LongColumn texts[] = {long_text(activity->name ? activity->name : ""),
                                 long_text(activity->object), long_text(event->attributes)};
     table_writer_end_long(writer, row, texts, G_N_ELEMENTS(texts));
     block->earliest_ns = MIN(block->earliest_ns, start_ns);
     block->latest_ns = end_ns;
+    block->kinds |= 1 << activity->kind;
+    block->lanes = MAX(block->lanes, lane + 1);
 }
 
 static void write_location(Output *output, TableWriter *writer, size_t location) {
     const Recording *recording = output->recording;
     const RecordedLocation *recorded = &recording->locations[location];
     g_auto(SpoolReader) reader = {.spool = recording->spool, .run = recorded->activities};
-    for (int64_t id = recorded->first_activity; spool_has_record(&reader); id += BLOCK_ROWS) {
+    int64_t lane_ends[ACTIVITY_LAST_LANE + 1] = {0};
+    for (int64_t id = recorded->first_activity; spool_has_record(&reader);
+         id += ACTIVITY_BLOCK_ROWS) {
         ActivityBlock block = {(int64_t)location, id, .earliest_ns = INT64_MAX};
-        for (Event event; block.rows < BLOCK_ROWS && details_read_activity(&reader, &event);) {
-            write_activity(recording, writer, &event, &block);
+        for (Event event;
+             block.rows < ACTIVITY_BLOCK_ROWS && details_read_activity(&reader, &event);) {
+            write_activity(recording, writer, &event, &block, lane_ends);
         }
         g_mutex_lock(&output->lock);
         g_array_append_val(output->activity_blocks, block);

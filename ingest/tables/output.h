@@ -47,6 +47,8 @@ typedef struct {
     int64_t rows;
     int64_t earliest_ns;
     int64_t latest_ns;
+    int64_t kinds;
+    int64_t lanes;
 } ActivityBlock;
 
 typedef struct {

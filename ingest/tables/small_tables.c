@@ -182,6 +182,8 @@ static void insert_activity_blocks(Inserter *out, const GArray *blocks) {
         insert_integer(out, block->rows);
         insert_integer(out, block->earliest_ns);
         insert_integer(out, block->latest_ns);
+        insert_integer(out, block->kinds);
+        insert_integer(out, block->lanes);
     }
 }
 
