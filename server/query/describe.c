@@ -33,8 +33,8 @@ json_t *query_describe(const char *trace_path, GError **error) {
     query_open(&query, &request);
     json_auto_t *facts =
         select_objects(&query, "SELECT format, producer, clocks, duration_ns FROM trace");
-    json_auto_t *counts =
-        select_objects(&query, "SELECT locations, states, messages, counter_samples FROM trace");
+    json_auto_t *counts = select_objects(
+        &query, "SELECT locations, states, messages, counter_samples, activities FROM trace");
     json_auto_t *findings =
         select_objects(&query, "SELECT kind, severity, count, message, location, time_ns "
                                "FROM findings ORDER BY rowid");

@@ -31,6 +31,9 @@ static const QueryKind KINDS[] = {
     {"states/", answer_state, ""},
     {"states/at", answer_state_at, "location time depth tolerance region"},
     {"messages", answer_messages, "from to locations limit after sample"},
+    {"activities", answer_activities, "from to locations kind limit after"},
+    {"activities/", answer_activity, ""},
+    {"activities/timeline", answer_activity_timeline, "from to locations width"},
 };
 
 static bool has_name(const QueryKind *kind, const char *name, int64_t *id) {

@@ -12,7 +12,7 @@ GQuark query_error_quark(void);
 /* An error of any other domain means that the file can't be read, or G_IO_ERROR_CANCELLED. */
 typedef enum {
     QUERY_ERROR_BAD_PARAMETER,
-    QUERY_ERROR_NOT_FOUND, /* no such query, state, region or counter */
+    QUERY_ERROR_NOT_FOUND, /* no such query, state, activity, region or counter */
 } QueryError;
 
 typedef struct {

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { rootFolder } from "../support/folders.js";
 import { assertDescribed, operations, pathOf } from "../support/openapi.js";
+import { mpiRun, writeOtf2 } from "../support/otf2.js";
 import { startServer } from "../support/server.js";
 import { generateTrace, pack } from "../support/traces.js";
 
@@ -16,6 +17,9 @@ const trace = await server.upload(archive);
 const base = `/api/v1/traces/${trace.id}`;
 const [counter] = (await server.json(`${base}/counters`)).counters;
 const [message] = (await server.json(`${base}/messages`)).messages;
+const withActivities = await server.upload(
+  pack(writeOtf2([...mpiRun(1), ["ThreadAcquireLock", 0, 1, 0, 7, 1]])),
+);
 
 /** By operation: the parameters of the requests to try, where none at all won't do. */
 const EXAMPLES = {
@@ -37,7 +41,8 @@ for (const operation of operations) {
   const names = described.map(({ name }) => name);
 
   test(`${method} ${operation.path} is as openapi.json describes it`, async () => {
-    const { id } = method === "GET" ? trace : await server.upload(archive);
+    const subject = operation.path.includes("activities") ? withActivities : trace;
+    const { id } = method === "GET" ? subject : await server.upload(archive);
     const path = pathOf(operation, { id });
 
     const { detail } = await server.problem(400, `${path}?colour=red`, { method });

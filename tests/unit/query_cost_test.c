@@ -48,6 +48,7 @@ static const Case CASES[] = {
     {"series", "series?counter=accumulated_start&view=rate&buckets=500",
      "SELECT * FROM counter_samples LIMIT (SELECT max(samples) FROM counter_series)"},
     {"messages", "messages?sample=1&limit=100", "SELECT * FROM messages"},
+    {"activities", "activities?limit=100&kind=task", "SELECT * FROM activities"},
 };
 
 static void test_reads_few_rows(const void *data) {

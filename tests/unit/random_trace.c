@@ -110,6 +110,18 @@ static void send_message(const Walker *walker) {
     }
 }
 
+/* Most are short, and a few reach far back. Later kinds are rarer. */
+static void end_activity(const Walker *walker, int64_t earlier) {
+    GRand *random = walker->script->random;
+    ActivityKind kind = ACTIVITY_KIND_COUNT - g_bit_storage(1 + random_below(random, 63));
+    int64_t start =
+        one_in(random, 50) ? walker->time + 1 - random_size(random, walker->time + 1) : earlier;
+    ActivityEvent activity = {kind, NO_ID, kind == ACTIVITY_INSTANT ? walker->time : start,
+                              .bytes = 8, .name = "activity"};
+    add_event(walker->script, walker->location,
+              (Event){EVENT_ACTIVITY, walker->time, .activity = activity});
+}
+
 static void take_step(Walker *walker, int64_t longest_gap) {
     const Script *script = walker->script;
     GRand *random = script->random;
@@ -128,6 +140,9 @@ static void take_step(Walker *walker, int64_t longest_gap) {
     }
     if (one_in(random, 8)) {
         send_message(walker);
+    }
+    if (one_in(random, 5)) {
+        end_activity(walker, earlier);
     }
     if (one_in(random, 60)) {
         CollectiveEvent barrier = {COLLECTIVE_BARRIER, 0, NO_ID, .start = earlier};

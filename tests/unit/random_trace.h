@@ -1,8 +1,8 @@
 /* Random traces, made by the real ingest, and random views of them. A seed fixes everything.
  *
  * A trace has dense, sparse and motionless stretches; recursive, empty, unfinished and overlapping
- * states; a counter of each mode, named after it, with resets and NaNs; collectives; and matched,
- * unmatched and backward messages, whose clocks are kept as recorded. */
+ * states; a counter of each mode, named after it, with resets and NaNs; collectives; activities;
+ * and matched, unmatched and backward messages, whose clocks are kept as recorded. */
 #pragma once
 
 #include "schema/trace_file.h"

@@ -13,6 +13,12 @@ void answer_states(Query *query);
 void answer_state(Query *query);
 void answer_state_at(Query *query);
 void answer_messages(Query *query);
+void answer_activities(Query *query);
+void answer_activity(Query *query);
+void answer_activity_timeline(Query *query);
 
 /* The reply of the queries that pick one state. */
 void write_state_details(Query *query, int64_t id);
+
+/* Writes the table of the activities that begin or end in a state. Returns whether it was cut. */
+bool write_state_activities(Query *query, uint32_t location, Window state, int64_t limit);

@@ -21,13 +21,17 @@ static GPtrArray *read_system_path(Query *query, sqlite3_stmt *location, int nod
 }
 
 void answer_locations(Query *query) {
-    static const char *const COLUMNS[] = {"id",     "name",          "process", "host",
-                                          "kind",   "process_index", "rank",    "max_depth",
-                                          "states", "system_path",   NULL};
-    sqlite3_stmt *row = query_start(query,
-                                    "SELECT id, name, process, host, kind, process_index, rank, "
-                                    "max_depth, states, system_node FROM locations ORDER BY id",
-                                    NULL, 0);
+    static const char *const COLUMNS[] = {
+        "id",   "name",      "process", "host",       "kind",           "process_index",
+        "rank", "max_depth", "states",  "activities", "activity_lanes", "system_path",
+        NULL};
+    sqlite3_stmt *row =
+        query_start(query,
+                    "SELECT id, name, process, host, kind, process_index, rank, "
+                    "max_depth, states, ifnull(sum(rows), 0), ifnull(max(lanes), 0), "
+                    "system_node FROM locations LEFT JOIN activity_blocks ON location = id "
+                    "GROUP BY id ORDER BY id",
+                    NULL, 0);
     reply_begin_table(&query->reply, "locations", COLUMNS);
     while (query_step(query, row)) {
         int node_column = sqlite3_column_count(row) - 1;

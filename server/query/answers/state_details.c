@@ -1,4 +1,5 @@
-/* All about one state: its callers, and the messages and collectives within it. */
+/* All about one state: its attributes and callers, and the messages, collectives and activities
+ * within it. */
 #include "server/query/answers/answers.h"
 #include "server/query/read/message_search.h"
 #include "server/query/read/state_cursor.h"
@@ -7,25 +8,28 @@
 
 enum {
     MOST_LISTED = 100
-}; /* messages, and collectives */
+}; /* of each list */
 
 /* Returns the state's location. */
 static Location write_fields(Query *query, int64_t id) {
     static const char *const COLUMNS[] = {
-        "id",    "location", "region",      "name",         "category",   "file", "line",
-        "depth", "start_ns", "duration_ns", "exclusive_ns", "unfinished", NULL};
-    sqlite3_stmt *row = query_row(query,
-                                  "SELECT states.id, location, region, name, category, file, line, "
-                                  "depth, start_ns, duration_ns, exclusive_ns, unfinished FROM "
-                                  "states JOIN regions ON regions.id = region WHERE states.id = ?1",
-                                  id, "states");
+        "id",    "location", "region",      "name",         "category",   "file",       "line",
+        "depth", "start_ns", "duration_ns", "exclusive_ns", "unfinished", "attributes", NULL};
+    sqlite3_stmt *row =
+        query_row(query,
+                  "SELECT states.id, location, region, name, category, file, line, "
+                  "depth, start_ns, duration_ns, exclusive_ns, unfinished, "
+                  "json(attributes) FROM states JOIN regions ON regions.id = region "
+                  "LEFT JOIN state_attributes ON state = states.id WHERE states.id = ?1",
+                  id, "states");
     if (!row) {
         return (Location){0};
     }
-    int unfinished_column = sqlite3_column_count(row) - 1;
+    int unfinished_column = sqlite3_column_count(row) - 2;
     reply_begin_record(&query->reply, "state", COLUMNS);
     reply_columns(&query->reply, row, 0, unfinished_column);
     reply_bool(&query->reply, sqlite3_column_int(row, unfinished_column));
+    reply_json(&query->reply, (const char *)sqlite3_column_text(row, unfinished_column + 1));
     reply_end_table(&query->reply);
     return location_read(query, (uint32_t)sqlite3_column_int64(row, 1));
 }
@@ -116,13 +120,15 @@ void write_state_details(Query *query, int64_t id) {
     }
     Location location = write_fields(query, id);
     write_stack(query, &location, &state);
-    bool cut_messages = write_messages(query, &location, &state);
-    bool cut_collectives = write_collectives(query, &location, &state);
-    reply_bool(reply_key(&query->reply, "truncated"), cut_messages || cut_collectives);
-    if (cut_messages || cut_collectives) {
+    bool is_cut = write_messages(query, &location, &state);
+    is_cut |= write_collectives(query, &location, &state);
+    is_cut |=
+        write_state_activities(query, location.id, (Window){state.start, state.end}, MOST_LISTED);
+    reply_bool(reply_key(&query->reply, "truncated"), is_cut);
+    if (is_cut) {
         query->notice = g_strdup_printf(
-            "Only the first %d messages and collectives are listed. The messages query pages "
-            "through all messages, and the database holds all collectives.",
+            "Only the first %d messages, collectives and activities are listed. The messages and "
+            "activities queries page through all, and the database holds all collectives.",
             MOST_LISTED);
     }
 }

@@ -263,6 +263,15 @@ void reply_text(Reply *reply, const char *text) {
     }
 }
 
+void reply_json(Reply *reply, const char *json) {
+    if (!json || reply->is_csv) {
+        reply_text(reply, json);
+    } else {
+        g_autofree char *valid = g_utf8_make_valid(json, -1);
+        put_word(reply, valid);
+    }
+}
+
 void reply_path(Reply *reply, const GPtrArray *names) {
     if (reply->is_csv) {
         g_autoptr(GString) path = g_string_new(NULL);

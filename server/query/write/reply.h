@@ -59,6 +59,7 @@ void reply_bool(Reply *reply, bool value);
 void reply_integer(Reply *reply, int64_t value);
 void reply_real(Reply *reply, double value);           /* null unless finite */
 void reply_text(Reply *reply, const char *text);       /* any bytes; null for NULL */
+void reply_json(Reply *reply, const char *json);       /* valid JSON, or NULL; in CSV as text */
 void reply_path(Reply *reply, const GPtrArray *names); /* an array; in CSV joined by slashes */
 
 /* Writes columns [first, end) of a statement's row, each as its own type. */
