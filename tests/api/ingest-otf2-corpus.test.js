@@ -5,6 +5,8 @@ import { assertNear, describeCorpus } from "../support/corpus.js";
 import { corpusPath, needsCorpus } from "../support/folders.js";
 import { ingest } from "../support/ingest.js";
 
+const activities = (kind, name) => `activities WHERE kind = '${kind}' AND name = '${name}'`;
+
 describeCorpus({
   folder: "otf2",
   refusals: {
@@ -12,11 +14,30 @@ describeCorpus({
     "lo2s-aborted": /defines no location/,
     "scorep-definitions-only": /event files \(traces\/\*\.evt\) are missing/,
   },
-  records: { ENTER: "states", MPI_COLLECTIVE_END: "collectives" },
-  otherShown: /^(LEAVE|METRIC|MPI_(I?SEND|I?RECV|COLLECTIVE).*)$/,
+  records: {
+    ENTER: "states",
+    MPI_COLLECTIVE_END: "collectives",
+    IO_OPERATION_COMPLETE: "io_operations WHERE operation IN ('read', 'write')",
+    IO_CREATE_HANDLE: "io_operations WHERE operation = 'open'",
+    IO_DESTROY_HANDLE: "io_operations WHERE operation = 'close'",
+    IO_SEEK: "io_operations WHERE operation = 'seek'",
+    RMA_PUT: activities("rma", "put"),
+    RMA_GET: activities("rma", "get"),
+    RMA_WIN_CREATE: activities("rma", "create"),
+    RMA_WIN_DESTROY: activities("rma", "destroy"),
+    THREAD_ACQUIRE_LOCK: activities("lock", "hold"),
+    THREAD_TASK_CREATE: activities("task", "create"),
+    THREAD_TASK_SWITCH: activities("task", "run"),
+    PARAMETER_UINT64: "state_attributes WHERE attributes ->> 'callsite id'",
+    CALLING_CONTEXT_ENTER: "states WHERE depth = 0",
+  },
+  otherShown:
+    /^(LEAVE|METRIC|MPI_(I?SEND|I?RECV|COLLECTIVE).*|IO_OPERATION_BEGIN|RMA_OP_COMPLETE.*|THREAD_(RELEASE_LOCK|TASK_COMPLETE)|CALLING_CONTEXT.*)$/,
   check(trace) {
     const lonely = trace.value("SELECT count(*) FROM unmatched_messages WHERE NOT is_send");
     assert.equal(lonely, 0, "receives with no send");
+    const endless = trace.value("SELECT count(attributes ->> 'end') FROM activities");
+    assert.equal(endless, 0, "spans with no end");
   },
 });
 

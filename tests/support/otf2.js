@@ -18,7 +18,15 @@ export const METRIC_VALUE = { accumulated: 0, absolute: 1, relative: 2 };
 export const PARADIGM = { user: 1, compiler: 2, openmp: 3, mpi: 4, cuda: 5 };
 export const ROLE = { function: 1, wrapper: 2, fileIo: 27 };
 export const SCOPE = { location: 0, locationGroup: 1, node: 2, group: 3 };
-export const TYPE = { uint64: 4, int64: 8, double: 10 };
+export const TYPE = {
+  uint64: 4,
+  int8: 5,
+  int64: 8,
+  double: 10,
+  string: 11,
+  region: 14,
+  source: 20,
+};
 
 export const WORLD = 0;
 export const NANOSECOND_CLOCK = ["ClockProperties", 1e9, 0];

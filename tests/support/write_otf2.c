@@ -2,7 +2,8 @@
  * need not make sense. otf2.js is its only caller.
  *
  * A line holds the name of a record and libotf2's arguments for it, as unsigned integers. Lists
- * come last, with no length. A location's records have the location first. */
+ * come last, with no length. A location's records have the location first. A line "With"
+ * adds an attribute to the next event. */
 #include <glib.h>
 #include <otf2/otf2.h>
 #include <stdio.h>
@@ -14,7 +15,8 @@ enum {
 
 typedef struct {
     OTF2_Archive *archive;
-    const char *text; /* the last word, which in a String is percent-encoded */
+    OTF2_AttributeList *attributes; /* for the next event */
+    const char *text;               /* the last word, which in a String is percent-encoded */
     uint32_t count;
     uint64_t numbers[MAX_NUMBERS];
 } Line;
@@ -29,6 +31,10 @@ static OTF2_DefWriter *local(const Line *line) {
 
 static OTF2_EvtWriter *events(const Line *line) {
     return OTF2_Archive_GetEvtWriter(line->archive, line->numbers[0]);
+}
+
+static OTF2_MarkerWriter *markers(const Line *line) {
+    return OTF2_Archive_GetMarkerWriter(line->archive);
 }
 
 static OTF2_ErrorCode write_string(const Line *line) {
@@ -74,13 +80,13 @@ static OTF2_ErrorCode write_region_mapping(const Line *line) {
     }
 #define DEFINITION(Name, ...)                                                                      \
     RECORD(Name, OTF2_GlobalDefWriter_Write##Name(global(line), __VA_ARGS__))
-#define EVENT(Name, ...) RECORD(Name, OTF2_EvtWriter_##Name(events(line), NULL, __VA_ARGS__))
+#define EVENT(Name, ...)                                                                           \
+    RECORD(Name, OTF2_EvtWriter_##Name(events(line), line->attributes, __VA_ARGS__))
 
-static OTF2_ErrorCode write_record(const char *name, const Line *line) {
+static OTF2_ErrorCode write_definition(const char *name, const Line *line) {
     const uint64_t *n = line->numbers;
     RECORD(String, write_string(line))
     RECORD(MetricClass, write_metric_class(line))
-    RECORD(Metric, write_metric(line))
     RECORD(RegionMapping, write_region_mapping(line))
     RECORD(ClockOffset, OTF2_DefWriter_WriteClockOffset(local(line), n[1], (int64_t)n[2], 0))
     DEFINITION(ClockProperties, n[0], n[1], 0, OTF2_UNDEFINED_TIMESTAMP)
@@ -94,6 +100,26 @@ static OTF2_ErrorCode write_record(const char *name, const Line *line) {
     DEFINITION(MetricMember, n[0], n[1], n[1], OTF2_METRIC_TYPE_OTHER, n[2], n[3], n[4],
                (int64_t)n[5], n[6])
     DEFINITION(MetricInstance, n[0], n[1], n[2], n[3], n[4])
+    DEFINITION(Attribute, n[0], n[1], n[1], n[2])
+    DEFINITION(Parameter, n[0], n[1], OTF2_PARAMETER_TYPE_STRING)
+    DEFINITION(SourceCodeLocation, n[0], n[1], n[2])
+    DEFINITION(CallingContext, n[0], n[1], OTF2_UNDEFINED_SOURCE_CODE_LOCATION, n[2])
+    DEFINITION(RmaWin, n[0], n[1], n[2], OTF2_RMA_WIN_FLAG_NONE)
+    DEFINITION(IoRegularFile, n[0], n[1], 0)
+    DEFINITION(IoHandle, n[0], n[1], n[2], 0, OTF2_IO_HANDLE_FLAG_NONE, OTF2_UNDEFINED_COMM,
+               OTF2_UNDEFINED_IO_HANDLE)
+    RECORD(DefMarker,
+           OTF2_MarkerWriter_WriteDefMarker(markers(line), n[0], "group", "category", n[1]))
+    RECORD(Marker,
+           OTF2_MarkerWriter_WriteMarker(markers(line), n[0], n[1], n[2], n[3], n[4], "text"))
+    return OTF2_ERROR_INVALID_RECORD;
+}
+
+static OTF2_ErrorCode write_record(const char *name, const Line *line) {
+    const uint64_t *n = line->numbers;
+    RECORD(With, OTF2_AttributeList_AddAttribute(line->attributes, n[0], n[1],
+                                                 (OTF2_AttributeValue){.uint64 = n[2]}))
+    RECORD(Metric, write_metric(line))
     EVENT(Enter, n[1], n[2])
     EVENT(Leave, n[1], n[2])
     EVENT(MpiSend, n[1], n[2], n[3], n[4], n[5])
@@ -107,12 +133,42 @@ static OTF2_ErrorCode write_record(const char *name, const Line *line) {
     EVENT(NonBlockingCollectiveRequest, n[1], n[2])
     EVENT(NonBlockingCollectiveComplete, n[1], n[2], n[3], n[4], n[5], n[6], n[7])
     EVENT(BufferFlush, n[1], n[2])
-    return OTF2_ERROR_INVALID_RECORD;
+    EVENT(ParameterString, n[1], n[2], n[3])
+    EVENT(ParameterInt, n[1], n[2], (int64_t)n[3])
+    EVENT(ParameterUnsignedInt, n[1], n[2], n[3])
+    EVENT(IoCreateHandle, n[1], n[2], n[3], n[4], n[5])
+    EVENT(IoDestroyHandle, n[1], n[2])
+    EVENT(IoSeek, n[1], n[2], (int64_t)n[3], n[4], n[5])
+    EVENT(IoDeleteFile, n[1], n[2], n[3])
+    EVENT(IoOperationBegin, n[1], n[2], n[3], n[4], n[5], n[6])
+    EVENT(IoOperationComplete, n[1], n[2], n[3], n[4])
+    EVENT(IoOperationCancelled, n[1], n[2], n[3])
+    EVENT(IoAcquireLock, n[1], n[2], n[3])
+    EVENT(IoReleaseLock, n[1], n[2], n[3])
+    EVENT(RmaPut, n[1], n[2], n[3], n[4], n[5])
+    EVENT(RmaGet, n[1], n[2], n[3], n[4], n[5])
+    EVENT(RmaAtomic, n[1], n[2], n[3], n[4], n[5], n[6], n[7])
+    EVENT(RmaOpCompleteNonBlocking, n[1], n[2], n[3])
+    EVENT(RmaOpCompleteRemote, n[1], n[2], n[3])
+    EVENT(RmaCollectiveBegin, n[1])
+    EVENT(RmaCollectiveEnd, n[1], n[2], n[3], n[4], n[5], n[6], n[7])
+    EVENT(RmaRequestLock, n[1], n[2], n[3], n[4], n[5])
+    EVENT(RmaAcquireLock, n[1], n[2], n[3], n[4], n[5])
+    EVENT(RmaReleaseLock, n[1], n[2], n[3], n[4])
+    EVENT(ThreadAcquireLock, n[1], n[2], n[3], n[4])
+    EVENT(ThreadReleaseLock, n[1], n[2], n[3], n[4])
+    EVENT(ThreadTaskCreate, n[1], n[2], n[3], n[4])
+    EVENT(ThreadTaskSwitch, n[1], n[2], n[3], n[4])
+    EVENT(ThreadTaskComplete, n[1], n[2], n[3], n[4])
+    EVENT(CallingContextEnter, n[1], n[2], n[3])
+    EVENT(CallingContextLeave, n[1], n[2])
+    EVENT(CallingContextSample, n[1], n[2], n[3], n[4])
+    return write_definition(name, line);
 }
 
-static bool write_line(OTF2_Archive *archive, const char *text) {
+static bool write_line(OTF2_Archive *archive, OTF2_AttributeList *attributes, const char *text) {
     g_auto(GStrv) words = g_strsplit(text, " ", MAX_NUMBERS);
-    Line line = {.archive = archive};
+    Line line = {.archive = archive, .attributes = attributes};
     for (char **word = words + 1; *word; word++) {
         line.numbers[line.count++] = g_ascii_strtoull(*word, NULL, 10);
         line.text = *word;
@@ -141,14 +197,16 @@ int main(int argc, char **argv) {
     OTF2_Archive_OpenEvtFiles(archive);
     OTF2_Archive_OpenDefFiles(archive);
 
+    OTF2_AttributeList *attributes = OTF2_AttributeList_New();
     g_autofree char *text = NULL;
     size_t capacity = 0;
     while (getline(&text, &capacity, stdin) > 0) {
         text[strcspn(text, "\n")] = '\0';
-        if (!write_line(archive, text)) {
+        if (!write_line(archive, attributes, text)) {
             g_printerr("write-otf2: can't write %s\n", text);
             return EXIT_FAILURE;
         }
     }
+    OTF2_AttributeList_Delete(attributes);
     return OTF2_Archive_Close(archive) == OTF2_SUCCESS ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -26,9 +26,11 @@ static void table_clear(DefTable *table) {
 
 static void for_each_table(Definitions *all, void (*action)(DefTable *)) {
     DefTable *tables[] = {
-        &all->strings,   &all->nodes,          &all->host_nodes, &all->location_groups,
-        &all->locations, &all->regions,        &all->groups,     &all->worlds,
-        &all->comms,     &all->metric_members, &all->metrics,
+        &all->strings,    &all->nodes,          &all->host_nodes, &all->location_groups,
+        &all->locations,  &all->regions,        &all->groups,     &all->worlds,
+        &all->comms,      &all->metric_members, &all->metrics,    &all->contexts,
+        &all->attributes, &all->parameters,     &all->windows,    &all->files,
+        &all->handles,    &all->source_lines,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         action(tables[i]);
@@ -188,6 +190,57 @@ static OTF2_CallbackCode on_metric_instance(void *context, OTF2_MetricRef self,
     return TABLE_COPY(&all->metrics, metric);
 }
 
+static OTF2_CallbackCode on_context(void *context, OTF2_CallingContextRef self,
+                                    OTF2_RegionRef region, OTF2_SourceCodeLocationRef line,
+                                    OTF2_CallingContextRef parent) {
+    (void)line;
+    ContextDef node = {self, region, parent};
+    return TABLE_COPY(&((Definitions *)context)->contexts, node);
+}
+
+static OTF2_CallbackCode add_named(DefTable *table, uint64_t ref, OTF2_StringRef name,
+                                   uint32_t subject) {
+    NamedDef named = {ref, name, subject};
+    return TABLE_COPY(table, named);
+}
+
+static OTF2_CallbackCode on_attribute(void *context, OTF2_AttributeRef self, OTF2_StringRef name,
+                                      OTF2_StringRef description, OTF2_Type type) {
+    (void)description, (void)type;
+    return add_named(&((Definitions *)context)->attributes, self, name, 0);
+}
+
+static OTF2_CallbackCode on_parameter(void *context, OTF2_ParameterRef self, OTF2_StringRef name,
+                                      OTF2_ParameterType type) {
+    (void)type;
+    return add_named(&((Definitions *)context)->parameters, self, name, 0);
+}
+
+static OTF2_CallbackCode on_window(void *context, OTF2_RmaWinRef self, OTF2_StringRef name,
+                                   OTF2_CommRef comm, OTF2_RmaWinFlag flags) {
+    (void)flags;
+    return add_named(&((Definitions *)context)->windows, self, name, comm);
+}
+
+static OTF2_CallbackCode on_file(void *context, OTF2_IoFileRef self, OTF2_StringRef name,
+                                 OTF2_SystemTreeNodeRef scope) {
+    (void)scope;
+    return add_named(&((Definitions *)context)->files, self, name, 0);
+}
+
+static OTF2_CallbackCode on_handle(void *context, OTF2_IoHandleRef self, OTF2_StringRef name,
+                                   OTF2_IoFileRef file, OTF2_IoParadigmRef paradigm,
+                                   OTF2_IoHandleFlag flags, OTF2_CommRef comm,
+                                   OTF2_IoHandleRef parent) {
+    (void)paradigm, (void)flags, (void)comm, (void)parent;
+    return add_named(&((Definitions *)context)->handles, self, name, file);
+}
+
+static OTF2_CallbackCode on_source_line(void *context, OTF2_SourceCodeLocationRef self,
+                                        OTF2_StringRef file, uint32_t line) {
+    return add_named(&((Definitions *)context)->source_lines, self, file, line);
+}
+
 static OTF2_GlobalDefReaderCallbacks *new_callbacks(void) {
     OTF2_GlobalDefReaderCallbacks *callbacks = OTF2_GlobalDefReaderCallbacks_New();
     OTF2_GlobalDefReaderCallbacks_SetClockPropertiesCallback(callbacks, on_clock);
@@ -203,6 +256,14 @@ static OTF2_GlobalDefReaderCallbacks *new_callbacks(void) {
     OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(callbacks, on_metric_member);
     OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_metric_class);
     OTF2_GlobalDefReaderCallbacks_SetMetricInstanceCallback(callbacks, on_metric_instance);
+    OTF2_GlobalDefReaderCallbacks_SetCallingContextCallback(callbacks, on_context);
+    OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
+    OTF2_GlobalDefReaderCallbacks_SetParameterCallback(callbacks, on_parameter);
+    OTF2_GlobalDefReaderCallbacks_SetRmaWinCallback(callbacks, on_window);
+    OTF2_GlobalDefReaderCallbacks_SetIoRegularFileCallback(callbacks, on_file);
+    OTF2_GlobalDefReaderCallbacks_SetIoDirectoryCallback(callbacks, on_file);
+    OTF2_GlobalDefReaderCallbacks_SetIoHandleCallback(callbacks, on_handle);
+    OTF2_GlobalDefReaderCallbacks_SetSourceCodeLocationCallback(callbacks, on_source_line);
     return callbacks;
 }
 
@@ -231,4 +292,13 @@ bool definitions_add_location(Definitions *definitions, OTF2_LocationRef ref) {
 const char *definitions_string(const Definitions *definitions, OTF2_StringRef ref) {
     const StringDef *string = def_table_find(&definitions->strings, ref);
     return string && string->text[0] ? string->text : NULL;
+}
+
+const char *definitions_name(const Definitions *definitions, const DefTable *table, uint64_t ref) {
+    const char *definition = def_table_find(table, ref);
+    OTF2_StringRef name = OTF2_UNDEFINED_STRING;
+    if (definition) {
+        memcpy(&name, definition + offsetof(NamedDef, name), sizeof name);
+    }
+    return definitions_string(definitions, name);
 }

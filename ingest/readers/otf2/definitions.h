@@ -18,6 +18,19 @@ static inline void *def_table_find(const DefTable *table, uint64_t ref) {
     return g_hash_table_lookup(table->by_ref, &ref);
 }
 
+/* A definition that is little more than a name. All others that have one begin alike. */
+typedef struct {
+    uint64_t ref;
+    OTF2_StringRef name;
+    uint32_t subject; /* a window's communicator, a handle's file, or a source line's number */
+} NamedDef;
+
+typedef struct {
+    uint64_t ref;
+    OTF2_RegionRef region;
+    OTF2_CallingContextRef parent;
+} ContextDef;
+
 typedef struct {
     uint64_t ref;
     OTF2_StringRef name;
@@ -110,6 +123,13 @@ typedef struct {
     DefTable comms;
     DefTable metric_members;
     DefTable metrics;
+    DefTable contexts;
+    DefTable attributes; /* this and the next five hold NamedDefs */
+    DefTable parameters;
+    DefTable windows;
+    DefTable files;
+    DefTable handles;
+    DefTable source_lines;
 
     /* Each paradigm's COMM_LOCATIONS groups, which list its locations by rank. They stand apart
      * from `groups`, because EZTrace gives one ref to a group of either kind. */
@@ -128,3 +148,6 @@ bool definitions_add_location(Definitions *definitions, OTF2_LocationRef ref);
 
 /* NULL for a string that is empty or not defined. */
 const char *definitions_string(const Definitions *definitions, OTF2_StringRef ref);
+
+/* Likewise, the name of a definition in a table whose kind has names. */
+const char *definitions_name(const Definitions *definitions, const DefTable *table, uint64_t ref);

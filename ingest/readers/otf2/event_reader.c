@@ -1,7 +1,12 @@
-/* The callbacks for the records that we show. */
+/* The callbacks for calls, metrics and MPI, and the reading of one location. */
 #include "ingest/readers/otf2/event_reader.h"
 
+#include "ingest/readers/otf2/activity_records.h"
+#include "ingest/readers/otf2/attribute_lists.h"
+#include "ingest/readers/otf2/calling_contexts.h"
 #include "ingest/readers/otf2/metrics.h"
+#include "ingest/readers/otf2/spans.h"
+#include "ingest/readers/otf2/tasks.h"
 
 typedef struct {
     uint64_t request; /* the key */
@@ -11,12 +16,20 @@ typedef struct {
 static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef region) {
     EventReader *reader = context;
     Event event = {.kind = EVENT_ENTER, .region = region_cache_id(&reader->regions, region)};
+    event.attributes = attribute_list_json(reader, attributes);
+    if (G_UNLIKELY(reader->is_in_task)) {
+        tasks_note_enter(reader, event.region);
+    }
     return event_reader_add(reader, time, &event);
 }
 
 static OTF2_CallbackCode on_leave(EVENT_PARAMETERS, OTF2_RegionRef region) {
     EventReader *reader = context;
     Event event = {.kind = EVENT_LEAVE, .region = NO_ID};
+    if (G_UNLIKELY(reader->is_in_task) && !tasks_note_leave(reader)) {
+        return event_reader_add(reader, time, &(Event){.kind = EVENT_OTHER});
+    }
+    event.attributes = attribute_list_json(reader, attributes);
     if (region != OTF2_UNDEFINED_REGION) {
         event.region = region_cache_id(&reader->regions, region);
     }
@@ -26,12 +39,13 @@ static OTF2_CallbackCode on_leave(EVENT_PARAMETERS, OTF2_RegionRef region) {
 static OTF2_CallbackCode on_metric(EVENT_PARAMETERS, OTF2_MetricRef metric, uint8_t count,
                                    const OTF2_Type *types, const OTF2_MetricValue *values) {
     EventReader *reader = context;
+    reader->last_time = time;
     otf2_add_samples(reader->trace, reader->track, event_reader_ticks(reader, time), metric, count,
                      types, values);
     return OTF2_CALLBACK_SUCCESS;
 }
 
-static const CommunicatorView *view_of(EventReader *reader, OTF2_CommRef ref) {
+const CommunicatorView *event_reader_communicator(EventReader *reader, OTF2_CommRef ref) {
     if (!reader->has_communicator || reader->communicator_ref != ref) {
         reader->communicator = communicator_view(reader->trace, ref, reader->location);
         reader->communicator_ref = ref;
@@ -40,16 +54,11 @@ static const CommunicatorView *view_of(EventReader *reader, OTF2_CommRef ref) {
     return &reader->communicator;
 }
 
-/* An undefined size has all bits set. */
-static int64_t known_bytes(uint64_t bytes) {
-    return bytes <= INT64_MAX ? (int64_t)bytes : 0;
-}
-
 /* `request` is NULL for a blocking call. */
 static OTF2_CallbackCode add_message(EventReader *reader, OTF2_TimeStamp time, EventKind kind,
                                      uint32_t rank, OTF2_CommRef communicator, uint32_t tag,
                                      uint64_t bytes, const uint64_t *request) {
-    const CommunicatorView *view = view_of(reader, communicator);
+    const CommunicatorView *view = event_reader_communicator(reader, communicator);
     MessageEvent message = {
         .peer = communicator_peer(view, rank),
         .communicator = view->id,
@@ -64,22 +73,26 @@ static OTF2_CallbackCode add_message(EventReader *reader, OTF2_TimeStamp time, E
 #define MESSAGE_PARAMETERS uint32_t rank, OTF2_CommRef communicator, uint32_t tag, uint64_t bytes
 
 static OTF2_CallbackCode on_send(EVENT_PARAMETERS, MESSAGE_PARAMETERS) {
+    attribute_list_annotate(context, time, attributes);
     return add_message(context, time, EVENT_SEND, rank, communicator, tag, bytes, NULL);
 }
 
 static OTF2_CallbackCode on_isend(EVENT_PARAMETERS, MESSAGE_PARAMETERS, uint64_t request) {
+    attribute_list_annotate(context, time, attributes);
     return add_message(context, time, EVENT_SEND, rank, communicator, tag, bytes, &request);
 }
 
 static OTF2_CallbackCode on_receive(EVENT_PARAMETERS, MESSAGE_PARAMETERS) {
+    attribute_list_annotate(context, time, attributes);
     return add_message(context, time, EVENT_RECEIVE, rank, communicator, tag, bytes, NULL);
 }
 
 static OTF2_CallbackCode on_ireceive(EVENT_PARAMETERS, MESSAGE_PARAMETERS, uint64_t request) {
+    attribute_list_annotate(context, time, attributes);
     return add_message(context, time, EVENT_RECEIVE, rank, communicator, tag, bytes, &request);
 }
 
-static OTF2_CallbackCode add_request(const EventReader *reader, OTF2_TimeStamp time, EventKind kind,
+static OTF2_CallbackCode add_request(EventReader *reader, OTF2_TimeStamp time, EventKind kind,
                                      uint64_t request) {
     MessageEvent message = {NO_ID, NO_ID, .has_request = true, .request = request};
     return event_reader_add(reader, time, &(Event){.kind = kind, .message = message});
@@ -127,7 +140,7 @@ static CollectiveOperation operation_of(OTF2_CollectiveOp operation) {
 /* One whose start was not recorded starts at its end. */
 static OTF2_CallbackCode add_collective(EventReader *reader, OTF2_TimeStamp start,
                                         OTF2_TimeStamp end, COLLECTIVE_PARAMETERS) {
-    const CommunicatorView *view = view_of(reader, communicator);
+    const CommunicatorView *view = event_reader_communicator(reader, communicator);
     CollectiveEvent collective = {
         .operation = operation_of(operation),
         .communicator = view->id,
@@ -152,6 +165,7 @@ static OTF2_CallbackCode on_collective_end(EVENT_PARAMETERS, COLLECTIVE_PARAMETE
     EventReader *reader = context;
     OTF2_TimeStamp start = reader->collective_start;
     reader->collective_start = OTF2_UNDEFINED_TIMESTAMP;
+    attribute_list_annotate(reader, time, attributes);
     return add_collective(reader, start, time, operation, communicator, root, sent, received);
 }
 
@@ -168,6 +182,7 @@ static OTF2_CallbackCode on_collective_complete(EVENT_PARAMETERS, COLLECTIVE_PAR
     const PendingCollective *pending = g_hash_table_lookup(reader->pending_collectives, &request);
     OTF2_TimeStamp start = pending ? pending->start : OTF2_UNDEFINED_TIMESTAMP;
     g_hash_table_remove(reader->pending_collectives, &request);
+    attribute_list_annotate(reader, time, attributes);
     return add_collective(reader, start, time, operation, communicator, root, sent, received);
 }
 
@@ -187,6 +202,12 @@ static OTF2_EvtReaderCallbacks *new_callbacks(void) {
     OTF2_EvtReaderCallbacks_SetMpiCollectiveEndCallback(set, on_collective_end);
     OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveRequestCallback(set, on_collective_request);
     OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback(set, on_collective_complete);
+    parameters_set_callbacks(set);
+    io_records_set_callbacks(set);
+    rma_records_set_callbacks(set);
+    lock_records_set_callbacks(set);
+    tasks_set_callbacks(set);
+    calling_contexts_set_callbacks(set);
     ignored_records_set_callbacks(set);
     return set;
 }
@@ -195,14 +216,19 @@ bool event_reader_run(Otf2Trace *trace, const LocationDef *location, Track *trac
                       OTF2_EvtReader *file, uint64_t records) {
     g_autoptr(GHashTable) pending =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    g_autoptr(Attributes) attributes = attributes_new();
     EventReader reader = {
         .trace = trace,
         .location = location,
         .track = track,
         .first_tick = trace->definitions->first_tick,
         .regions = region_cache_new(trace),
+        .has_attributes = trace->definitions->attributes.in_order->len > 0,
         .collective_start = OTF2_UNDEFINED_TIMESTAMP,
         .pending_collectives = pending,
+        .rma_collective_start = OTF2_UNDEFINED_TIMESTAMP,
+        .attributes = attributes,
+        .spans = spans_new(),
     };
     g_autoptr(OTF2_EvtReaderCallbacks) callbacks = new_callbacks();
     OTF2_EvtReader_SetCallbacks(file, callbacks, &reader);
@@ -211,6 +237,9 @@ bool event_reader_run(Otf2Trace *trace, const LocationDef *location, Track *trac
     if (read > 0) {
         trace->has_events = true;
     }
+    calling_contexts_finish(&reader);
+    tasks_finish(&reader);
+    spans_finish(&reader);
     ignored_records_report(&reader.ignored, trace->import);
     region_cache_clear(&reader.regions);
     return status == OTF2_SUCCESS;

@@ -8,9 +8,6 @@
 #define AND_1(A) , G_GNUC_UNUSED A a
 #define AND_2(A, B) AND_1(A), G_GNUC_UNUSED B b
 #define AND_3(A, B, C) AND_2(A, B), G_GNUC_UNUSED C c
-#define AND_4(A, B, C, D) AND_3(A, B, C), G_GNUC_UNUSED D d
-#define AND_5(A, B, C, D, E) AND_4(A, B, C, D), G_GNUC_UNUSED E e
-#define AND_6(A, B, C, D, E, F) AND_5(A, B, C, D, E), G_GNUC_UNUSED F f
 
 #define IGNORED_RECORDS(X)                                                                         \
     X(Unknown, AND_0())                                                                            \
@@ -19,66 +16,21 @@
     X(MpiRequestTest, AND_1(uint64_t))                                                             \
     X(OmpFork, AND_1(uint32_t))                                                                    \
     X(OmpJoin, AND_0())                                                                            \
-    X(OmpAcquireLock, AND_2(uint32_t, uint32_t))                                                   \
-    X(OmpReleaseLock, AND_2(uint32_t, uint32_t))                                                   \
     X(OmpTaskCreate, AND_1(uint64_t))                                                              \
     X(OmpTaskSwitch, AND_1(uint64_t))                                                              \
     X(OmpTaskComplete, AND_1(uint64_t))                                                            \
-    X(ParameterString, AND_2(OTF2_ParameterRef, OTF2_StringRef))                                   \
-    X(ParameterInt, AND_2(OTF2_ParameterRef, int64_t))                                             \
-    X(ParameterUnsignedInt, AND_2(OTF2_ParameterRef, uint64_t))                                    \
-    X(RmaWinCreate, AND_1(OTF2_RmaWinRef))                                                         \
-    X(RmaWinDestroy, AND_1(OTF2_RmaWinRef))                                                        \
-    X(RmaCollectiveBegin, AND_0())                                                                 \
-    X(RmaCollectiveEnd,                                                                            \
-      AND_6(OTF2_CollectiveOp, OTF2_RmaSyncLevel, OTF2_RmaWinRef, uint32_t, uint64_t, uint64_t))   \
-    X(RmaGroupSync, AND_3(OTF2_RmaSyncLevel, OTF2_RmaWinRef, OTF2_GroupRef))                       \
-    X(RmaRequestLock, AND_4(OTF2_RmaWinRef, uint32_t, uint64_t, OTF2_LockType))                    \
-    X(RmaAcquireLock, AND_4(OTF2_RmaWinRef, uint32_t, uint64_t, OTF2_LockType))                    \
-    X(RmaTryLock, AND_4(OTF2_RmaWinRef, uint32_t, uint64_t, OTF2_LockType))                        \
-    X(RmaReleaseLock, AND_3(OTF2_RmaWinRef, uint32_t, uint64_t))                                   \
-    X(RmaSync, AND_3(OTF2_RmaWinRef, uint32_t, OTF2_RmaSyncType))                                  \
-    X(RmaWaitChange, AND_1(OTF2_RmaWinRef))                                                        \
-    X(RmaPut, AND_4(OTF2_RmaWinRef, uint32_t, uint64_t, uint64_t))                                 \
-    X(RmaGet, AND_4(OTF2_RmaWinRef, uint32_t, uint64_t, uint64_t))                                 \
-    X(RmaAtomic,                                                                                   \
-      AND_6(OTF2_RmaWinRef, uint32_t, OTF2_RmaAtomicType, uint64_t, uint64_t, uint64_t))           \
-    X(RmaOpCompleteBlocking, AND_2(OTF2_RmaWinRef, uint64_t))                                      \
-    X(RmaOpCompleteNonBlocking, AND_2(OTF2_RmaWinRef, uint64_t))                                   \
     X(RmaOpTest, AND_2(OTF2_RmaWinRef, uint64_t))                                                  \
-    X(RmaOpCompleteRemote, AND_2(OTF2_RmaWinRef, uint64_t))                                        \
     X(ThreadFork, AND_2(OTF2_Paradigm, uint32_t))                                                  \
     X(ThreadJoin, AND_1(OTF2_Paradigm))                                                            \
     X(ThreadTeamBegin, AND_1(OTF2_CommRef))                                                        \
     X(ThreadTeamEnd, AND_1(OTF2_CommRef))                                                          \
-    X(ThreadAcquireLock, AND_3(OTF2_Paradigm, uint32_t, uint32_t))                                 \
-    X(ThreadReleaseLock, AND_3(OTF2_Paradigm, uint32_t, uint32_t))                                 \
-    X(ThreadTaskCreate, AND_3(OTF2_CommRef, uint32_t, uint32_t))                                   \
-    X(ThreadTaskSwitch, AND_3(OTF2_CommRef, uint32_t, uint32_t))                                   \
-    X(ThreadTaskComplete, AND_3(OTF2_CommRef, uint32_t, uint32_t))                                 \
     X(ThreadCreate, AND_2(OTF2_CommRef, uint64_t))                                                 \
     X(ThreadBegin, AND_2(OTF2_CommRef, uint64_t))                                                  \
     X(ThreadWait, AND_2(OTF2_CommRef, uint64_t))                                                   \
     X(ThreadEnd, AND_2(OTF2_CommRef, uint64_t))                                                    \
-    X(CallingContextEnter, AND_2(OTF2_CallingContextRef, uint32_t))                                \
-    X(CallingContextLeave, AND_1(OTF2_CallingContextRef))                                          \
-    X(CallingContextSample, AND_3(OTF2_CallingContextRef, uint32_t, OTF2_InterruptGeneratorRef))   \
-    X(IoCreateHandle,                                                                              \
-      AND_4(OTF2_IoHandleRef, OTF2_IoAccessMode, OTF2_IoCreationFlag, OTF2_IoStatusFlag))          \
-    X(IoDestroyHandle, AND_1(OTF2_IoHandleRef))                                                    \
-    X(IoDuplicateHandle, AND_3(OTF2_IoHandleRef, OTF2_IoHandleRef, OTF2_IoStatusFlag))             \
-    X(IoSeek, AND_4(OTF2_IoHandleRef, int64_t, OTF2_IoSeekOption, uint64_t))                       \
     X(IoChangeStatusFlags, AND_2(OTF2_IoHandleRef, OTF2_IoStatusFlag))                             \
-    X(IoDeleteFile, AND_2(OTF2_IoParadigmRef, OTF2_IoFileRef))                                     \
-    X(IoOperationBegin,                                                                            \
-      AND_5(OTF2_IoHandleRef, OTF2_IoOperationMode, OTF2_IoOperationFlag, uint64_t, uint64_t))     \
     X(IoOperationTest, AND_2(OTF2_IoHandleRef, uint64_t))                                          \
     X(IoOperationIssued, AND_2(OTF2_IoHandleRef, uint64_t))                                        \
-    X(IoOperationComplete, AND_3(OTF2_IoHandleRef, uint64_t, uint64_t))                            \
-    X(IoOperationCancelled, AND_2(OTF2_IoHandleRef, uint64_t))                                     \
-    X(IoAcquireLock, AND_2(OTF2_IoHandleRef, OTF2_LockType))                                       \
-    X(IoReleaseLock, AND_2(OTF2_IoHandleRef, OTF2_LockType))                                       \
-    X(IoTryLock, AND_2(OTF2_IoHandleRef, OTF2_LockType))                                           \
     X(ProgramBegin, AND_3(OTF2_StringRef, uint32_t, const OTF2_StringRef *))                       \
     X(ProgramEnd, AND_1(int64_t))                                                                  \
     X(CommCreate, AND_1(OTF2_CommRef))                                                             \

@@ -5,7 +5,7 @@
 #include "ingest/readers/otf2/library.h"
 
 enum {
-    MAX_IGNORED_KINDS = 80
+    MAX_IGNORED_KINDS = 32
 };
 
 typedef struct {

@@ -4,6 +4,7 @@
 
 #include "ingest/readers/otf2/event_reader.h"
 #include "ingest/readers/otf2/framing.h"
+#include "ingest/readers/otf2/markers.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -112,6 +113,10 @@ static bool read_files(LocationJob *job, GError **error) {
 
 bool otf2_read_location(void *context, uint32_t id, Track *track, GError **error) {
     Otf2Trace *trace = context;
+    if (id == trace->definitions->locations.in_order->len) {
+        otf2_add_markers(trace, track);
+        return true;
+    }
     LocationJob job = {trace, trace->definitions->locations.in_order->pdata[id], track,
                        .definitions = {.extension = "def"}, .events = {.extension = "evt"}};
     if (!check_file(&job, &job.events, FRAMING_EVENTS, error)) {

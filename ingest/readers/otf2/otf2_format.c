@@ -5,6 +5,7 @@
 #include "ingest/readers/otf2/framing.h"
 #include "ingest/readers/otf2/location_files.h"
 #include "ingest/readers/otf2/locations.h"
+#include "ingest/readers/otf2/markers.h"
 #include "ingest/readers/otf2/metrics.h"
 #include "ingest/readers/otf2/regions.h"
 
@@ -66,8 +67,9 @@ static char *name_for_library(const char *anchor_path, const char *stem, const c
     }
     g_autofree char *link_stem = g_build_filename(scratch, "linked", NULL);
     g_autofree char *definitions = g_strconcat(stem, ".def", NULL);
+    g_autofree char *markers = g_strconcat(stem, ".marker", NULL);
     if (!link_as(anchor_path, link_stem, ".otf2") || !link_as(definitions, link_stem, ".def") ||
-        !link_as(stem, link_stem, "")) {
+        !link_as(markers, link_stem, ".marker") || !link_as(stem, link_stem, "")) {
         g_set_error(error, INGEST_ERROR, INGEST_ERROR_SYSTEM,
                     "Can't make a link in the scratch folder: %s.", g_strerror(errno));
         return NULL;
@@ -181,6 +183,7 @@ static bool read_otf2(const GPtrArray *files, const ReadOptions *options, Import
     otf2_import_regions(trace);
     otf2_import_communicators(trace);
     otf2_import_metrics(trace);
+    otf2_import_markers(trace);
     return import_read_locations(import, otf2_read_location, trace, error) &&
            (trace->has_events || refuse_without_events(trace, error));
 }

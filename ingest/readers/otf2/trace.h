@@ -19,6 +19,8 @@ typedef struct {
     Definitions *definitions;
     GHashTable *communicators; /* ref to Communicator */
     GHashTable *metrics;       /* ref to Metric */
+    GHashTable *marker_types;  /* ref to MarkerType */
+    GPtrArray *markers;        /* in order of their ends */
 
     atomic_bool has_events;
     atomic_bool has_unusable_events; /* for want of their location's definitions */
@@ -39,3 +41,10 @@ void otf2_trace_report_undefined(Otf2Trace *trace, const char *kind, uint64_t re
 /* A copy of a string or, if there is none, a name such as "Process 7" from `kind` and `number`. */
 char *otf2_trace_name(const Otf2Trace *trace, OTF2_StringRef name, const char *kind,
                       uint64_t number);
+
+/* Likewise, for the name of a definition. */
+char *otf2_trace_name_in(const Otf2Trace *trace, const DefTable *table, const char *kind,
+                         uint64_t ref);
+
+/* The name of an I/O handle's file or, if that has none, of the handle. */
+char *otf2_trace_file_name(const Otf2Trace *trace, OTF2_IoHandleRef ref);

@@ -1,0 +1,10 @@
+/* Turns whole call stacks, sampled or taken at an instrumented call, into enters and leaves.
+ * A sampled call lasts from the first stack that holds it to the first that doesn't. */
+#pragma once
+
+#include "ingest/readers/otf2/event_reader.h"
+
+void calling_contexts_set_callbacks(OTF2_EvtReaderCallbacks *callbacks);
+
+/* Leaves the sampled calls at the location's last event, and frees the reader's stack. */
+void calling_contexts_finish(EventReader *reader);
