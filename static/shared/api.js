@@ -97,3 +97,22 @@ export async function request(url, options, read) {
 export function getJson(url, options = {}) {
   return request(url, options, (response) => response.json());
 }
+
+/**
+ * Gives an integer that a number would round as its digits, in browsers that tell them.
+ * @param {string} _key
+ * @param {unknown} value
+ * @param {{source?: string}} [context]
+ */
+function keepDigits(_key, value, context) {
+  const digits = context?.source ?? "";
+  return /^-?\d+$/.test(digits) && !Number.isSafeInteger(value) ? digits : value;
+}
+
+/**
+ * Slower than `getJson`, for replies with attributes, which may be addresses or hashes.
+ * @type {typeof getJson}
+ */
+export function getExactJson(url, options = {}) {
+  return request(url, options, async (response) => JSON.parse(await response.text(), keepDigits));
+}

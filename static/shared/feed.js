@@ -23,10 +23,15 @@ export class Feed {
   #running = null;
   #fetchSoon = throttle(() => this.#fetch(), REQUEST_INTERVAL_MS);
   #onSettled;
+  #get;
 
-  /** @param {(reply: Reply | null, url: URL) => void} onSettled The reply is null on failure. */
-  constructor(onSettled) {
+  /**
+   * @param {(reply: Reply | null, url: URL) => void} onSettled The reply is null on failure.
+   * @param {typeof getJson} [get]
+   */
+  constructor(onSettled, get = getJson) {
     this.#onSettled = onSettled;
+    this.#get = get;
   }
 
   get loading() {
@@ -57,7 +62,7 @@ export class Feed {
     this.#running = new AbortController();
     const { signal } = this.#running;
     /** @type {Reply | ApiError} */
-    const outcome = await getJson(url, { signal }).catch(ApiError.from);
+    const outcome = await this.#get(url, { signal }).catch(ApiError.from);
     if (signal.aborted) {
       return;
     }

@@ -5,6 +5,7 @@ const RING = "M14 8A6 6 0 1 1 2 8a6 6 0 0 1 12 0Z";
 const LENS = "M11.5 7a4.5 4.5 0 1 1-9 0 4.5 4.5 0 0 1 9 0ZM10.3 10.3 14 14";
 
 const PATHS = {
+  activity: "M4.5 2 7 4.5 4.5 7 2 4.5ZM9.5 4.5H14M2 9.5h12v4H2z",
   chart: "M2 2.5v11h12M4.5 10l2.5-4 2.5 2.5L13.5 4",
   chevron: "m6 4 4 4-4 4",
   close: "m4 4 8 8M12 4l-8 8",

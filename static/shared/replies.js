@@ -15,7 +15,7 @@
  * @property {string | null} producer
  * @property {string} clocks
  * @property {number} duration_ns
- * @property {{locations: number, states: number, messages: number, counter_samples: number}} counts
+ * @property {Record<"locations" | "states" | "messages" | "counter_samples" | "activities", number>} counts
  * @property {Finding[]} findings
  */
 
@@ -39,6 +39,7 @@
  * @property {"thread" | "gpu" | "metric"} kind
  * @property {number} max_depth -1 with no states.
  * @property {number} states
+ * @property {number} activity_lanes
  */
 
 /**
@@ -113,6 +114,8 @@
  *   messages: Message[],
  *   unmatched: UnmatchedMessage[],
  *   collectives: Collective[],
+ *   activities: Activity[],
+ *   attributes: Attributes,
  *   truncated: boolean,
  * }} StateDetails
  */
@@ -155,6 +158,35 @@
  * @property {number} end_ns
  * @property {number} bytes_sent
  * @property {number} bytes_received
+ */
+
+/**
+ * @typedef {Record<string, unknown> | null} Attributes
+ * @typedef {"instant" | "async" | "io" | "rma" | "lock" | "task"} ActivityKind
+ *
+ * @typedef {object} Activity
+ * @property {number} id
+ * @property {number} location
+ * @property {number} lane
+ * @property {ActivityKind} kind
+ * @property {string} name
+ * @property {string | null} object
+ * @property {number} start_ns
+ * @property {number} duration_ns
+ * @property {number | null} bytes
+ * @property {number | null} peer
+ * @property {Attributes} attributes
+ *
+ * @typedef {{activities: Activity[], next: number | null}} ActivitiesReply
+ *
+ * @typedef {Omit<Activity, "id" | "kind" | "name" | "peer" | "attributes"> & {
+ *   id: number | null,
+ *   kind: ActivityKind | null,
+ *   name: string | null,
+ *   count: number,
+ * }} Mark One activity or, with no id, a group of them.
+ *
+ * @typedef {{marks: Mark[], exact: boolean}} MarksReply
  */
 
 export {};

@@ -10,6 +10,7 @@ import { icon } from "../shared/icons.js";
 import { whenChanged } from "../shared/pacing.js";
 import { countWarnings } from "../shared/records.js";
 import { themeButton } from "../shared/theme.js";
+import { hasActivities } from "./activities.js";
 import { COMMANDS } from "./commands.js";
 import { counterPicker } from "./counters/picker.js";
 import { keyName, showHelp } from "./keyboard.js";
@@ -84,7 +85,7 @@ export function toolbar(viewer) {
   const length = el("strong");
   const ends = span("ends");
   store.onFrame((view) => {
-    reveal.disabled = view.state === null;
+    reveal.disabled = viewer.selection.isEmpty;
     setText(length, formatDuration(lengthOf(view.window)));
     setText(ends, formatWindow(view.window));
   });
@@ -96,6 +97,7 @@ export function toolbar(viewer) {
       tool(COMMANDS.stacks),
       tool(COMMANDS.fit),
       hasMessages(trace) && tool(COMMANDS.arrows),
+      hasActivities(trace) && tool(COMMANDS.activities),
       ...(trace.counters.length > 0 ? counterPicker(viewer) : []),
     ),
     highlightChip(viewer),

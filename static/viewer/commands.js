@@ -40,6 +40,11 @@ function showsStacks(view) {
   return view.stacks.size > 0 && !view.fit;
 }
 
+/** @param {View} view */
+function showsActivities(view) {
+  return view.activities && !view.fit;
+}
+
 /** @param {Viewer} viewer */
 function toggleStacks({ store, trace }) {
   const ids = showsStacks(store.view) ? [] : trace.locations.keys();
@@ -96,9 +101,16 @@ export const COMMANDS = {
     isOn: (view) => view.arrows,
     run: ({ store }) => store.update({ arrows: !store.view.arrows }),
   },
+  activities: {
+    label: "Activities",
+    keys: ["i"],
+    icon: "activity",
+    isOn: showsActivities,
+    run: ({ store }) => store.update({ activities: !showsActivities(store.view), fit: false }),
+  },
   clear: {
     label: "Clear the selection and the highlight",
     keys: ["Escape"],
-    run: ({ store }) => store.update({ state: null, region: null }),
+    run: ({ store }) => store.update({ state: null, activity: null, region: null }),
   },
 };

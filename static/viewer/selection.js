@@ -1,12 +1,13 @@
-// The details of the selected state, and the ways to select one.
+// The details of the selected state or activity, and the ways to select one.
 
-/** @import { StateDetails } from "../shared/replies.js" */
+/** @import { Activity, Mark, StateDetails } from "../shared/replies.js" */
 /** @import { Store } from "./store.js" */
+/** @import { TimeWindow } from "./time-window.js" */
 /** @import { Trace } from "./trace.js" */
-import { NOT_FOUND } from "../shared/api.js";
+import { getExactJson, NOT_FOUND } from "../shared/api.js";
 import { Feed } from "../shared/feed.js";
 import { toast } from "../shared/overlays.js";
-import { around } from "./time-window.js";
+import { around, CLOSER, lengthOf } from "./time-window.js";
 
 /**
  * @typedef {object} Place Where to look for a state.
@@ -17,11 +18,27 @@ import { around } from "./time-window.js";
  * @property {string | null} [region] Preferred to a nearer state of another region.
  */
 
+/**
+ * An instant has no length to fill the window with, so it is brought closer by a step.
+ * @param {StateDetails | Activity | Mark} subject
+ * @param {TimeWindow} window
+ */
+export function windowFor(subject, window) {
+  const { start_ns, duration_ns } = subject;
+  if (duration_ns > 0 || !("lane" in subject)) {
+    return around(start_ns, duration_ns);
+  }
+  const length = lengthOf(window) * CLOSER;
+  return around(start_ns - length / 2, length);
+}
+
 export class Selection extends EventTarget {
   /** @type {Feed<StateDetails>} */
   #details;
   /** @type {Feed<StateDetails>} */
-  #search = new Feed((found) => this.#finishSearch(found));
+  #search = new Feed((found) => this.#finishSearch(found), getExactJson);
+  /** @type {Feed<Activity>} */
+  #activity;
   #revealFound = false;
   #trace;
   #store;
@@ -34,27 +51,55 @@ export class Selection extends EventTarget {
     super();
     this.#trace = trace;
     this.#store = store;
-    this.#details = new Feed(store.redraw);
-    store.onFrame(({ state }) =>
-      this.#details.want(state === null ? null : trace.url(`states/${state}`)),
-    );
+    this.#details = new Feed(store.redraw, getExactJson);
+    this.#activity = new Feed(store.redraw, getExactJson);
+    store.onFrame(({ state, activity }) => {
+      this.#details.want(state === null ? null : trace.url(`states/${state}`));
+      this.#activity.want(activity === null ? null : trace.url(`activities/${activity}`));
+    });
   }
 
-  /** Null while there is no selection, or its details are on their way. */
+  get isEmpty() {
+    const { state, activity } = this.#store.view;
+    return state === null && activity === null;
+  }
+
+  /** Null while no state is selected, or its details are on their way. */
   get details() {
     const { reply } = this.#details;
     return reply?.id === this.#store.view.state ? reply : null;
   }
 
+  /** Likewise for an activity. */
+  get activity() {
+    const { reply } = this.#activity;
+    return reply?.id === this.#store.view.activity ? reply : null;
+  }
+
+  /** Whichever is selected. */
+  get subject() {
+    return this.details ?? this.activity;
+  }
+
   get error() {
-    return this.#details.error;
+    return this.#details.error ?? this.#activity.error;
   }
 
   /** @param {number | null} state */
   select(state) {
+    this.#choose({ state, activity: null });
+  }
+
+  /** @param {number} activity */
+  selectActivity(activity) {
+    this.#choose({ state: null, activity });
+  }
+
+  /** @param {{state: number | null, activity: number | null}} choice */
+  #choose(choice) {
     this.#search.want(null);
-    this.#store.update({ state });
-    if (state !== null) {
+    this.#store.update(choice);
+    if (!this.isEmpty) {
       this.#store.showPanel("selection");
     }
   }
@@ -70,11 +115,11 @@ export class Selection extends EventTarget {
     this.#search.want(this.#trace.url("states/at", { ...params, depth, region }));
   }
 
-  /** Zooms to the selected state, and tells the timeline to scroll to its row. */
+  /** Zooms to the selection, and tells the timeline to scroll to its row. */
   reveal() {
-    const { details } = this;
-    if (details) {
-      this.#store.showWindow(around(details.start_ns, details.duration_ns));
+    const { subject } = this;
+    if (subject) {
+      this.#store.showWindow(windowFor(subject, this.#store.view.window));
       this.dispatchEvent(new Event("reveal"));
     }
   }

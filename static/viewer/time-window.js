@@ -4,6 +4,9 @@ import { clamp, powerOfTwoAtLeast } from "../shared/numbers.js";
 
 /** @typedef {Readonly<{from: number, to: number}>} TimeWindow Half-open. */
 
+/** The zoom of one step towards something that is too small to see. */
+export const CLOSER = 0.1;
+
 const SHORTEST_NS = 10;
 const MARGIN_SHARE = 0.15;
 const EDGE_SHARE = 0.01;

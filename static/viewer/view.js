@@ -6,6 +6,7 @@
 /** @import { Trace } from "./trace.js" */
 /** @import { TimeWindow } from "./time-window.js" */
 import { formatRanges, parseRanges } from "../shared/numbers.js";
+import { hasActivities } from "./activities.js";
 import { onePerDock } from "./panels/panels.js";
 import { confined } from "./time-window.js";
 
@@ -22,7 +23,9 @@ const FEW_LANES = 28;
  * @property {ReadonlySet<number>} stacks The locations that show their call stack.
  * @property {boolean} fit Whether all rows are squeezed into sight.
  * @property {boolean} arrows
+ * @property {boolean} activities
  * @property {number | null} state The selected state.
+ * @property {number | null} activity The selected activity.
  * @property {string | null} region The region that stands out.
  * @property {readonly CounterChoice[]} counters
  * @property {readonly string[]} panels The open panels, one for each dock at most.
@@ -124,7 +127,9 @@ const CODECS = {
   stacks: stacksCodec,
   fit: flagCodec("fit", false),
   arrows: flagCodec("arrows", true),
+  activities: flagCodec("activities", true),
   state: idCodec("state"),
+  activity: idCodec("activity"),
   region: textCodec("region"),
   counters: countersCodec,
   panels: panelsCodec,
@@ -139,7 +144,8 @@ const FIELDS = /** @type {(keyof View)[]} */ (Object.keys(CODECS));
 function openingParams(trace) {
   const lanes = trace.locations.reduce((sum, { max_depth }) => sum + max_depth + 1, 0);
   const roomy = matchMedia("(min-width: 900px)").matches;
-  const params = new URLSearchParams({ panel: lanes > 0 ? "profile" : "findings" });
+  const withoutStates = hasActivities(trace) ? "activities" : "findings";
+  const params = new URLSearchParams({ panel: lanes > 0 ? "profile" : withoutStates });
   if (roomy) {
     params.append("panel", "legend");
   }

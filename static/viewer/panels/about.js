@@ -32,6 +32,7 @@ export function aboutPanel({ trace }) {
       ["Regions", formatCount(trace.regions.length)],
       ["States", formatCount(record.counts.states)],
       ["Messages", formatCount(record.counts.messages)],
+      ["Activities", formatCount(record.counts.activities)],
       ["Counters", formatCount(trace.counters.length)],
       ["Samples", formatCount(record.counts.counter_samples)],
       ["Upload", formatBytes(record.size_bytes)],

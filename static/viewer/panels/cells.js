@@ -1,13 +1,19 @@
 // Pieces that several panels show.
 
-/** @import { Region } from "../../shared/replies.js" */
+/** @import { Activity, Region } from "../../shared/replies.js" */
 import { clipped, swatch } from "../../shared/controls.js";
 import { span } from "../../shared/dom.js";
 import { formatPercent } from "../../shared/format.js";
+import { KINDS, titleOf } from "../activities.js";
 
 /** @param {Region} region */
 export function regionName({ name, colour }) {
   return span("named", swatch(colour), clipped(name));
+}
+
+/** @param {Activity} activity */
+export function activityName(activity) {
+  return span("named", swatch(`var(--${KINDS[activity.kind].colour})`), clipped(titleOf(activity)));
 }
 
 /**

@@ -116,7 +116,7 @@ function tabList(tabs) {
  * @returns {Component}
  */
 export function dock(viewer, name) {
-  const panels = panelsOf(name);
+  const panels = panelsOf(name).filter((panel) => panel.isFor?.(viewer.trace) ?? true);
   const tabs = panels.map((panel) => tab(viewer, panel));
   /** @type {Map<Panel, PanelContent>} */
   const created = new Map();

@@ -3,7 +3,9 @@
 /** @import { Component } from "../store.js" */
 /** @import { Trace } from "../trace.js" */
 /** @import { Viewer } from "../viewer.js" */
+import { hasActivities } from "../activities.js";
 import { aboutPanel } from "./about.js";
+import { activitiesPanel } from "./activities.js";
 import { findingsPanel } from "./findings.js";
 import { legendPanel } from "./legend.js";
 import { profilePanel } from "./profile.js";
@@ -19,12 +21,20 @@ import { selectionPanel } from "./selection.js";
  * @property {DockName} dock
  * @property {(viewer: Viewer) => PanelContent} create It is created and rendered only when open.
  * @property {(trace: Trace) => number} [count] A figure for its tab.
+ * @property {(trace: Trace) => boolean} [isFor] Without this, every trace has its tab.
  */
 
 /** @type {Panel[]} */
 export const PANELS = [
   { id: "profile", title: "Profile", dock: "bottom", create: profilePanel },
   { id: "selection", title: "Selection", dock: "bottom", create: selectionPanel },
+  {
+    id: "activities",
+    title: "Activities",
+    dock: "bottom",
+    create: activitiesPanel,
+    isFor: hasActivities,
+  },
   {
     id: "findings",
     title: "Findings",

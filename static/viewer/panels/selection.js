@@ -1,10 +1,9 @@
-// All about the selected state: its times, its callers, and the communication within it.
+// All about the selection. For a state: its times, attributes and callers, and what happens in it.
 
-/** @import { Child } from "../../shared/dom.js" */
-/** @import { Collective, StateDetails } from "../../shared/replies.js" */
+/** @import { Activity, Collective, StateDetails } from "../../shared/replies.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { PanelContent } from "./panels.js" */
-import { button, facts, placeholder, textButton } from "../../shared/controls.js";
+import { button, facts, placeholder } from "../../shared/controls.js";
 import { div, el, fill, span } from "../../shared/dom.js";
 import {
   formatBytes,
@@ -14,27 +13,9 @@ import {
   sentenceCase,
 } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
-import { regionName } from "./cells.js";
-
-/**
- * @param {string} heading
- * @param {Child[]} children
- */
-function section(heading, ...children) {
-  return children.length > 0 && div("detail", el("h3", {}, heading), ...children);
-}
-
-/**
- * @param {Child} main
- * @param {string} figures
- * @param {() => void} [onClick]
- */
-function line(main, figures, onClick) {
-  const content = [main, span("soft", figures)];
-  const element = onClick ? textButton(onClick, ...content) : div("", ...content);
-  element.classList.add("detail-line");
-  return element;
-}
+import { activityDetails } from "./activity-details.js";
+import { activityName, regionName } from "./cells.js";
+import { attributesSection, line, locationWithHost, section } from "./detail-parts.js";
 
 /**
  * @param {Viewer} viewer
@@ -42,14 +23,13 @@ function line(main, figures, onClick) {
  */
 function summary({ trace }, state) {
   const region = trace.regions[state.region];
-  const { host } = trace.locations[state.location];
   const end = formatInstant(state.start_ns + state.duration_ns);
   const source = region.file && `${region.file}${region.line ? `:${region.line}` : ""}`;
   return div(
     "detail",
     el("h2", {}, regionName(region), span("badge", region.category)),
     facts([
-      ["Location", `${trace.locationName(state.location)}${host ? ` on ${host}` : ""}`],
+      ["Location", locationWithHost(trace, state.location)],
       ["Duration", formatDuration(state.duration_ns)],
       ["Exclusive", formatDuration(state.exclusive_ns)],
       ["Start", formatInstant(state.start_ns)],
@@ -125,15 +105,32 @@ function collectiveLine({ trace }, collective) {
 
 /**
  * @param {Viewer} viewer
+ * @param {Activity} activity
+ */
+function activityLine({ selection }, activity) {
+  const { id, bytes, duration_ns } = activity;
+  const figures = [
+    bytes !== null && formatBytes(bytes),
+    duration_ns && formatDuration(duration_ns),
+  ];
+  return line(activityName(activity), figures.filter(Boolean).join(" · "), () =>
+    selection.selectActivity(id),
+  );
+}
+
+/**
+ * @param {Viewer} viewer
  * @param {StateDetails} state
  */
 function details(viewer, state) {
   return div(
     "details",
     summary(viewer, state),
+    attributesSection(state.attributes),
     section("Called from", ...callers(viewer, state)),
     section("Messages", ...messages(viewer, state)),
     section("Collectives", ...state.collectives.map((one) => collectiveLine(viewer, one))),
+    section("Activities", ...state.activities.map((one) => activityLine(viewer, one))),
   );
 }
 
@@ -144,26 +141,29 @@ function details(viewer, state) {
 export function selectionPanel(viewer) {
   const { selection } = viewer;
   const element = el("div", { "aria-live": "polite" });
-  const cut = div("soft scope", "Only the first messages and collectives are listed");
+  const cut = div("soft scope", "Long lists are cut at 100");
   const zoom = button("Zoom to it", () => selection.reveal(), { icon: "target", tone: "quiet" });
-  const show = whenChanged((/** @type {StateDetails | string | null} */ subject) => {
+  const show = whenChanged((/** @type {StateDetails | Activity | string | null} */ subject) => {
     if (subject === null) {
       fill(element, placeholder("Nothing is selected", "Click a state in the timeline."));
     } else if (typeof subject === "string") {
       fill(element, placeholder("The selection cannot be shown", subject));
     } else {
-      fill(element, details(viewer, subject));
+      fill(
+        element,
+        "lane" in subject ? activityDetails(viewer, subject) : details(viewer, subject),
+      );
     }
   });
   return {
     element,
     tools: [cut, zoom],
-    render(view) {
-      const subject = selection.details ?? selection.error?.message ?? null;
-      zoom.hidden = view.state === null;
+    render() {
+      const subject = selection.subject ?? selection.error?.message ?? null;
+      zoom.hidden = selection.isEmpty;
       cut.hidden = !selection.details?.truncated;
       // While details are on their way, the last ones stay, which spares a flicker.
-      if (subject !== null || view.state === null) {
+      if (subject !== null || selection.isEmpty) {
         show(subject);
       }
     },

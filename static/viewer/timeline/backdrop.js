@@ -1,6 +1,6 @@
 // What the timeline draws around its bars: headings' bands, remarks, and the selection's outline.
 
-/** @import { StateDetails } from "../../shared/replies.js" */
+/** @import { Activity, StateDetails } from "../../shared/replies.js" */
 /** @import { Surface } from "../canvas/surface.js" */
 /** @import { RowSource } from "./row-source.js" */
 /** @import { Scene } from "./scene.js" */
@@ -10,6 +10,7 @@ import { paintGrid } from "../canvas/ticks.js";
 const REMARK_INDENT = 6;
 const LOWEST_WITH_REMARK = 12;
 const OUTLINE = 2;
+const DIAMOND_MARGIN = 5;
 
 /**
  * @param {Surface} surface
@@ -36,7 +37,7 @@ export function paintBackdrop(surface, scene, source) {
       } else if (row.depths > limit) {
         remark("Zoom in to see deeper calls", scene.laneBox(row, limit));
       }
-      if (row.depths > 0) {
+      if (row.depths > 0 || row.strip.lanes > 0) {
         surface.fill(themeColour("border"), 0, top + row.height - 1, surface.width, 1);
       }
     }
@@ -47,19 +48,20 @@ export function paintBackdrop(surface, scene, source) {
  * Two lines, a dark and a light one, so that one of them shows on any colour.
  * @param {Surface} surface
  * @param {Scene} scene
- * @param {StateDetails} state
+ * @param {StateDetails | Activity} subject
  */
-export function paintSelection({ context }, scene, state) {
-  const row = scene.layout.rowOf(state.location);
-  if (!row) {
+export function paintSelection({ context }, scene, subject) {
+  const box = scene.boxOf(subject);
+  const { start_ns, duration_ns } = subject;
+  const { from, to } = scene.view.window;
+  if (!box || start_ns >= to || start_ns + duration_ns < from) {
     return;
   }
-  const { y, height } = scene.laneBox(row, state.depth);
-  const left = Math.round(scene.scale.nearX(state.start_ns));
-  const width = Math.max(
-    1,
-    Math.round(scene.scale.nearX(state.start_ns + state.duration_ns)) - left,
-  );
+  const { y, height } = box;
+  const margin = "lane" in subject && duration_ns === 0 ? DIAMOND_MARGIN : 0;
+  const left = Math.round(scene.scale.nearX(start_ns)) - margin;
+  const right = Math.round(scene.scale.nearX(start_ns + duration_ns)) + margin;
+  const width = Math.max(1, right - left);
   context.strokeStyle = themeColour("surface");
   context.lineWidth = 2 * OUTLINE;
   context.strokeRect(left - 1, y - 1, width + 2, height + 2);

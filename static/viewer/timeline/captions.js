@@ -1,4 +1,4 @@
-// The regions' names inside the bars that are wide enough for them.
+// The names inside the bars that are wide enough for them.
 
 /** @import { Region } from "../../shared/replies.js" */
 /** @import { TimeScale } from "../time-window.js" */
@@ -47,6 +47,20 @@ function shortened(context, text, room) {
 
 /**
  * @param {CanvasRenderingContext2D} context
+ * @param {string} text
+ * @param {string} ink
+ * @param {{left: number, right: number, y: number, height: number}} bar As far as it is in sight.
+ */
+export function paintCaption(context, text, ink, { left, right, y, height }) {
+  if (height >= LOWEST_BAR && right - left >= NARROWEST_BAR) {
+    const caption = shortened(context, text, right - left - 2 * PADDING);
+    context.fillStyle = ink;
+    context.fillText(caption, Math.round(left) + PADDING, y + (height + 1) / 2);
+  }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
  * @param {Bar[]} bars
  * @param {TimeScale} scale
  * @param {Region[]} regions
@@ -60,12 +74,8 @@ export function paintCaptions(context, bars, scale, regions, palette) {
     }
     for (const { start, end, region } of runsWithin(lane, scale.window)) {
       const left = Math.max(0, scale.x(start));
-      const width = Math.min(scale.width, scale.x(end)) - left;
-      if (width >= NARROWEST_BAR) {
-        const caption = shortened(context, regions[region].name, width - 2 * PADDING);
-        context.fillStyle = palette.inks[region];
-        context.fillText(caption, Math.round(left) + PADDING, y + (height + 1) / 2);
-      }
+      const right = Math.min(scale.width, scale.x(end));
+      paintCaption(context, regions[region].name, palette.inks[region], { left, right, y, height });
     }
   }
 }

@@ -1,12 +1,16 @@
 // What the timeline's tooltip says.
 
-/** @import { Message } from "../../shared/replies.js" */
+/** @import { Mark, Message } from "../../shared/replies.js" */
 /** @import { Trace } from "../trace.js" */
 /** @import { RowData } from "./row-data.js" */
 /** @import { Hit } from "./scene.js" */
 import { div, el } from "../../shared/dom.js";
-import { formatBytes, formatDuration, formatInstant } from "../../shared/format.js";
+import { formatBytes, formatCount, formatDuration, formatInstant } from "../../shared/format.js";
+import { lookOf } from "../activities.js";
 import { tooltipLine } from "../canvas/tooltip.js";
+import { markTitle } from "./marks.js";
+
+const MOST_MARKS = 6;
 
 /**
  * @param {Trace} trace
@@ -51,4 +55,31 @@ export function describeMessage(trace, { sender, receiver, bytes, tag, send_ns, 
     el("strong", {}, `${trace.locationName(sender)} → ${trace.locationName(receiver)}`),
     div("soft", `${formatBytes(bytes)} in ${formatDuration(receive_ns - send_ns)} · tag ${tag}`),
   );
+}
+
+/** @param {Mark} mark */
+function markLine(mark) {
+  const { kind, id, bytes, duration_ns } = mark;
+  const duration =
+    duration_ns > 0 && `${id === null ? "within " : ""}${formatDuration(duration_ns)}`;
+  const figures = [bytes !== null && formatBytes(bytes), duration].filter(Boolean).join(" in ");
+  return tooltipLine(`var(--${lookOf(kind).colour})`, markTitle(mark), figures);
+}
+
+/**
+ * @param {Trace} trace
+ * @param {Mark[]} marks Those under the pointer.
+ */
+export function describeMarks(trace, marks) {
+  if (marks.length === 0) {
+    return [];
+  }
+  const [{ location, id, start_ns, duration_ns }] = marks;
+  const when = `${duration_ns > 0 ? "from" : "at"} ${formatInstant(start_ns)}`;
+  const several = `${formatCount(marks.length)} here · each click selects the next`;
+  const remark = marks.length > 1 ? several : when;
+  return [
+    ...marks.slice(0, MOST_MARKS).map(markLine),
+    div("soft", `${trace.locationName(location)} · ${id === null ? "click to zoom in" : remark}`),
+  ];
 }

@@ -12,15 +12,22 @@ const HIGHEST_ROW = 30;
 const LOWEST_FITTED_ROW = 2;
 const STACK_PADDING = 5;
 const FEW_SCREENS = 2;
+const THIN_STRIP_LANE = 7;
+const MOST_THIN_LANES = 3;
+const CAPTIONED_STRIP_LANE = 15;
+const NO_STRIP = { lanes: 0, laneHeight: 0, height: 0 };
 
 /**
  * @typedef {{kind: "host" | "process", title: string, y: number, height: number}} HeadingRow
+ *
+ * @typedef {{lanes: number, laneHeight: number, height: number}} Strip The room for activities.
  *
  * @typedef {object} LocationRow
  * @property {"location"} kind
  * @property {TraceLocation} location
  * @property {number} depths How many lanes its call stack takes; 0 if that is not shown.
- * @property {number} laneHeight
+ * @property {number} laneHeight 0 if it has activities and no states.
+ * @property {Strip} strip Below the states.
  * @property {number} y
  * @property {number} height
  *
@@ -35,7 +42,7 @@ export function orderLocations(trace) {
   /** @type {Map<string, TraceLocation[]>} */
   const hosts = new Map();
   for (const location of trace.locations) {
-    if (location.kind !== "metric" || location.states > 0) {
+    if (location.kind !== "metric" || location.states > 0 || location.activity_lanes > 0) {
       const group = hosts.get(location.host) ?? [];
       group.push(location);
       hosts.set(location.host, group);
@@ -51,6 +58,15 @@ export function orderLocations(trace) {
  */
 export function laneTop(row, depth) {
   return row.y + (row.depths > 0 ? depth * row.laneHeight : 0);
+}
+
+/**
+ * The top of a lane of activities. Those that the strip has no room for share its last.
+ * @param {LocationRow} row
+ * @param {number} lane
+ */
+export function stripTop({ y, depths, laneHeight, strip }, lane) {
+  return y + Math.max(1, depths) * laneHeight + Math.min(lane, strip.lanes - 1) * strip.laneHeight;
 }
 
 /**
@@ -142,15 +158,28 @@ function headingsAbove(trace, location, before) {
 }
 
 /**
+ * @param {TraceLocation} location
+ * @param {boolean} isOpen
+ * @returns {Strip}
+ */
+function stripOf({ activity_lanes, states }, isOpen) {
+  const lanes = isOpen ? activity_lanes : Math.min(activity_lanes, MOST_THIN_LANES);
+  const laneHeight = isOpen || states === 0 ? CAPTIONED_STRIP_LANE : THIN_STRIP_LANE;
+  return { lanes, laneHeight, height: lanes * laneHeight };
+}
+
+/**
  * Rows that scroll. They stretch or shrink a little if that brings all or most into sight.
  * @param {Trace} trace
  * @param {TraceLocation[]} locations
- * @param {ReadonlySet<number>} stacks
+ * @param {{stacks: ReadonlySet<number>, activities: boolean}} shown
  * @param {number} room
  */
-export function scrollingLayout(trace, locations, stacks, room) {
+export function scrollingLayout(trace, locations, { stacks, activities }, room) {
   const headings = locations.map((location, i) => headingsAbove(trace, location, locations[i - 1]));
-  const spare = room - headings.flat().length * HEADING_HEIGHT;
+  const strips = locations.map((one) => (activities ? stripOf(one, stacks.has(one.id)) : NO_STRIP));
+  const allStrips = strips.reduce((sum, { height }) => sum + height, 0);
+  const spare = room - headings.flat().length * HEADING_HEIGHT - allStrips;
   const fitting = Math.floor(spare / locations.length);
   const allLanes = locations.reduce((sum, { max_depth }) => sum + Math.max(1, max_depth + 1), 0);
   const roomForLanes = spare - locations.length * STACK_PADDING;
@@ -166,9 +195,12 @@ export function scrollingLayout(trace, locations, stacks, room) {
       y += HEADING_HEIGHT;
     }
     const depths = stacks.has(location.id) ? location.max_depth + 1 : 0;
-    const laneHeight = depths > 0 ? stackLaneHeight : flatHeight;
-    const height = depths > 0 ? depths * laneHeight + STACK_PADDING : flatHeight;
-    rows.push({ kind: "location", location, depths, laneHeight, y, height });
+    const strip = strips[index];
+    const closedHeight = location.states === 0 && strip.lanes > 0 ? 0 : flatHeight;
+    const laneHeight = depths > 0 ? stackLaneHeight : closedHeight;
+    const padding = depths > 0 || strip.lanes > 0 ? STACK_PADDING : 0;
+    const height = Math.max(1, depths) * laneHeight + strip.height + padding;
+    rows.push({ kind: "location", location, depths, laneHeight, strip, y, height });
     y += height;
   });
   return new Layout(rows, null);
@@ -189,6 +221,7 @@ export function fittedLayout(locations, room) {
       location,
       depths: 0,
       laneHeight: height,
+      strip: NO_STRIP,
       y: index * height,
       height,
     };

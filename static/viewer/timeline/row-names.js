@@ -40,20 +40,22 @@ export class RowNames {
     }
     const rowHeight = rows.at(0)?.height ?? NAME_HEIGHT;
     const stride = rowHeight < NAME_HEIGHT ? Math.ceil(SPARSE_NAME_GAP / rowHeight) : 1;
-    const selected = this.#viewer.selection.details?.location;
+    const selected = this.#viewer.selection.subject?.location;
+    const { stacks } = this.#viewer.store.view;
     const named = rows.filter((_, index) => index % stride === 0 && index + stride <= rows.length);
     this.#names = new Map(
       named.map((row) => {
         const name = this.#names.get(keyOf(row)) ?? this.#create(row, layout.isFitted);
         // The name of a deep call stack stays in sight while its lanes scroll by.
-        const slack = row.kind === "location" ? row.height - row.laneHeight : 0;
+        const slack =
+          row.kind === "location" ? row.height - Math.max(row.laneHeight, NAME_HEIGHT) : 0;
         const cut = clamp(scrollTop - row.y, 0, slack);
         name.style.translate = `0 ${row.y + cut - scrollTop}px`;
         name.style.height = `${Math.max(row.height - cut, NAME_HEIGHT)}px`;
         if (row.kind === "location") {
           name.style.setProperty("--lane-height", `${Math.max(row.laneHeight, NAME_HEIGHT)}px`);
           name.classList.toggle("selected", row.location.id === selected);
-          name.ariaExpanded = layout.isFitted ? null : String(row.depths > 0);
+          name.ariaExpanded = layout.isFitted ? null : String(stacks.has(row.location.id));
         }
         return [keyOf(row), name];
       }),
@@ -70,7 +72,7 @@ export class RowNames {
       return div(`row-name ${row.kind}`, span("line", clipped(row.title)));
     }
     const { trace, store } = this.#viewer;
-    const { id, name, host, states } = row.location;
+    const { id, name, host, states, activity_lanes } = row.location;
     const isNested = !isFitted && !trace.isWholeProcess(row.location);
     const title = [row.location.process, name, host].filter(Boolean).join(" · ");
     const text = span("clipped", isNested ? name : trace.locationName(id));
@@ -79,7 +81,7 @@ export class RowNames {
       { class: isNested ? "row-name nested" : "row-name", type: "button", title },
       span("line", !isFitted && icon("chevron"), text),
     );
-    element.disabled = states === 0;
+    element.disabled = states === 0 && activity_lanes === 0;
     element.addEventListener("click", () =>
       isFitted ? store.update({ fit: false, top: id }) : this.#toggleStack(row),
     );

@@ -1,12 +1,13 @@
 // The geometry of one frame of the timeline: what is where on the canvas.
 
+/** @import { Activity, StateDetails } from "../../shared/replies.js" */
 /** @import { Surface } from "../canvas/surface.js" */
 /** @import { View } from "../view.js" */
 /** @import { Bar } from "./lane-painter.js" */
 /** @import { Layout, LocationRow } from "./layout.js" */
 /** @import { Run } from "./row-data.js" */
 /** @import { RowSource } from "./row-source.js" */
-import { depthAt, laneTop } from "./layout.js";
+import { depthAt, laneTop, stripTop } from "./layout.js";
 
 /** Lanes lower than this touch each other. */
 const LOWEST_WITH_GAP = 6;
@@ -54,6 +55,30 @@ export class Scene {
     return { y: laneTop(row, depth) - this.scrollTop + gap, height: height - gap };
   }
 
+  /**
+   * Where a lane of activities is.
+   * @param {LocationRow} row
+   * @param {number} lane
+   */
+  stripBox(row, lane) {
+    return { y: stripTop(row, lane) - this.scrollTop + 1, height: row.strip.laneHeight - 1 };
+  }
+
+  /**
+   * Where the lane of a state or an activity is, or null if its location has no row.
+   * @param {StateDetails | Activity} subject
+   */
+  boxOf(subject) {
+    const row = this.layout.rowOf(subject.location);
+    if (!row) {
+      return null;
+    }
+    const isInStrip = "lane" in subject && row.strip.lanes > 0;
+    return isInStrip
+      ? this.stripBox(row, subject.lane)
+      : this.laneBox(row, "depth" in subject ? subject.depth : 0);
+  }
+
   /** @returns {Bar[]} The lanes in sight. */
   bars() {
     const bars = [];
@@ -61,7 +86,7 @@ export class Scene {
       const known = this.#source.layers(row.location.id, this.view.window);
       for (let depth = 0; depth < Math.max(1, row.depths); depth++) {
         const box = this.laneBox(row, depth);
-        if (box.y + box.height > 0 && box.y < this.height) {
+        if (box.height > 0 && box.y + box.height > 0 && box.y < this.height) {
           const layers = known.map((data) => data.lane(row.depths > 0 ? depth : null));
           bars.push({ ...box, layers });
         }
@@ -96,7 +121,7 @@ export class Scene {
   hit({ x, y }) {
     const down = y + this.scrollTop;
     const row = this.locationRows.find((row) => row.y <= down && down < row.y + row.height);
-    if (!row) {
+    if (!row || (row.strip.lanes > 0 && down >= stripTop(row, 0))) {
       return null;
     }
     const location = row.location.id;

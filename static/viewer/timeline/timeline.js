@@ -8,13 +8,15 @@ import { whenChanged } from "../../shared/pacing.js";
 import { addGestures } from "../canvas/gestures.js";
 import { Surface } from "../canvas/surface.js";
 import { addTooltip } from "../canvas/tooltip.js";
-import { around } from "../time-window.js";
+import { windowFor } from "../selection.js";
+import { around, CLOSER, zoomed } from "../time-window.js";
 import { Arrows } from "./arrows.js";
 import { paintBackdrop, paintSelection } from "./backdrop.js";
 import { paintCaptions } from "./captions.js";
-import { describeHit, describeMessage } from "./hints.js";
+import { describeHit, describeMarks, describeMessage } from "./hints.js";
 import { LanePainter } from "./lane-painter.js";
-import { fittedLayout, laneTop, orderLocations, scrollingLayout } from "./layout.js";
+import { fittedLayout, orderLocations, scrollingLayout } from "./layout.js";
+import { Marks } from "./marks.js";
 import { paletteFor } from "./palette.js";
 import { RowNames } from "./row-names.js";
 import { RowScroller } from "./row-scroller.js";
@@ -38,6 +40,7 @@ export class Timeline {
   #painter;
   #source;
   #arrows;
+  #marks;
   #names;
   #scroller;
 
@@ -50,6 +53,7 @@ export class Timeline {
     this.#painter = new LanePainter(this.#surface);
     this.#source = new RowSource(trace, store.redraw);
     this.#arrows = new Arrows(viewer);
+    this.#marks = new Marks(viewer);
     this.#names = new RowNames(viewer);
     const viewport = div("rows-viewport", this.#names.element, div("plot", this.#surface.canvas));
     this.#scroller = new RowScroller(store, viewport);
@@ -63,7 +67,7 @@ export class Timeline {
     if (!surface.isVisible) {
       return;
     }
-    const layout = this.#layout(view.fit, view.stacks, surface.height);
+    const layout = this.#layout(view.fit, view.stacks, view.activities, surface.height);
     const top = this.#scroller.follow(layout);
     const bottom = top + surface.height;
     const wanted = layout.locationsAround(
@@ -73,37 +77,45 @@ export class Timeline {
     );
     this.#source.want(wanted, view.window, surface.columns);
     this.#scene = new Scene(view, layout, top, surface, this.#source);
+    this.#marks.want(wanted, this.#scene);
     this.#paint(this.#scene);
     this.#names.show(layout, this.#scene.rows, top);
     const error = this.#source.error?.message ?? "";
-    this.#showNotes(error, this.#rowsNote(layout.locationRows.length), this.#arrows.note);
-    this.#scrollToNewSelection(this.#viewer.selection.details);
+    this.#showNotes(
+      error,
+      this.#rowsNote(layout.locationRows.length),
+      this.#arrows.note,
+      this.#marks.note,
+    );
+    this.#scrollToNewSelection(this.#viewer.selection.subject);
   }
 
   #layout = whenChanged(
     (
       /** @type {boolean} */ fit,
       /** @type {View["stacks"]} */ stacks,
+      /** @type {boolean} */ activities,
       /** @type {number} */ room,
     ) =>
       fit
         ? fittedLayout(this.#locations, room)
-        : scrollingLayout(this.#viewer.trace, this.#locations, stacks, room),
+        : scrollingLayout(this.#viewer.trace, this.#locations, { stacks, activities }, room),
   );
 
-  /** @type {(error: string, rows: string, arrows: string) => void} */
-  #showNotes = whenChanged((error, rows, arrows) =>
+  /** @type {(error: string, rows: string, arrows: string, marks: string) => void} */
+  #showNotes = whenChanged((error, rows, arrows, marks) =>
     fill(
       this.#notes,
       span("advice clipped", ADVICE),
       error !== "" && el("span", { class: "error-text", role: "alert" }, error),
       rows !== "" && span("sampling", rows),
       arrows !== "" && span("", arrows),
+      marks !== "" && span("", marks),
     ),
   );
 
-  #scrollToNewSelection = whenChanged((/** @type {unknown} */ details) => {
-    if (details && this.#followsSelection) {
+  #scrollToNewSelection = whenChanged((/** @type {unknown} */ subject) => {
+    if (subject && this.#followsSelection) {
       this.#followsSelection = false;
       this.#scrollToSelection();
     }
@@ -129,17 +141,18 @@ export class Timeline {
     const bars = scene.bars();
     paintBackdrop(this.#surface, scene, this.#source);
     this.#painter.paint(bars, scene.view.window, palette);
+    this.#marks.paint(this.#surface, scene);
     this.#arrows.paint(context, scene);
     paintCaptions(context, bars, scene.scale, trace.regions, palette);
-    if (selection.details) {
-      paintSelection(this.#surface, scene, selection.details);
+    if (selection.subject) {
+      paintSelection(this.#surface, scene, selection.subject);
     }
   }
 
   #listen() {
     const { canvas } = this.#surface;
     const scroller = this.#scroller.element;
-    addGestures(this.#viewer, canvas, { scroller, onClick: (event) => this.#select(event) });
+    addGestures(this.#viewer, canvas, { scroller, onClick: (event) => this.#click(event) });
     addTooltip(canvas, (event) => this.#describe(pointIn(canvas, event)));
     canvas.addEventListener("dblclick", (event) => this.#zoomTo(event));
     this.#viewer.selection.addEventListener("reveal", () => this.#scrollToSelection());
@@ -159,8 +172,28 @@ export class Timeline {
     const message = this.#arrows.messageAt(point);
     return [
       ...(hit ? describeHit(trace, hit, this.#source.latest(hit.location)) : []),
+      ...describeMarks(trace, this.#marks.at(point)),
       ...(message ? [describeMessage(trace, message)] : []),
     ];
+  }
+
+  /**
+   * Of several activities under the pointer, each click selects the next. One on a group zooms in.
+   * @param {MouseEvent} event
+   */
+  #click(event) {
+    const { selection, store } = this.#viewer;
+    const point = pointIn(this.#surface.canvas, event);
+    const ids = this.#marks.at(point).map(({ id }) => id);
+    if (ids.length === 0) {
+      this.#select(event);
+    } else if (ids[0] === null) {
+      store.showWindow(zoomed(store.view.window, CLOSER, point.x / this.#surface.width));
+    } else {
+      const singles = ids.filter((id) => id !== null);
+      const current = singles.indexOf(store.view.activity ?? -1);
+      selection.selectActivity(singles[(current + 1) % singles.length]);
+    }
   }
 
   /**
@@ -179,22 +212,29 @@ export class Timeline {
 
   /** @param {MouseEvent} event */
   #zoomTo(event) {
-    const state = this.#scene?.hit(pointIn(this.#surface.canvas, event))?.run?.state;
+    const { selection, store } = this.#viewer;
+    const point = pointIn(this.#surface.canvas, event);
+    const hit = this.#scene?.hit(point);
+    const state = hit?.run?.state;
+    const [mark] = this.#marks.at(point);
     if (state) {
-      this.#viewer.store.showWindow(around(state.start, state.end - state.start));
-    } else {
+      store.showWindow(around(state.start, state.end - state.start));
+    } else if (hit) {
       this.#select(event, { reveal: true });
+    } else if (mark && mark.id !== null) {
+      selection.selectActivity(mark.id);
+      store.showWindow(windowFor(mark, store.view.window));
     }
   }
 
   #scrollToSelection() {
     const { selection, store } = this.#viewer;
-    const state = selection.details;
-    const row = state && this.#scene?.layout.rowOf(state.location);
-    if (row) {
-      this.#scroller.reveal(laneTop(row, state.depth), row.laneHeight);
-    } else if (state) {
-      store.update({ fit: false, top: state.location });
+    const { subject } = selection;
+    const box = subject && this.#scene?.boxOf(subject);
+    if (box && this.#scene) {
+      this.#scroller.reveal(box.y + this.#scene.scrollTop - 1, box.height + 1);
+    } else if (subject) {
+      store.update({ fit: false, top: subject.location });
     }
   }
 }

@@ -1,0 +1,131 @@
+// The activities in the window, a page at a time.
+
+/** @import { ActivitiesReply, Activity } from "../../shared/replies.js" */
+/** @import { Column } from "../../shared/table.js" */
+/** @import { Trace } from "../trace.js" */
+/** @import { Viewer } from "../viewer.js" */
+/** @import { PanelContent } from "./panels.js" */
+import { button, downloadLink } from "../../shared/controls.js";
+import { div, el, setText } from "../../shared/dom.js";
+import { Feed } from "../../shared/feed.js";
+import { formatBytes, formatCount, formatDuration, formatInstant } from "../../shared/format.js";
+import { whenChanged } from "../../shared/pacing.js";
+import { minor, numberColumn, Table, textColumn } from "../../shared/table.js";
+import { KINDS, titleOf } from "../activities.js";
+import { activityName } from "./cells.js";
+
+const PAGE_SIZE = 1000;
+/** The API gives no more in one reply. */
+const MOST_IN_CSV = 100_000;
+const NO_BYTES = -1;
+
+/**
+ * @param {Trace} trace
+ * @returns {Column<Activity>[]}
+ */
+function columns(trace) {
+  return [
+    { title: "Activity", kind: "main", sortBy: titleOf, cell: activityName },
+    minor(textColumn("Kind", ({ kind }) => KINDS[kind].title)),
+    minor(textColumn("Location", ({ location }) => trace.locationName(location))),
+    numberColumn("Start", ({ start_ns }) => start_ns, formatInstant),
+    numberColumn("Duration", ({ duration_ns }) => duration_ns, formatDuration),
+    minor(
+      numberColumn(
+        "Size",
+        ({ bytes }) => bytes ?? NO_BYTES,
+        (bytes) => bytes !== NO_BYTES && formatBytes(bytes),
+      ),
+    ),
+  ];
+}
+
+/** @param {() => void} onChange */
+function kindMenu(onChange) {
+  const options = Object.entries(KINDS).map(([value, { title }]) => el("option", { value }, title));
+  const all = el("option", { value: "" }, "All kinds");
+  const element = el("select", { "aria-label": "Kind of activity" }, all, ...options);
+  element.addEventListener("change", onChange);
+  return element;
+}
+
+/** The way through the pages of a list. */
+class Pager {
+  scope = div("soft scope");
+  /** @type {number[]} The `after` of each page but the first, up to the one that is shown. */
+  #trail = [];
+  /** @type {number | null} */
+  #next = null;
+
+  /** @param {() => void} onChange */
+  constructor(onChange) {
+    /** @param {number[]} trail */
+    const turnTo = (trail) => {
+      this.#trail = trail;
+      this.#next = null;
+      onChange();
+    };
+    const forward = () => this.#next !== null && turnTo([...this.#trail, this.#next]);
+    this.back = button("Previous", () => turnTo(this.#trail.slice(0, -1)), { tone: "quiet" });
+    this.forward = button("Next", forward, { tone: "quiet" });
+  }
+
+  /** @type {(list: string) => void} Another list starts at its first page. */
+  follow = whenChanged((_list) => {
+    this.#trail = [];
+  });
+
+  get after() {
+    return this.#trail.at(-1) ?? null;
+  }
+
+  /** @param {ActivitiesReply} page */
+  show({ activities, next }) {
+    const skipped = this.#trail.length * PAGE_SIZE;
+    const last = formatCount(skipped + activities.length);
+    const isAll = skipped === 0 && next === null;
+    const part = `${formatCount(skipped + 1)} to ${last}${next === null ? "" : " of more"}`;
+    setText(this.scope, isAll ? `${last} in this window` : `${part} in this window, by location`);
+    this.#next = next;
+    this.back.hidden = this.forward.hidden = isAll;
+    this.back.disabled = skipped === 0;
+    this.forward.disabled = next === null;
+  }
+}
+
+/**
+ * @param {Viewer} viewer
+ * @returns {PanelContent}
+ */
+export function activitiesPanel({ trace, store, selection }) {
+  /** @type {Feed<ActivitiesReply>} */
+  const feed = new Feed(store.redraw);
+  const table = new Table({
+    label: "Activities in the window",
+    columns: columns(trace),
+    sort: { title: "Start", descending: false },
+    onPick: ({ id }) => selection.selectActivity(id),
+    empty: "No activities of this kind are in this window.",
+  });
+  const kind = kindMenu(store.redraw);
+  const pager = new Pager(store.redraw);
+  const csv = downloadLink("CSV", trace.url("activities"));
+  csv.title = `The first ${formatCount(MOST_IN_CSV)} at most`;
+  const problem = el("p", { class: "error-text", role: "alert" });
+  const show = whenChanged((/** @type {ActivitiesReply} */ page) => table.show(page.activities));
+  return {
+    element: div("", problem, table.element),
+    tools: [pager.scope, pager.back, pager.forward, kind, csv],
+    render(view) {
+      const list = { ...view.window, kind: kind.value || null };
+      csv.href = trace.url("activities", { ...list, limit: MOST_IN_CSV, format: "csv" }).href;
+      pager.follow(csv.href);
+      feed.want(trace.url("activities", { ...list, limit: PAGE_SIZE, after: pager.after }));
+      setText(problem, feed.error?.message ?? "");
+      if (feed.reply && !feed.loading) {
+        pager.show(feed.reply);
+        show(feed.reply).markCurrent(({ id }) => id === view.activity);
+      }
+    },
+  };
+}
