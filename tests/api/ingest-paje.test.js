@@ -84,9 +84,6 @@ describe("Paje states", () => {
     const trace = open(pajeText([...lines, ...DEFINITIONS, ...values]));
     assert.deepEqual(statesOf(trace), ["A 0-1", "B 2-3"]);
     assert.deepEqual(trace.findings(), {});
-    const [red, white] = trace.column("SELECT colour FROM regions");
-    assert.equal(red, "#ff0000");
-    assert.notEqual(white, "#ffffff");
   });
 
   test("added fields become attributes", () => {

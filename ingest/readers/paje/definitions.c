@@ -13,6 +13,10 @@ static const char *const PROCESS_TYPES[] = {"process", "mpi process", "mpi",   "
                                             "program", "proc",        "actor", NULL};
 static const char *const THREAD_TYPES[] = {"thread", "worker", "core", "stream", NULL};
 
+/* A file's own colours are left out: SimGrid's glare, and StarPU gives all tasks one green. */
+static const char *const IDLE_STATES[] = {"Idle", "Sleeping", "idle", "sleeping", NULL};
+static const char IDLE_COLOUR[] = "#a9b0ba";
+
 /* SimGrid's "rank-3", StarPU's "3_program" and "program3_", and EZTrace's "P#3". */
 static const char RANK_PATTERN[] =
     "(?i)^(?|(?:rank|program|p#)[-_ ]?(\\d{1,9})_?|(\\d{1,9})_program)$";
@@ -58,9 +62,10 @@ static char *display_name(const Entities *entities, const PajeContainer *contain
                      : g_strdup(name);
 }
 
+/* A host that stands for a process itself needs no second heading. */
 static uint32_t host_of(Definer *definer, uint32_t container) {
     const Entities *entities = definer->entities;
-    uint32_t host = nearest(entities, container, HOST_TYPES);
+    uint32_t host = nearest(entities, entities_container(entities, container)->parent, HOST_TYPES);
     if (host != NO_ID && definer->hosts[host] == NO_ID) {
         const char *name = entities_container(entities, host)->entity.name;
         definer->hosts[host] = import_system_node(entities->import, NO_ID, name, "node");
@@ -153,7 +158,8 @@ static void define_regions(const Entities *entities) {
     for (uint32_t index = 0; index < entities->values->len; index++) {
         PajeValue *value = entities_value(entities, index);
         if (value->is_entered) {
-            RegionInfo region = {.name = value->entity.name, .colour = value->colour};
+            RegionInfo region = {.name = value->entity.name};
+            region.colour = g_strv_contains(IDLE_STATES, region.name) ? IDLE_COLOUR : NULL;
             if (state_types > 1 && !strstr(region.name, "MPI_")) {
                 region.category = type_name(entities, value->type);
             }

@@ -119,12 +119,11 @@ void entities_define_type(Entities *entities, const char *alias, const char *nam
     define(entities, scope, entities->types, index, alias, name);
 }
 
-PajeValue *entities_define_value(Entities *entities, uint32_t type, const char *alias,
-                                 const char *name) {
+void entities_define_value(Entities *entities, uint32_t type, const char *alias, const char *name) {
     Scope *scope = &entities_type(entities, type)->values;
     uint32_t index = find_undefined(scope, entities->values, alias, name);
     index = index != NO_ID ? index : add_value(entities, type, alias ? alias : name);
-    return define(entities, scope, entities->values, index, alias, name);
+    define(entities, scope, entities->values, index, alias, name);
 }
 
 PajeContainer *entities_define_container(Entities *entities, const char *alias, const char *name) {
@@ -149,7 +148,7 @@ Entities *entities_new(Import *import) {
     entities_define_type(entities, "0", "/");
     PajeContainer *root = entities_define_container(entities, "0", "/");
     g_free(root->entity.name);
-    root->entity.name = g_strdup("Whole run");
+    root->entity.name = g_strdup("Root container");
     return entities;
 }
 

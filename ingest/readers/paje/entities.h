@@ -31,8 +31,7 @@ typedef struct {
     Entity entity; /* needs no definition: its mention is then its name */
     uint32_t type;
     bool is_entered;
-    char colour[sizeof "#rrggbb"]; /* or empty */
-    uint32_t region;               /* set by paje_define_all */
+    uint32_t region; /* set by paje_define_all */
 } PajeValue;
 
 /* The states of each type nest by themselves, so each type of a container gets a location. */
@@ -74,8 +73,7 @@ uint32_t entities_mention_container(Entities *entities, const char *mention);
 
 /* `alias` may be NULL. */
 void entities_define_type(Entities *entities, const char *alias, const char *name);
-PajeValue *entities_define_value(Entities *entities, uint32_t type, const char *alias,
-                                 const char *name);
+void entities_define_value(Entities *entities, uint32_t type, const char *alias, const char *name);
 PajeContainer *entities_define_container(Entities *entities, const char *alias, const char *name);
 
 /* The location for a container's states of one type, or with NO_ID for all else. */

@@ -47,7 +47,6 @@ static const char *const FIELD_NAMES[FIELD_OTHER][5] = {
     [FIELD_VALUE] = {"value"},
     [FIELD_LINK_END] = {"startcontainer", "endcontainer", "sourcecontainer", "destcontainer"},
     [FIELD_KEY] = {"key"},
-    [FIELD_COLOUR] = {"color"},
     [FIELD_SIZE] = {"size"},
 };
 

@@ -33,7 +33,6 @@ typedef enum {
     FIELD_VALUE,
     FIELD_LINK_END, /* the container where a link starts or ends */
     FIELD_KEY,
-    FIELD_COLOUR,
     FIELD_SIZE,
     FIELD_OTHER,
 } PajeField;

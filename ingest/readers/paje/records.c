@@ -3,45 +3,11 @@
 #include "ingest/readers/decimal.h"
 #include "ingest/readers/paje/replay.h"
 
-#include <math.h>
 #include <string.h>
-
-enum {
-    CHANNELS = 3
-};
-
-/* White and black would vanish in one of the page's themes, so we choose a colour instead. */
-static const double DARKEST = 0.1;
-static const double LIGHTEST = 0.9;
-
-/* From three numbers between 0 and 1, with spaces or commas between them. */
-static void read_colour(const char *text, PajeValue *value) {
-    unsigned rgb = 0;
-    double least = 1;
-    double most = 0;
-    for (int i = 0; i < CHANNELS; i++) {
-        char *end = NULL;
-        double share = g_ascii_strtod(text, &end);
-        if (end == text || !(share >= 0 && share <= 1)) {
-            return;
-        }
-        rgb = rgb << CHAR_BIT | (unsigned)lround(share * UINT8_MAX);
-        least = MIN(least, share);
-        most = MAX(most, share);
-        text = end + (*end == ',');
-    }
-    if (least < LIGHTEST && most > DARKEST) {
-        g_snprintf(value->colour, sizeof value->colour, "#%06x", rgb);
-    }
-}
 
 static void define_value(Entities *entities, char *const *fields) {
     uint32_t type = entities_mention_type(entities, fields[FIELD_TYPE]);
-    PajeValue *value =
-        entities_define_value(entities, type, fields[FIELD_ALIAS], fields[FIELD_NAME]);
-    if (fields[FIELD_COLOUR]) {
-        read_colour(fields[FIELD_COLOUR], value);
-    }
+    entities_define_value(entities, type, fields[FIELD_ALIAS], fields[FIELD_NAME]);
 }
 
 static void create_container(Entities *entities, char *const *fields, int64_t time) {
