@@ -90,8 +90,12 @@ export class Selection extends EventTarget {
     this.#choose({ state, activity: null });
   }
 
-  /** @param {number} activity */
+  /**
+   * Also tells the timeline to scroll to it, since a list may name one that is out of sight.
+   * @param {number} activity
+   */
   selectActivity(activity) {
+    this.dispatchEvent(new Event("follow"));
     this.#choose({ state: null, activity });
   }
 

@@ -11,7 +11,7 @@ import { onePerDock } from "./panels/panels.js";
 import { confined } from "./time-window.js";
 
 const VERSION = "1";
-/** A trace whose call stacks take no more lanes than this opens with them shown. */
+/** A trace whose call stacks and activities take no more lanes than this opens with them shown. */
 const FEW_LANES = 28;
 
 /**
@@ -149,7 +149,8 @@ function openingParams(trace) {
   if (roomy) {
     params.append("panel", "legend");
   }
-  if (lanes <= FEW_LANES) {
+  const activityLanes = trace.locations.reduce((sum, one) => sum + one.activity_lanes, 0);
+  if (lanes + activityLanes <= FEW_LANES) {
     params.append("stacks", `0-${trace.locations.length}`);
   }
   return params;

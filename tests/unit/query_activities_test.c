@@ -141,7 +141,7 @@ static void test_marks_of_unread_blocks(void) {
     TraceShape shape = {.locations = 130, .regions = 4, .steps = 5000, .depth = 3, .gap_bits = 8};
     g_autoptr(RandomTrace) trace = random_trace_new(1, shape, 2);
     g_assert_cmpint(check_marks(trace, (Span){0, trace->duration_ns + 1}, 100), >, 0);
-    test_marks(trace);
+    check_marks(trace, random_window(trace), 100);
 }
 
 int main(int argc, char **argv) {

@@ -29,7 +29,11 @@ function columns(trace) {
     minor(textColumn("Kind", ({ kind }) => KINDS[kind].title)),
     minor(textColumn("Location", ({ location }) => trace.locationName(location))),
     numberColumn("Start", ({ start_ns }) => start_ns, formatInstant),
-    numberColumn("Duration", ({ duration_ns }) => duration_ns, formatDuration),
+    numberColumn(
+      "Duration",
+      ({ duration_ns }) => duration_ns,
+      (ns) => ns > 0 && formatDuration(ns),
+    ),
     minor(
       numberColumn(
         "Size",

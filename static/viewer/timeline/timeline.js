@@ -156,6 +156,9 @@ export class Timeline {
     addTooltip(canvas, (event) => this.#describe(pointIn(canvas, event)));
     canvas.addEventListener("dblclick", (event) => this.#zoomTo(event));
     this.#viewer.selection.addEventListener("reveal", () => this.#scrollToSelection());
+    this.#viewer.selection.addEventListener("follow", () => {
+      this.#followsSelection = true;
+    });
     scroller.addEventListener("keydown", (event) => {
       if (event.key in STEPS && !event.altKey && this.#scene) {
         event.preventDefault();
