@@ -171,8 +171,7 @@ static double value_at(const CurvePiece *piece, int64_t time) {
 }
 
 void curve_buckets_add(const CurveBuckets *target, const CurvePiece *piece) {
-    int64_t target_end = target->from + (target->count << target->bucket_bits);
-    int64_t end = MIN(piece->to, target_end);
+    int64_t end = MIN(piece->to, target->to);
     for (int64_t time = MAX(piece->from, target->from); time < end;) {
         int64_t index = (time - target->from) >> target->bucket_bits;
         int64_t until = MIN(end, target->from + ((index + 1) << target->bucket_bits));
@@ -181,17 +180,22 @@ void curve_buckets_add(const CurveBuckets *target, const CurvePiece *piece) {
         stats_add(&bucket->rate, piece->rate, piece->rate, until - time);
         time = until;
     }
-    if (piece->to >= target->from && piece->to < target_end) {
+    if (piece->to >= target->from && piece->to < target->to) {
         CurveBucket *bucket = &target->buckets[(piece->to - target->from) >> target->bucket_bits];
         stats_add(&bucket->value, piece->sample, piece->sample, 0);
     }
 }
 
-void curve_stats_merge(CurveStats *into, const CurveStats *other) {
+static void stats_merge(CurveStats *into, const CurveStats *other) {
     into->min = MIN(into->min, other->min);
     into->max = MAX(into->max, other->max);
     into->integral += other->integral;
     into->known_ns += other->known_ns;
+}
+
+void curve_bucket_merge(CurveBucket *into, const CurveBucket *other) {
+    stats_merge(&into->value, &other->value);
+    stats_merge(&into->rate, &other->rate);
 }
 
 double curve_stats_mean(const CurveStats *stats) {

@@ -99,12 +99,12 @@ typedef struct {
     CurveStats rate;
 } CurveBucket;
 
-/* `count` buckets of 2^bucket_bits ns, the first at `from`. */
+/* Buckets of 2^bucket_bits ns that cover [from, to). The last may be cut short. */
 typedef struct {
     CurveBucket *buckets;
     int64_t from;
     int bucket_bits;
-    int64_t count;
+    int64_t to;
 } CurveBuckets;
 
 void curve_buckets_clear(CurveBucket *buckets, int64_t count);
@@ -112,7 +112,7 @@ void curve_buckets_clear(CurveBucket *buckets, int64_t count);
 /* Adds the part of a piece that lies in the buckets. */
 void curve_buckets_add(const CurveBuckets *target, const CurvePiece *piece);
 
-void curve_stats_merge(CurveStats *into, const CurveStats *other);
+void curve_bucket_merge(CurveBucket *into, const CurveBucket *other);
 
 /* The mean by time; with only samples of no extent, their midrange; NaN if empty. */
 double curve_stats_mean(const CurveStats *stats);

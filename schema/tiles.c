@@ -177,6 +177,20 @@ bool region_totals_find(const uint8_t *data, size_t size, uint32_t region, Regio
     return true;
 }
 
+bool region_totals_sum(const uint8_t *data, size_t size, uint32_t region_count,
+                       const bool *is_member, RegionTotals *sum) {
+    ByteReader reader = {.next = data, .end = data + size};
+    *sum = (RegionTotals){0};
+    while (reader.next < reader.end) {
+        uint64_t region = varint_get(&reader);
+        RegionTotals other = {0};
+        if (region >= region_count || !add_next_totals(&reader, is_member[region] ? sum : &other)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void seek_point_encode(GByteArray *out, const SeekPoint *point) {
     append_varint(out, (uint64_t)point->next_state);
     int64_t previous = 0;

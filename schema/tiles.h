@@ -49,6 +49,8 @@ typedef enum {
     TILE_LAYER_SEEK,
     /* Owner: a row of counter_series. TILE_BUCKETS CurveBuckets; see curve.h. */
     TILE_LAYER_CURVE,
+    /* Owner: a location. Not tiles: runs of its messages and I/O; see transfers.h. */
+    TILE_LAYER_TRANSFERS,
 } TileLayer;
 
 /* The level of the one tile that covers a whole trace. */
@@ -91,6 +93,10 @@ bool region_totals_add(const uint8_t *data, size_t size, uint32_t region_count,
 
 /* Reads one region's totals from a blob; they are zero if it has none. */
 bool region_totals_find(const uint8_t *data, size_t size, uint32_t region, RegionTotals *totals);
+
+/* Reads the sum of the totals of the regions that `is_member` marks. */
+bool region_totals_sum(const uint8_t *data, size_t size, uint32_t region_count,
+                       const bool *is_member, RegionTotals *sum);
 
 /* Where to start reading a location's states for a window that begins at or after a time. */
 typedef struct {

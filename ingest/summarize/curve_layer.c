@@ -20,9 +20,7 @@ static void end_tile(void *context, const Tiler *tiler) {
     if (!tiler_is_at_root(tiler)) {
         CurveBucket *parent = buckets_at(layer, tiler->tile.level + 1);
         for (int bucket = 0; bucket < TILE_BUCKETS; bucket++) {
-            CurveBucket *into = &parent[tile_parent_bucket(tiler->tile, bucket)];
-            curve_stats_merge(&into->value, &buckets[bucket].value);
-            curve_stats_merge(&into->rate, &buckets[bucket].rate);
+            curve_bucket_merge(&parent[tile_parent_bucket(tiler->tile, bucket)], &buckets[bucket]);
         }
     }
     curve_buckets_clear(buckets, TILE_BUCKETS);
@@ -33,7 +31,7 @@ static void draw_in_span(CurveLayer *layer, const CurvePiece *piece) {
     int bucket_bits = tiler->tile.level - TILE_BUCKET_BITS;
     int64_t first = (tiler->from - tile_start(tiler->tile)) >> bucket_bits;
     CurveBuckets span = {buckets_at(layer, tiler->tile.level) + first, tiler->from, bucket_bits,
-                         TILE_BUCKETS / 2};
+                         tiler->until};
     curve_buckets_add(&span, piece);
 }
 

@@ -1,5 +1,6 @@
 /* Writes `activities` and `state_attributes`. */
 #include "ingest/record/details.h"
+#include "ingest/summarize/transfer_layer.h"
 #include "ingest/tables/large_tables.h"
 
 enum {
@@ -17,8 +18,16 @@ static int take_lane(int64_t *lane_ends, int64_t start_ns, int64_t end_ns) {
     return lane;
 }
 
+static TransferKind direction_of(const char *operation) {
+    if (operation && strcasestr(operation, "read")) {
+        return TRANSFER_READ;
+    }
+    return operation && strcasestr(operation, "write") ? TRANSFER_WRITTEN : TRANSFER_OTHER_IO;
+}
+
+/* `flows` has a layer for each kind of transfer. */
 static void write_activity(const Recording *recording, TableWriter *writer, const Event *event,
-                           ActivityBlock *block, int64_t *lane_ends) {
+                           ActivityBlock *block, int64_t *lane_ends, TransferLayer *flows) {
     const ActivityEvent *activity = &event->activity;
     int64_t start_ns = timebase_ns(&recording->timebase, activity->start);
     int64_t end_ns = timebase_ns(&recording->timebase, event->time);
@@ -42,9 +51,14 @@ static void write_activity(const Recording *recording, TableWriter *writer, cons
     block->latest_ns = end_ns;
     block->kinds |= 1 << activity->kind;
     block->lanes = MAX(block->lanes, lane + 1);
+    if (activity->kind == ACTIVITY_IO && activity->bytes > 0) {
+        transfer_layer_add(&flows[direction_of(activity->name)], (uint32_t)block->location,
+                           start_ns, end_ns, activity->bytes);
+    }
 }
 
-static void write_location(Output *output, TableWriter *writer, size_t location) {
+static void write_location(Output *output, TableWriter *writer, size_t location,
+                           TransferLayer *flows) {
     const Recording *recording = output->recording;
     const RecordedLocation *recorded = &recording->locations[location];
     g_auto(SpoolReader) reader = {.spool = recording->spool, .run = recorded->activities};
@@ -54,7 +68,7 @@ static void write_location(Output *output, TableWriter *writer, size_t location)
         ActivityBlock block = {(int64_t)location, id, .earliest_ns = INT64_MAX};
         for (Event event;
              block.rows < ACTIVITY_BLOCK_ROWS && details_read_activity(&reader, &event);) {
-            write_activity(recording, writer, &event, &block, lane_ends);
+            write_activity(recording, writer, &event, &block, lane_ends, flows);
         }
         g_mutex_lock(&output->lock);
         g_array_append_val(output->activity_blocks, block);
@@ -64,8 +78,15 @@ static void write_location(Output *output, TableWriter *writer, size_t location)
 
 void write_activities(const OutputJob *job) {
     g_autoptr(TableWriter) writer = table_writer_new(job->output->tables[TABLE_ACTIVITIES]);
+    TransferLayer flows[TRANSFER_KIND_COUNT];
+    for (TransferKind kind = 0; kind < TRANSFER_KIND_COUNT; kind++) {
+        flows[kind] = (TransferLayer){job->store, .kind = kind};
+    }
     for (size_t location = job->items.first; location < job->items.end; location++) {
-        write_location(job->output, writer, location);
+        write_location(job->output, writer, location, flows);
+    }
+    for (TransferKind kind = 0; kind < TRANSFER_KIND_COUNT; kind++) {
+        transfer_layer_finish(&flows[kind]);
     }
 }
 

@@ -1,4 +1,5 @@
 /* Writes `messages` and `unmatched_messages`, and notes the extent of each block of their rows. */
+#include "ingest/summarize/transfer_layer.h"
 #include "ingest/tables/large_tables.h"
 
 enum {
@@ -11,6 +12,7 @@ typedef struct {
     TableWriter *rows;
     MessageBlock block;
     MessageBlock group;
+    TransferLayer sends;
 } LinkWriter;
 
 static void end_block(Output *output, MessageBlock *block) {
@@ -54,6 +56,9 @@ static void write_link(LinkWriter *writer, int64_t id, const Link *link) {
     row_integer(&row, link->tag);
     row_optional_id(&row, link->communicator);
     table_writer_end(writer->rows, row);
+    if (!writer->is_unmatched || link->is_send) {
+        transfer_layer_add(&writer->sends, (uint32_t)link->location, time_ns, time_ns, link->bytes);
+    }
 
     int64_t peer = link->peer == NO_ID ? link->location : link->peer;
     MessageBlock alone = {
@@ -74,6 +79,8 @@ static void write_links(const OutputJob *job, const Shuffle *links, PagedTableKi
     g_autoptr(TableWriter) rows = table_writer_new(job->output->tables[table]);
     LinkWriter writer = {job->output, table == TABLE_UNMATCHED, .rows = rows,
                          .group.is_group = true};
+    TransferKind kind = writer.is_unmatched ? TRANSFER_SENT_UNMATCHED : TRANSFER_SENT;
+    writer.sends = (TransferLayer){job->store, .kind = kind};
     int64_t id = shuffle_count_before(links, job->items.first);
     for (size_t partition = job->items.first; partition < job->items.end; partition++) {
         g_autoptr(SortedRecords) sorted = shuffle_sort(links, partition, SHUFFLE_SORT_BYTES);
@@ -84,6 +91,7 @@ static void write_links(const OutputJob *job, const Shuffle *links, PagedTableKi
     }
     end_block(job->output, &writer.block);
     end_block(job->output, &writer.group);
+    transfer_layer_finish(&writer.sends);
 }
 
 void write_messages(const OutputJob *job) {

@@ -24,7 +24,13 @@ const withActivities = await server.upload(
 /** By operation: the parameters of the requests to try, where none at all won't do. */
 const EXAMPLES = {
   getTimeline: [{}, { width: 8, stacks: "0-1" }],
-  getSeries: [{ counter: counter.name }, { counter: counter.name, view: "rate", buckets: 4 }],
+  getSeries: [
+    { counter: counter.name },
+    { expr: "category(MPI)", across: "sum", buckets: 4 },
+    { counter: counter.name, view: "rate", rows: 3, buckets: 4 },
+  ],
+  getStatistics: [{ counter: counter.name }, { expr: "message_rate()", across: "max" }],
+  listSamples: [{ counter: counter.name, limit: 3 }],
   findState: [{ location: message.sender, time: message.send_ns }],
   listMessages: [{}, { sample: 1, limit: 10 }],
   putTrace: [{ wait: 1 }],

@@ -47,6 +47,10 @@ static const Case CASES[] = {
     {"long-states", "states?limit=100&region=region 1&min_duration=1000s", ALL_STATES},
     {"series", "series?counter=accumulated_start&view=rate&buckets=500",
      "SELECT * FROM counter_samples LIMIT (SELECT max(samples) FROM counter_series)"},
+    {"statistics", "statistics?expr=rate(accumulated_start)",
+     "SELECT * FROM counter_samples LIMIT (SELECT max(samples) FROM counter_series)"},
+    {"time-inside", "statistics?expr=inside('region 1')", ALL_STATES},
+    {"message-rate", "series?expr=message_rate()", "SELECT * FROM messages"},
     {"messages", "messages?sample=1&limit=100", "SELECT * FROM messages"},
     {"activities", "activities?limit=100&kind=task", "SELECT * FROM activities"},
 };

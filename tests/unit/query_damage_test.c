@@ -17,6 +17,8 @@ static const char *const DAMAGE[][2] = {
     {"UPDATE summaries SET data = x'ffffff'", "states?region=region 1"},
     {"UPDATE summaries SET data = x'ffffff'", "series?counter=absolute_point&buckets=100"},
     {"DELETE FROM summaries", "timeline"},
+    {"UPDATE summaries SET data = x'ffffff'", "series?expr=message_rate()"},
+    {"UPDATE summaries SET data = x'ffffff'", "statistics?expr=category(Odd)"},
     {"UPDATE counters SET mode = 'other'", "series?counter=absolute_point"},
     {"UPDATE counter_samples SET time_ns = -id - 1", "series?counter=absolute_point&to=100"},
     {"UPDATE message_blocks SET rows = 1000000000000", "messages"},

@@ -87,13 +87,22 @@ static void test_csv_cells_stay_text(void) {
     }
 }
 
-/* The lines of a CSV reply with no quoted cells, each as a GStrv. */
+/* For a line whose cells hold no quotes of their own. */
+static GStrv split_cells(const char *line) {
+    GStrv cells = g_regex_split_simple(",(?=(?:[^\"]*+\"[^\"]*+\")*+[^\"]*+$)", line, 0, 0);
+    for (char **cell = cells; *cell; cell++) {
+        g_strstrip(g_strdelimit(*cell, "\"", ' '));
+    }
+    return cells;
+}
+
+/* The lines of a CSV reply, each as a GStrv. */
 static GPtrArray *ask_csv(const RandomTrace *trace, const char *request) {
     g_autofree char *body = ask_text(trace->path, "%s&format=csv", request);
     g_auto(GStrv) lines = g_strsplit(g_strchomp(body), "\n", -1);
     GPtrArray *table = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     for (char **line = lines; *line; line++) {
-        g_ptr_array_add(table, g_strsplit(*line, ",", -1));
+        g_ptr_array_add(table, split_cells(*line));
         g_assert_cmpuint(g_strv_length(table->pdata[table->len - 1]), ==,
                          g_strv_length(table->pdata[0]));
     }

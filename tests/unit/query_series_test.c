@@ -94,6 +94,7 @@ typedef struct {
     double min;
     double max;
     double mean;
+    double known_ns;
 } Statistics;
 
 /* Looks at the lines from `*first` on, and moves it past those that no later bucket needs. */
@@ -102,7 +103,7 @@ static Statistics measure(const GArray *lines, guint *first, Span bucket) {
     while (*first < lines->len && line[*first].to < bucket.from) {
         ++*first;
     }
-    Statistics found = {NAN, NAN, NAN};
+    Statistics found = {NAN, NAN, NAN, 0};
     double area = 0;
     double known_ns = 0;
     for (guint i = *first; i < lines->len && line[i].from < bucket.to; i++) {
@@ -117,6 +118,7 @@ static Statistics measure(const GArray *lines, guint *first, Span bucket) {
         }
     }
     found.mean = known_ns > 0 ? area / known_ns : (found.min + found.max) / 2;
+    found.known_ns = known_ns;
     return found;
 }
 
@@ -129,11 +131,23 @@ static void check_number(const json_t *number, double expected, double tolerance
     }
 }
 
+static void check_window(RandomTrace *trace, const char *request, const GArray *lines) {
+    Span window = random_window(trace);
+    json_auto_t *reply = ask(trace->path, "statistics?%s&" WINDOW, request, window.from, window.to);
+    const json_t *row = json_array_get(array_of(reply, "statistics"), 0);
+    Statistics expected = measure(lines, &(guint){0}, window);
+    double tolerance = RELATIVE_ERROR * (1 + fabs(expected.min) + fabs(expected.max));
+    check_number(json_object_get(row, "min"), expected.min, tolerance);
+    check_number(json_object_get(row, "max"), expected.max, tolerance);
+    check_number(json_object_get(row, "mean"), expected.mean, tolerance);
+    g_assert_cmpint(integer_of(row, "known_ns"), ==, (int64_t)expected.known_ns);
+}
+
 static void check_view(RandomTrace *trace, const char *request, const GArray *lines) {
     Span window = random_window(trace);
     int64_t width = random_size(trace->random, MOST_BUCKETS);
-    json_auto_t *reply =
-        ask(trace->path, "%s&" WINDOW "&buckets=%" PRId64, request, window.from, window.to, width);
+    json_auto_t *reply = ask(trace->path, "series?%s&" WINDOW "&buckets=%" PRId64, request,
+                             window.from, window.to, width);
     int64_t count = check_grid(reply, window.from, window.to, width);
     const json_t *series = json_array_get(array_of(reply, "series"), 0);
     g_assert_cmpint(json_array_size(array_of(series, "mean")), ==, count);
@@ -162,9 +176,50 @@ static void check_series(RandomTrace *trace, const json_t *series) {
     g_autoptr(GArray) rates = rate_lines(samples, mode);
     for (int view = 0; view < VIEWS; view++) {
         bool is_rate = view % 2 == 1;
-        g_autofree char *request = g_strdup_printf("series?counter=%s&view=%s&locations=%" PRId64,
-                                                   name, is_rate ? "rate" : "value", location);
+        g_autofree char *request = g_strdup_printf("counter=%s&view=%s&locations=%" PRId64, name,
+                                                   is_rate ? "rate" : "value", location);
         check_view(trace, request, is_rate ? rates : values);
+        check_window(trace, request, is_rate ? rates : values);
+    }
+}
+
+static double number_of(const json_t *row, const char *key) {
+    return json_number_value(json_object_get(row, key));
+}
+
+static void check_across(RandomTrace *trace) {
+    for (int view = 0; view < VIEWS; view++) {
+        Span window = random_window(trace);
+        g_autofree char *request = g_strdup_printf(
+            "statistics?expr=rate(accumulated_start)&" WINDOW, window.from, window.to);
+        json_auto_t *each = ask(trace->path, "%s", request);
+        double integral = NAN;
+        double known_ns = 0;
+        double lowest = NAN;
+        double highest = NAN;
+        for (size_t i = 0; i < json_array_size(array_of(each, "statistics")); i++) {
+            const json_t *row = json_array_get(array_of(each, "statistics"), i);
+            if (integer_of(row, "known_ns") > 0) {
+                integral = fmax(integral, 0) + number_of(row, "integral");
+                known_ns += number_of(row, "known_ns");
+                lowest = fmin(lowest, number_of(row, "mean"));
+                highest = fmax(highest, number_of(row, "mean"));
+            }
+        }
+        const struct {
+            const char *across;
+            const char *field;
+            double value;
+        } cases[] = {{"sum", "integral", integral},
+                     {"mean", "mean", integral * 1e9 / known_ns},
+                     {"min", "mean", lowest},
+                     {"max", "mean", highest}};
+        for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+            json_auto_t *all = ask(trace->path, "%s&across=%s", request, cases[i].across);
+            check_number(
+                json_object_get(json_array_get(array_of(all, "statistics"), 0), cases[i].field),
+                cases[i].value, RELATIVE_ERROR * (1 + cases[i].value));
+        }
     }
 }
 
@@ -176,6 +231,7 @@ static void test_equals_brute_force(RandomTrace *trace) {
     for (size_t i = 0; i < json_array_size(all); i++) {
         check_series(trace, json_array_get(all, i));
     }
+    check_across(trace);
 }
 
 static void test_lists_sampled_locations(void) {

@@ -122,6 +122,15 @@ static void end_activity(const Walker *walker, int64_t earlier) {
               (Event){EVENT_ACTIVITY, walker->time, .activity = activity});
 }
 
+/* Enough I/O for several runs of transfers. Operations often overlap, and some have no length. */
+static void end_io(const Walker *walker, int64_t gap) {
+    guint events = ((const GArray *)walker->script->events->pdata[walker->location])->len;
+    ActivityEvent io = {ACTIVITY_IO, NO_ID, MAX(walker->time - gap * (events % 5), 0),
+                        .bytes = events % 9973 * 1000, .name = events % 7 < 5 ? "read" : "write"};
+    add_event(walker->script, walker->location,
+              (Event){EVENT_ACTIVITY, walker->time, .activity = io});
+}
+
 static void take_step(Walker *walker, int64_t longest_gap) {
     const Script *script = walker->script;
     GRand *random = script->random;
@@ -140,6 +149,7 @@ static void take_step(Walker *walker, int64_t longest_gap) {
     }
     if (one_in(random, 8)) {
         send_message(walker);
+        end_io(walker, walker->time - earlier);
     }
     if (one_in(random, 5)) {
         end_activity(walker, earlier);
@@ -197,7 +207,7 @@ static bool import_script(void *context, G_GNUC_UNUSED const char *scratch, Impo
     }
     for (uint32_t id = 0; id < script->shape.regions; id++) {
         g_autofree char *name = g_strdup_printf("region %u", id);
-        import_region(import, &(RegionInfo){.name = name});
+        import_region(import, &(RegionInfo){.name = name, .category = id % 2 == 1 ? "Odd" : NULL});
     }
     for (CounterMode mode = 0; mode < COUNTER_MODE_COUNT; mode++) {
         import_counter(import, &(CounterInfo){counter_mode_name(mode), "J", NULL, mode});

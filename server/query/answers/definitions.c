@@ -1,6 +1,7 @@
 /* The lists of a trace's locations, regions and counters. */
 #include "server/query/answers/answers.h"
 #include "server/query/location_set.h"
+#include "server/query/read/counter_reader.h"
 
 /* The names from the root of the system tree down to a node. */
 static GPtrArray *read_system_path(Query *query, sqlite3_stmt *location, int node_column) {
@@ -70,13 +71,12 @@ void answer_counters(Query *query) {
     static const char *const COLUMNS[] = {"id",          "name",      "unit",    "mode",
                                           "description", "samples",   "finding", "advice",
                                           "suspect",     "locations", NULL};
-    sqlite3_stmt *row =
-        query_start(query,
-                    "SELECT id, name, unit, mode, description, (SELECT ifnull(sum(samples), 0) "
-                    "FROM counter_series WHERE counter = counters.id), finding, advice, "
-                    "finding IN (SELECT kind FROM findings WHERE severity = 'warning') FROM "
-                    "counters ORDER BY id",
-                    NULL, 0);
+    sqlite3_stmt *row = query_start(
+        query,
+        "SELECT id, name, unit, mode, description, (SELECT ifnull(sum(samples), 0) "
+        "FROM counter_series WHERE counter = counters.id), finding, advice, " COUNTER_IS_SUSPECT
+        " FROM counters ORDER BY id",
+        NULL, 0);
     reply_begin_table(&query->reply, "counters", COLUMNS);
     while (query_step(query, row)) {
         int suspect_column = sqlite3_column_count(row) - 1;

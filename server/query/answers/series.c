@@ -1,19 +1,15 @@
-/* A counter's value or rate over time: its extremes and mean in each bucket, for each location. */
+/* A metric over time: its extremes and mean in each bucket, for each of its rows. */
 #include "server/query/answers/answers.h"
-#include "server/query/parameters.h"
-#include "server/query/read/counter_reader.h"
+#include "server/query/metrics/metric.h"
+
+#include <inttypes.h>
 
 enum {
     DEFAULT_BUCKETS = 1000,
     MAX_BUCKETS = 8192,
     MAX_POINTS = 1024 * 1024,
+    MAX_POINTS_READ = 2 * 16384 * 1024, /* a ratio on 16,384 locations */
 };
-
-typedef enum {
-    VIEW_VALUE,
-    VIEW_RATE
-} View;
-static const char *const VIEWS[] = {"value", "rate", NULL};
 
 typedef enum {
     STATISTIC_MIN,
@@ -22,30 +18,32 @@ typedef enum {
     STATISTIC_COUNT
 } Statistic;
 
-static double statistic_of(const CurveBucket *bucket, View view, Statistic statistic) {
-    const CurveStats *stats = view == VIEW_RATE ? &bucket->rate : &bucket->value;
+static double statistic_of(const Reading *reading, Statistic statistic) {
     if (statistic == STATISTIC_MEAN) {
-        return curve_stats_mean(stats);
+        return reading->mean;
     }
-    /* The extremes of an empty bucket are infinite, and so are written as null. */
-    return statistic == STATISTIC_MIN ? stats->min : stats->max;
+    return statistic == STATISTIC_MIN ? reading->min : reading->max;
 }
 
 typedef struct {
+    const Metric *metric;
+    uint32_t row;
     Grid grid;
-    View view;
-    uint32_t location;
-    CurveBucket *buckets;
+    const Reading *readings;
 } Plot;
 
 static void write_json_plot(Reply *reply, const Plot *plot) {
     static const char *const KEYS[STATISTIC_COUNT] = {"min", "max", "mean"};
     reply_begin_object(reply);
-    reply_integer(reply_key(reply, "location"), plot->location);
+    metric_write_location(plot->metric, plot->row, reply_key(reply, "location"));
+    if (plot->metric->across != ACROSS_NONE) {
+        g_autofree char *locations = metric_row_locations(plot->metric, plot->row);
+        reply_text(reply_key(reply, "locations"), locations);
+    }
     for (Statistic statistic = 0; statistic < STATISTIC_COUNT; statistic++) {
         reply_begin_array(reply, KEYS[statistic]);
         for (int64_t i = 0; i < plot->grid.count; i++) {
-            reply_real(reply, statistic_of(&plot->buckets[i], plot->view, statistic));
+            reply_real(reply, statistic_of(&plot->readings[i], statistic));
         }
         reply_end_array(reply);
     }
@@ -56,62 +54,47 @@ static const char *const CSV_COLUMNS[] = {"location", "start_ns", "min", "max", 
 
 static void write_csv_plot(Reply *reply, const Plot *plot) {
     for (int64_t i = 0; i < plot->grid.count; i++) {
-        reply_integer(reply, plot->location);
+        metric_write_location(plot->metric, plot->row, reply);
         reply_integer(reply, grid_time(&plot->grid, i));
         for (Statistic statistic = 0; statistic < STATISTIC_COUNT; statistic++) {
-            reply_real(reply, statistic_of(&plot->buckets[i], plot->view, statistic));
+            reply_real(reply, statistic_of(&plot->readings[i], statistic));
         }
     }
 }
 
-static GArray *find_series(Query *query, const Counter *counter, int64_t width) {
-    g_auto(LocationSet) locations = parameter_locations(query);
-    GArray *found = g_array_new(FALSE, FALSE, sizeof(Series));
-    for (uint32_t i = 0; i < locations.count; i++) {
-        Series series;
-        if (series_find(query, counter, locations.ids[i], &series)) {
-            g_array_append_val(found, series);
-        }
-    }
-    if (found->len * width > MAX_POINTS) {
+static void check_size(Query *query, const Metric *metric, int64_t width) {
+    if (metric->row_count * width > MAX_POINTS) {
         query_fail(query, QUERY_ERROR_BAD_PARAMETER,
                    "%u series of %d buckets are more than the limit of %d buckets in all: ask for "
-                   "fewer locations, as in locations=0-63, or fewer buckets",
-                   found->len, (int)width, MAX_POINTS);
+                   "fewer locations, as in locations=0-63, or fewer buckets, or join locations "
+                   "with rows or across",
+                   metric->row_count, (int)width, MAX_POINTS);
     }
-    return found;
-}
-
-static void write_unit(Reply *reply, const Counter *counter, View view) {
-    g_autofree char *rate_unit = g_strconcat(*counter->unit ? counter->unit : "1", "/s", NULL);
-    reply_text(reply_key(reply, "unit"), view == VIEW_RATE ? rate_unit : counter->unit);
+    int64_t points = metric->locations->len * width * metric->expression.term_count;
+    if (points > MAX_POINTS_READ) {
+        query_fail(query, QUERY_ERROR_BAD_PARAMETER,
+                   "locations times buckets times terms is %" PRId64 ", and the limit is %d: ask "
+                   "for fewer locations or fewer buckets",
+                   points, MAX_POINTS_READ);
+    }
 }
 
 void answer_series(Query *query) {
     Window window = parameter_window(query);
     int64_t width =
         parameter_integer(query, "buckets", (IntegerRule){1, MAX_BUCKETS, DEFAULT_BUCKETS});
-    View view = (View)parameter_choice(query, "view", VIEWS);
-    if (!parameter_require(query, "counter", "the name of one of /counters")) {
-        return;
-    }
-    g_auto(Counter) counter = counter_find(query, parameter_text(query, "counter"));
-    g_autoptr(GArray) found = find_series(query, &counter, width);
-    if (query->error) {
-        return;
-    }
+    g_auto(Metric) metric = metric_from_parameters(query);
+    check_size(query, &metric, width);
 
     Reply *reply = &query->reply;
     reply->digits = (int)parameter_integer(query, "digits", (IntegerRule){1, NUMBER_MAX_DIGITS, 0});
-    Grid grid = grid_cover(window, width);
-    g_autofree CurveBucket *buckets = g_new(CurveBucket, grid.count);
-    grid_write(&grid, reply);
-    write_unit(reply, &counter, view);
+    Bins bins = bins_of_grid(grid_cover(window, width));
+    g_autofree Reading *readings = g_new(Reading, bins.grid.count);
+    grid_write(&bins.grid, reply);
     reply_begin_list(reply, "series", CSV_COLUMNS);
-    for (guint i = 0; i < found->len && !query->error; i++) {
-        const Series *series = &g_array_index(found, Series, i);
-        series_read(query, series, &grid, buckets);
-        Plot plot = {grid, view, series->location, buckets};
+    for (uint32_t row = 0; row < metric.row_count && !query->error; row++) {
+        metric_read_row(query, &metric, row, &bins, readings);
+        Plot plot = {&metric, row, bins.grid, readings};
         if (reply->is_csv) {
             write_csv_plot(reply, &plot);
         } else {
@@ -119,4 +102,5 @@ void answer_series(Query *query) {
         }
     }
     reply_end_table(reply);
+    metric_write_notes(&metric, reply);
 }

@@ -1,24 +1,32 @@
 /* Finds a series' tiles by their key, and its samples by bisection. */
 #include "server/query/read/counter_reader.h"
 
+#include "server/query/parameters.h"
 #include "server/query/read/tile_reader.h"
 
 #include <math.h>
 
-Counter counter_find(Query *query, const char *name) {
-    Counter counter = {0};
+bool counter_find(Query *query, const char *name, Counter *counter) {
     sqlite3_stmt *row = query_named_row(
         query, "SELECT id, mode, unit, cpu_events FROM counters WHERE name = ?1", name);
     if (!row) {
+        return false;
+    }
+    counter->id = sqlite3_column_int64(row, 0);
+    counter->unit = g_strdup((const char *)sqlite3_column_text(row, 2));
+    counter->counts_cpu_events = sqlite3_column_int(row, 3);
+    bool has_mode = counter_mode_parse((const char *)sqlite3_column_text(row, 1), &counter->mode);
+    return query_check(query, has_mode && counter->unit, "counters");
+}
+
+Counter parameter_counter(Query *query) {
+    Counter counter = {0};
+    const char *name = parameter_text(query, "counter");
+    if (parameter_require(query, "counter", "the name of one of /counters") &&
+        !counter_find(query, name, &counter)) {
         query_fail(query, QUERY_ERROR_NOT_FOUND,
                    "this trace has no counter named \"%.200s\": /counters lists them", name);
-        return counter;
     }
-    counter.id = sqlite3_column_int64(row, 0);
-    counter.unit = g_strdup((const char *)sqlite3_column_text(row, 2));
-    counter.counts_cpu_events = sqlite3_column_int(row, 3);
-    bool has_mode = counter_mode_parse((const char *)sqlite3_column_text(row, 1), &counter.mode);
-    query_check(query, has_mode && counter.unit, "counters");
     return counter;
 }
 
@@ -40,10 +48,22 @@ bool series_find(Query *query, const Counter *counter, uint32_t location, Series
     return true;
 }
 
+static int64_t first_sample_from(Query *query, RowRange samples, int64_t time) {
+    if (time <= 0 || time > query->duration_ns) {
+        return time <= 0 ? samples.first : samples.end;
+    }
+    return query_bisect(query, "SELECT time_ns FROM counter_samples WHERE id = ?1", samples, time,
+                        "counter_samples");
+}
+
+RowRange series_samples_in(Query *query, const Series *series, Window window) {
+    return (RowRange){first_sample_from(query, series->samples, window.from),
+                      first_sample_from(query, series->samples, window.to)};
+}
+
 /* Where a Curve must start so as to know all about a time; curve.h gives the reason. */
 static int64_t first_needed_sample(Query *query, RowRange samples, int64_t time) {
-    int64_t next = query_bisect(query, "SELECT time_ns FROM counter_samples WHERE id = ?1", samples,
-                                time, "counter_samples");
+    int64_t next = first_sample_from(query, samples, time);
     sqlite3_stmt *row = QUERY_START(query,
                                     "SELECT id FROM counter_samples WHERE id >= ?1 AND id < ?2 AND "
                                     "time_ns < (SELECT time_ns FROM counter_samples WHERE id = ?2) "
@@ -53,14 +73,13 @@ static int64_t first_needed_sample(Query *query, RowRange samples, int64_t time)
 }
 
 static void draw_samples(Query *query, const Series *series, const CurveBuckets *target) {
-    int64_t target_end = target->from + (target->count << target->bucket_bits);
     int64_t first = first_needed_sample(query, series->samples, target->from);
     sqlite3_stmt *row = QUERY_START(
         query,
         "SELECT time_ns, value, fault FROM counter_samples WHERE id >= ?1 AND id < ?2 ORDER BY id",
         first, series->samples.end);
     Curve curve = series->curve;
-    while (curve.time < target_end && query_step(query, row)) {
+    while (curve.time < target->to && query_step(query, row)) {
         int64_t time = sqlite3_column_int64(row, 0);
         if (!query_check(query, time >= curve.time && time <= query->duration_ns,
                          "counter_samples")) {
@@ -88,14 +107,11 @@ static void merge_tile(Query *query, const TilePart *part, const Grid *grid, Cur
     Grid tile = {tile_window(part->tile).from, part->tile.level - TILE_BUCKET_BITS, TILE_BUCKETS};
     int64_t last = grid_bucket(&tile, part->window.to - 1);
     for (int64_t i = grid_bucket(&tile, part->window.from); i <= last; i++) {
-        CurveBucket *bucket = &buckets[grid_bucket(grid, grid_time(&tile, i))];
-        curve_stats_merge(&bucket->value, &stored[i].value);
-        curve_stats_merge(&bucket->rate, &stored[i].rate);
+        curve_bucket_merge(&buckets[grid_bucket(grid, grid_time(&tile, i))], &stored[i]);
     }
 }
 
-void series_read(Query *query, const Series *series, const Grid *grid, CurveBucket *buckets) {
-    curve_buckets_clear(buckets, grid->count);
+static void add_grid(Query *query, const Series *series, const Grid *grid, CurveBucket *buckets) {
     int level = MIN(grid->bucket_bits + TILE_BUCKET_BITS, tile_root_level(query->duration_ns));
     TileWalk walk = tile_walk(query, TILE_LAYER_CURVE, series->id, level, grid_window(grid));
     for (TilePart part; tile_walk_next(&walk, &part);) {
@@ -103,9 +119,46 @@ void series_read(Query *query, const Series *series, const Grid *grid, CurveBuck
             merge_tile(query, &part, grid, buckets);
         } else {
             int64_t first = grid_bucket(grid, part.window.from);
-            int64_t count = grid_bucket(grid, part.window.to - 1) - first + 1;
-            CurveBuckets target = {buckets + first, part.window.from, grid->bucket_bits, count};
+            CurveBuckets target = {buckets + first, part.window.from, grid->bucket_bits,
+                                   part.window.to};
             draw_samples(query, series, &target);
         }
     }
+}
+
+/* Takes the buckets that lie wholly in the window from the tile of `level` that holds it, and the
+ * ends that remain from tiles as long as one of those buckets. */
+static void add_window(Query *query, const Series *series, int level, Window window,
+                       CurveBucket *sum) {
+    if (window_is_empty(window)) {
+        return;
+    }
+    Tile tile = {series->id, level, window.from >> level};
+    Blob blob;
+    if (!tile_read(query, TILE_LAYER_CURVE, tile, &blob)) {
+        draw_samples(query, series, &(CurveBuckets){sum, window.from, level, window.to});
+        return;
+    }
+    int bucket_bits = level - TILE_BUCKET_BITS;
+    int64_t length = (int64_t)1 << bucket_bits;
+    Window whole = {MIN((window.from + length - 1) & -length, window.to), window.to & -length};
+    whole.to = MAX(whole.to, whole.from);
+    if (!window_is_empty(whole)) {
+        merge_tile(query, &(TilePart){whole, true, tile, blob}, &(Grid){whole.from, level, 1}, sum);
+    }
+    int finer = MAX(bucket_bits, TILE_BUCKET_BITS);
+    add_window(query, series, finer, (Window){window.from, whole.from}, sum);
+    add_window(query, series, finer, (Window){whole.to, window.to}, sum);
+}
+
+void series_add(Query *query, const Series *series, const Bins *bins, CurveBucket *buckets) {
+    if (!bins_are_window(bins)) {
+        add_grid(query, series, &bins->grid, buckets);
+        return;
+    }
+    Tile root = tile_root(query, series->id);
+    Window window = window_intersect(bins_window(bins), tile_window(root));
+    /* Nothing is known after the trace's end, so a window that passes it needs no edge there. */
+    window.to = window.to > query->duration_ns ? tile_window(root).to : window.to;
+    add_window(query, series, root.level, window, buckets);
 }

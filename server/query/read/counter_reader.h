@@ -2,7 +2,10 @@
 #pragma once
 
 #include "schema/curve.h"
-#include "server/query/read/grid.h"
+#include "server/query/read/bins.h"
+
+/* SQL for a row of `counters`. */
+#define COUNTER_IS_SUSPECT "finding IN (SELECT kind FROM findings WHERE severity = 'warning')"
 
 typedef struct {
     int64_t id;
@@ -11,8 +14,12 @@ typedef struct {
     char *unit;
 } Counter;
 
-/* Fails the query if there is no counter of that name. */
-Counter counter_find(Query *query, const char *name);
+/* Returns false if there is no counter of that name. */
+bool counter_find(Query *query, const char *name, Counter *counter);
+
+/* The one that the parameter `counter` names. Fails the query if there is none. */
+Counter parameter_counter(Query *query);
+
 void counter_clear(Counter *counter);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Counter, counter_clear)
 
@@ -27,5 +34,8 @@ typedef struct {
 /* Returns false if the location has no samples of the counter. */
 bool series_find(Query *query, const Counter *counter, uint32_t location, Series *series);
 
-/* Fills a CurveBucket for each bucket of the grid. */
-void series_read(Query *query, const Series *series, const Grid *grid, CurveBucket *buckets);
+/* The ids of the samples in a window. */
+RowRange series_samples_in(Query *query, const Series *series, Window window);
+
+/* Adds to a CurveBucket for each bin. */
+void series_add(Query *query, const Series *series, const Bins *bins, CurveBucket *buckets);
