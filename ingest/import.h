@@ -173,6 +173,7 @@ typedef enum {
     COLLECTIVE_REDUCE,
     COLLECTIVE_ALLGATHER,
     COLLECTIVE_ALLTOALL,
+    COLLECTIVE_ALLTOALLV, /* also alltoallw: some pairs may exchange nothing */
     COLLECTIVE_ALLREDUCE,
     COLLECTIVE_REDUCE_SCATTER,
     COLLECTIVE_SCAN,

@@ -1,6 +1,7 @@
 #include "ingest/ingest.h"
 
 #include "ingest/base/scratch.h"
+#include "ingest/clocks/clocks.h"
 #include "ingest/tables/tables.h"
 
 #include <errno.h>
@@ -39,9 +40,8 @@ static bool build(const IngestJob *job, Workers *workers, const char *scratch, c
     }
     scratch_remove(unpacked); /* makes room for the trace file */
     g_auto(Matches) matches = matches_find(recording);
-    bool are_recorded = job->keep_recorded_clocks ||
-                        recording->findings.tallies[FINDING_BACKWARD_MESSAGE].count > 0;
-    return tables_write(recording, &matches, are_recorded, path, error);
+    return clocks_settle(recording, &matches, job->keep_recorded_clocks, error) &&
+           tables_write(recording, &matches, path, error);
 }
 
 bool ingest_run(const IngestJob *job, GError **error) {

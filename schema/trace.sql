@@ -162,6 +162,44 @@ CREATE TABLE findings ( -- what was irregular, and what Tracedeck did about it
     time_ns INTEGER
 );
 
+CREATE TABLE causality ( -- effects that come before their causes
+    kind TEXT NOT NULL,            -- 'messages' counts receives; 'collectives', the ends of parts
+    checked INTEGER NOT NULL,
+    recorded INTEGER NOT NULL,     -- too early as recorded
+    after_fit INTEGER NOT NULL,    -- with the offsets and drifts in `clocks`
+    remaining INTEGER NOT NULL     -- in this file
+);
+
+-- With t = recorded time + steps back, a time in this file is
+-- t + offset_ns + drift * (t - since_ns) + shift - origin_ns.
+CREATE TABLE clocks ( -- the locations whose times are not as recorded
+    location INTEGER PRIMARY KEY REFERENCES locations,
+    steps_back INTEGER NOT NULL,   -- its rows in clock_steps
+    since_ns INTEGER NOT NULL,
+    offset_ns INTEGER NOT NULL,
+    drift REAL NOT NULL,
+    shifts INTEGER,                -- its rows in clock_shifts; threads share them
+    moves INTEGER NOT NULL,        -- the receives and collectives that needed a shift
+    largest_shift_ns INTEGER NOT NULL,
+    origin_ns INTEGER NOT NULL
+);
+
+CREATE TABLE clock_shifts ( -- linear between rows, and 0 outside them
+    shifts INTEGER NOT NULL,
+    time_ns INTEGER NOT NULL,
+    shift_ns INTEGER NOT NULL,
+    PRIMARY KEY (shifts, time_ns)
+) WITHOUT ROWID;
+
+CREATE TABLE clock_steps ( -- where a location's recorded time stepped back
+    location INTEGER NOT NULL REFERENCES locations,
+    time_ns INTEGER NOT NULL,
+    next_state INTEGER NOT NULL,   -- states with lower ids were entered before it
+    number INTEGER NOT NULL,
+    total_ns INTEGER NOT NULL,     -- of this step and those before it
+    PRIMARY KEY (location, time_ns, next_state, number)
+) WITHOUT ROWID;
+
 CREATE VIEW named_states AS
 SELECT states.id, locations.process, locations.name AS location, regions.name AS region,
        regions.category, depth, start_ns, duration_ns, exclusive_ns

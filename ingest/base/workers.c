@@ -14,8 +14,9 @@ static const struct {
     double start;
 } STAGES[STAGE_COUNT + 1] = {
     [STAGE_OPENING] = {"opening", 0.0},   [STAGE_READING] = {"reading", 0.05},
-    [STAGE_MATCHING] = {"matching", 0.5}, [STAGE_WRITING] = {"writing", 0.55},
-    [STAGE_SAVING] = {"saving", 0.95},    [STAGE_COUNT] = {NULL, 1.0},
+    [STAGE_MATCHING] = {"matching", 0.5}, [STAGE_CLOCKS] = {"checking clocks", 0.54},
+    [STAGE_WRITING] = {"writing", 0.56},  [STAGE_SAVING] = {"saving", 0.95},
+    [STAGE_COUNT] = {NULL, 1.0},
 };
 
 typedef struct {

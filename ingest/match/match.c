@@ -2,6 +2,8 @@
 
 #include "ingest/match/end_stream.h"
 
+#include <stdatomic.h>
+
 /* How many of a location's calls are searched for lost receives before each receive. */
 enum {
     LOST_SEARCH_LIMIT = 1024
@@ -24,7 +26,7 @@ typedef struct {
     Side sends;
     Side receives;
     FindingTally unmatched;
-    FindingTally backward;
+    bool has_backward;
 
     /* The current channel. */
     MessageEnd channel;
@@ -50,9 +52,7 @@ static void pair_heads(Matcher *matcher) {
     Link link = {
         .peer = message_end_location(receive), .peer_time = receive->time, .is_send = true};
     add_link(matcher, matcher->matches->pairs, send, link);
-    if (receive->time < send->time) {
-        finding_tally_add(&matcher->backward, link.peer, receive->time);
-    }
+    matcher->has_backward |= receive->time < send->time;
     end_stream_advance(&matcher->sends.ends);
     end_stream_advance(&matcher->receives.ends);
 }
@@ -204,6 +204,7 @@ static void side_close(Side *side) {
 typedef struct {
     Recording *recording;
     Matches matches;
+    atomic_bool has_backward;
 } Matching;
 
 static void match_partition(void *context, int worker, size_t partition) {
@@ -224,21 +225,26 @@ static void match_partition(void *context, int worker, size_t partition) {
     side_close(&matcher.sends);
     side_close(&matcher.receives);
     findings_add(&recording->findings, FINDING_UNMATCHED_MESSAGE, &matcher.unmatched, NULL);
-    findings_add(&recording->findings, FINDING_BACKWARD_MESSAGE, &matcher.backward, NULL);
+    if (matcher.has_backward) {
+        matching->has_backward = true;
+    }
     workers_advance(recording->workers, 1);
 }
 
 Matches matches_find(Recording *recording) {
     Workers *workers = recording->workers;
     RecordShape shape = RECORD_SHAPE(Link, peer_time);
-    Matching matching = {recording,
-                         {shuffle_new(recording->spool, shape, workers->count),
-                          shuffle_new(recording->spool, shape, workers->count)}};
+    Matching matching = {
+        .recording = recording,
+        .matches.pairs = shuffle_new(recording->spool, shape, workers->count),
+        .matches.unmatched = shuffle_new(recording->spool, shape, workers->count),
+    };
     workers_begin_stage(workers, STAGE_MATCHING, SHUFFLE_PARTITIONS);
     workers_run(workers, SHUFFLE_PARTITIONS, match_partition, &matching);
     recording_drop_ends(recording);
     shuffle_seal(matching.matches.pairs);
     shuffle_seal(matching.matches.unmatched);
+    matching.matches.has_backward = matching.has_backward;
     return matching.matches;
 }
 

@@ -18,13 +18,14 @@ typedef struct {
     int32_t is_send;
 } Link;
 
-/* Both hold Links, in partitions that follow the order of locations. */
+/* Both shuffles hold Links, in partitions that follow the order of locations. */
 typedef struct {
     Shuffle *pairs;
     Shuffle *unmatched;
+    bool has_backward; /* a message arrives before it is sent */
 } Matches;
 
-/* Also reports unmatched and backward messages. */
+/* Also reports unmatched messages. */
 Matches matches_find(Recording *recording);
 void matches_clear(Matches *matches);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Matches, matches_clear)

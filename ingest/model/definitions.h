@@ -105,3 +105,11 @@ static inline Counter *definitions_counter(const Definitions *definitions, uint3
 static inline uint32_t id_in_order(const GArray *order, size_t file_id) {
     return g_array_index(order, uint32_t, file_id);
 }
+
+/* The first location of a location's process. Both are ids in the file. */
+static inline uint32_t definitions_first_of_process(const Definitions *definitions,
+                                                    uint32_t file_id) {
+    uint32_t id = id_in_order(definitions->location_order, file_id);
+    return definitions_process(definitions, definitions_location(definitions, id)->info.process)
+        ->first_location;
+}

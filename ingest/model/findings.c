@@ -55,6 +55,19 @@ static const struct {
         {"backward_message", WARNING, "As recorded, messages arrive before they are sent",
          "The clocks of the processes disagree. Record with a global timer, or with the tracer's "
          "clock synchronisation."},
+    [FINDING_BACKWARD_COLLECTIVE] =
+        {"backward_collective", WARNING,
+         "As recorded, locations leave a collective before those that they need have entered it",
+         "The clocks of the processes disagree. Record with a global timer, or with the tracer's "
+         "clock synchronisation."},
+    [FINDING_CLOCK_CORRECTED] =
+        {"clock_corrected", WARNING, "The clocks of some processes were corrected",
+         "Times across processes are now as exact as their messages allow. To keep the recorded "
+         "ones, use --clocks recorded, or clocks=recorded in an upload."},
+    [FINDING_CONTRADICTORY_ORDER] =
+        {"contradictory_order", WARNING, "Some messages or collectives still run backwards",
+         "They contradict the others, so no correction can satisfy them all. Records are probably "
+         "missing, which pairs a receive with the wrong send."},
     [FINDING_CLOCK_STEP_BACK] =
         {"clock_step_back", WARNING, "Time steps back within a location",
          "What follows each step is moved forwards, and keeps its order and lengths. The process "
@@ -121,7 +134,7 @@ const char *finding_severity(FindingKind kind) {
     return KINDS[kind].severity;
 }
 
-static void merge_tally(FindingTally *into, const FindingTally *other) {
+void finding_tally_merge(FindingTally *into, const FindingTally *other) {
     int64_t count = into->count + other->count;
     bool is_earlier =
         other->time < into->time || (other->time == into->time && other->location < into->location);
@@ -132,8 +145,8 @@ static void merge_tally(FindingTally *into, const FindingTally *other) {
 }
 
 void finding_tally_add(FindingTally *tally, uint32_t location, int64_t time) {
-    merge_tally(tally,
-                &(FindingTally){.count = 1, .has_place = true, .location = location, .time = time});
+    finding_tally_merge(
+        tally, &(FindingTally){.count = 1, .has_place = true, .location = location, .time = time});
 }
 
 void findings_clear(Findings *findings) {
@@ -152,7 +165,7 @@ void findings_add(Findings *findings, FindingKind kind, const FindingTally *tall
         return;
     }
     g_mutex_lock(&findings->lock);
-    merge_tally(&findings->tallies[kind], tally);
+    finding_tally_merge(&findings->tallies[kind], tally);
     if (detail) {
         if (!findings->details[kind]) {
             findings->details[kind] = g_tree_new_full(compare_details, NULL, g_free, NULL);

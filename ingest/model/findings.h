@@ -14,6 +14,7 @@ typedef struct {
 } FindingTally;
 
 void finding_tally_add(FindingTally *tally, uint32_t location, int64_t time);
+void finding_tally_merge(FindingTally *into, const FindingTally *other);
 
 /* Start as {0}. Adding is safe from any thread. */
 typedef struct {

@@ -29,10 +29,13 @@ static inline Timebase timebase_new(int64_t origin, int64_t last, uint64_t ticks
     return (Timebase){origin, last, (uint64_t)(factor >> FRACTION_BITS), (uint64_t)factor};
 }
 
+static inline Wide timebase_length_ns(const Timebase *timebase, uint64_t ticks) {
+    return (Wide)ticks * timebase->whole + ((Wide)ticks * timebase->fraction >> FRACTION_BITS);
+}
+
 static inline Wide timebase_wide_ns(const Timebase *timebase, int64_t ticks) {
-    Wide elapsed =
-        (uint64_t)CLAMP(ticks, timebase->origin, timebase->last) - (uint64_t)timebase->origin;
-    return elapsed * timebase->whole + (elapsed * timebase->fraction >> FRACTION_BITS);
+    int64_t tamed = CLAMP(ticks, timebase->origin, timebase->last);
+    return timebase_length_ns(timebase, (uint64_t)tamed - (uint64_t)timebase->origin);
 }
 
 /* Once the trace's length has been checked. */

@@ -161,8 +161,9 @@ static void leave_from_below(Nester *nester, int64_t id) {
 static void take_steps(Nester *nester) {
     const Recording *recording = nester->recording;
     g_auto(SpoolReader) reader = {.spool = recording->spool, .run = nester->recorded->steps};
+    Clock clock = nester->recorded->clock;
     for (Step step = {0}; step_read(&reader, &step);) {
-        advance(nester, timebase_ns(&recording->timebase, step.time));
+        advance(nester, clock_ns(&clock, step.time));
         if (!step.is_leave) {
             enter(nester, recording->paths.settled[step.subject]);
             continue;
@@ -186,14 +187,15 @@ static void nest_location(Nester *nester, uint32_t location) {
     nester->next_seek_state = recorded->first_state + SEEK_ROWS;
     nester->is_depth_taken.count = 0;
 
-    Marks marks = marks_in_ns(recording, recorded->marks);
+    marks_to_ns(recorded->clock, recorded->marks);
+    Marks marks = marks_of(recording, recorded->marks);
     size_t lanes = MIN(recorded->most_open, (size_t)TILE_MAX_DEPTHS);
     share_layer_begin(&nester->shares, marks, TILE_ROWS);
     share_layer_begin(&nester->depths, marks, MAX(TILE_DEPTH_ROWS, lanes * ROWS_PER_LANE));
     totals_layer_begin(&nester->totals, marks);
     take_steps(nester);
     while (nester->open.count > 0) {
-        advance(nester, timebase_ns(&recording->timebase, recorded->last_time));
+        advance(nester, recording_ns(recording, location, recorded->last_time));
         end_state(nester, nester->open.count - 1);
     }
     share_layer_end(&nester->shares);

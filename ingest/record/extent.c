@@ -14,7 +14,7 @@ static Extent calm_extent(const Recording *recording) {
     Extent calm = {INT64_MAX, INT64_MIN};
     for (uint32_t id = 0; id < recording_location_count(recording); id++) {
         const RecordedLocation *location = &recording->locations[id];
-        if (location->events > 2 * STRAY_EVENTS) {
+        if (location->events > 2 * STRAY_EVENTS && !recording_clock_floats(recording, id)) {
             extend(&calm, location->calm_first);
             extend(&calm, location->calm_last);
         }
@@ -38,7 +38,8 @@ Extent extent_find(Recording *recording) {
     for (uint32_t id = 0; id < recording_location_count(recording); id++) {
         const RecordedLocation *location = &recording->locations[id];
         const int64_t ends[] = {location->first_time, location->last_time};
-        int distinct = location->events == 0 ? 0 : 1 + (ends[0] != ends[1]);
+        bool counts = location->events > 0 && !recording_clock_floats(recording, id);
+        int distinct = !counts ? 0 : 1 + (ends[0] != ends[1]);
         for (int end = 0; end < distinct; end++) {
             if (is_wild(recording, calm, ends[end])) {
                 finding_tally_add(&wild, id, ends[end]);

@@ -17,7 +17,7 @@ typedef struct {
     int64_t last;
 } Extent;
 
-/* Also reports the wild times. */
+/* Of the locations whose clocks don't float. Also reports the wild times. */
 Extent extent_find(Recording *recording);
 
 static inline uint64_t ticks_between(int64_t a, int64_t b) {

@@ -13,6 +13,7 @@ static void series_part_clear(gpointer data) {
 Recording *recording_new(Workers *workers, const char *scratch) {
     Recording *recording = g_new0(Recording, 1);
     recording->workers = workers;
+    recording->scratch = scratch;
     recording->spool = spool_new(scratch, &workers->failure);
     definitions_init(&recording->definitions);
     call_paths_init(&recording->paths);
@@ -26,6 +27,7 @@ Recording *recording_new(Workers *workers, const char *scratch) {
 }
 
 static void location_clear(RecordedLocation *location) {
+    spool_run_free(location->steps_back);
     spool_run_free(location->steps);
     spool_run_free(location->collectives);
     spool_run_free(location->activities);
@@ -49,6 +51,9 @@ void recording_free(Recording *recording) {
         location_clear(&recording->locations[id]);
     }
     g_free(recording->locations);
+    for (size_t i = 0; i < SHUFFLE_PARTITIONS; i++) {
+        g_clear_pointer(&recording->knot_files[i], g_mapped_file_unref);
+    }
     g_array_unref(recording->series_parts);
     recording_drop_ends(recording);
     shuffle_free(recording->attributes);
@@ -59,24 +64,44 @@ void recording_free(Recording *recording) {
     g_free(recording);
 }
 
-static bool settle_times(Recording *recording, GError **error) {
-    Extent extent = extent_find(recording);
-    if (extent.first > extent.last) {
-        return ingest_refuse(error, "the trace holds no events. The run probably ended before the "
-                                    "tracer wrote them: let it finish, and record again");
-    }
-    if (recording->definitions.ticks_per_second == 0) {
-        return ingest_refuse(error, "the trace does not say how fast its clock ticks");
-    }
-    recording->timebase =
-        timebase_new(extent.first, extent.last, recording->definitions.ticks_per_second);
-    Wide duration_ns = timebase_wide_ns(&recording->timebase, extent.last);
+bool recording_set_duration(Recording *recording, Wide duration_ns, GError **error) {
     if (duration_ns > (Wide)MAX_DURATION_NS) {
         return ingest_refuse(error, "the trace spans more than 2^53 ns, which is 104 days. Its "
                                     "clocks probably have different origins, or the wrong unit");
     }
     recording->duration_ns = (int64_t)duration_ns;
     return true;
+}
+
+static bool has_events(const Recording *recording) {
+    for (uint32_t id = 0; id < recording_location_count(recording); id++) {
+        if (recording->locations[id].events > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool settle_times(Recording *recording, GError **error) {
+    uint64_t ticks_per_second = recording->definitions.ticks_per_second;
+    if (!has_events(recording)) {
+        return ingest_refuse(error, "the trace holds no events. The run probably ended before the "
+                                    "tracer wrote them: let it finish, and record again");
+    }
+    if (ticks_per_second == 0) {
+        return ingest_refuse(error, "the trace does not say how fast its clock ticks");
+    }
+    Extent shared = extent_find(recording);
+    Wide longest_ns = 0;
+    for (uint32_t id = 0; id < recording_location_count(recording); id++) {
+        RecordedLocation *location = &recording->locations[id];
+        Extent extent = recording_clock_floats(recording, id) || shared.first > shared.last
+                            ? (Extent){location->first_time, location->last_time}
+                            : shared;
+        location->clock.timebase = timebase_new(extent.first, extent.last, ticks_per_second);
+        longest_ns = MAX(longest_ns, timebase_wide_ns(&location->clock.timebase, extent.last));
+    }
+    return recording_set_duration(recording, longest_ns, error);
 }
 
 bool recording_settle(Recording *recording, GError **error) {

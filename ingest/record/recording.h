@@ -5,8 +5,8 @@
 #include "ingest/base/bitset.h"
 #include "ingest/base/workers.h"
 #include "ingest/model/call_paths.h"
+#include "ingest/model/clock.h"
 #include "ingest/model/findings.h"
-#include "ingest/model/timebase.h"
 #include "ingest/spool/shuffle.h"
 
 /* The time of every so many states or samples is noted, so that tiles can be laid out before
@@ -22,6 +22,10 @@ typedef struct {
     /* The same without a few events at either end that a long gap sets apart; see extent.h. */
     int64_t calm_first;
     int64_t calm_last;
+
+    SpoolRun *steps_back; /* StepBack */
+    int64_t step_back_count;
+    Clock clock; /* set by recording_settle, and corrected by clocks_settle */
 
     SpoolRun *steps; /* see steps.h */
     int64_t states;
@@ -47,6 +51,27 @@ typedef struct {
     int64_t first_activity;
     int32_t max_depth;
 } RecordedLocation;
+
+/* A place where a location's time stepped back. */
+typedef struct {
+    int64_t time;
+    int64_t states_before;
+    uint64_t total; /* ticks that are added to the recorded times from here on */
+} StepBack;
+
+typedef enum {
+    CAUSALITY_MESSAGES,
+    CAUSALITY_COLLECTIVES,
+    CAUSALITY_KINDS,
+} CausalityKind;
+
+/* How many receives, or ends of collectives, were checked, and how many came too early. */
+typedef struct {
+    int64_t checked;
+    int64_t recorded;
+    int64_t after_fit;
+    int64_t remaining;
+} Causality;
 
 typedef struct {
     int64_t start;
@@ -80,6 +105,7 @@ typedef struct {
 
 typedef struct {
     Workers *workers;
+    const char *scratch;
     Spool *spool;
     Definitions definitions;
     CallPaths paths;
@@ -94,9 +120,10 @@ typedef struct {
     GMutex series_lock;
     GArray *series_parts;
 
-    /* Set by recording_settle. */
-    Timebase timebase;
-    int64_t duration_ns;
+    int64_t duration_ns; /* final after clocks_settle, which also sets the rest */
+    bool keeps_recorded_clocks;
+    Causality causality[CAUSALITY_KINDS];
+    GMappedFile *knot_files[SHUFFLE_PARTITIONS];
 } Recording;
 
 /* What readers are handed. */
@@ -108,6 +135,7 @@ struct Import {
 void import_clear(Import *import);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Import, import_clear)
 
+/* `scratch` is a folder, and must outlast the recording. */
 Recording *recording_new(Workers *workers, const char *scratch);
 void recording_free(Recording *recording);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
@@ -116,11 +144,26 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
  * is empty or too long. */
 bool recording_settle(Recording *recording, GError **error);
 
+/* Refuses a trace that is too long. */
+bool recording_set_duration(Recording *recording, Wide duration_ns, GError **error);
+
 /* Frees `sends` and `receives`, once they are matched. */
 void recording_drop_ends(Recording *recording);
 
 static inline uint32_t recording_location_count(const Recording *recording) {
     return recording->definitions.location_order->len;
+}
+
+/* For single times. A run of them is faster with a copy of the location's clock. */
+static inline int64_t recording_ns(const Recording *recording, uint32_t location, int64_t ticks) {
+    Clock clock = recording->locations[location].clock;
+    return clock_ns(&clock, ticks);
+}
+
+static inline bool recording_clock_floats(const Recording *recording, uint32_t location) {
+    const Definitions *definitions = &recording->definitions;
+    return definitions_location(definitions, id_in_order(definitions->location_order, location))
+        ->clock_floats;
 }
 
 /* Spreads locations over the partitions of a Shuffle, in order. */

@@ -8,7 +8,11 @@ enum {
 };
 
 Timekeeper timekeeper_begin(TrackContext *context) {
-    return (Timekeeper){.context = context, .calm_end = INT64_MIN};
+    return (Timekeeper){
+        .context = context,
+        .calm_end = INT64_MIN,
+        .steps_back = {.spool = context->recording->spool, .piece_size = SPOOL_SMALL_PIECE},
+    };
 }
 
 static void begin_at(Timekeeper *keeper, int64_t time) {
@@ -30,14 +34,22 @@ static void note_gap(Timekeeper *keeper, int64_t time_after) {
     }
 }
 
+static void undo_step_back(Timekeeper *keeper, int64_t time) {
+    TrackContext *context = keeper->context;
+    keeper->shift += (uint64_t)context->time - (uint64_t)time;
+    StepBack step = {context->time, context->recorded->states, keeper->shift};
+    spool_append(&keeper->steps_back, &step, sizeof step);
+    context->recorded->step_back_count++;
+    track_context_note(context, FINDING_CLOCK_STEP_BACK);
+}
+
 void timekeeper_jump(Timekeeper *keeper, int64_t recorded) {
     TrackContext *context = keeper->context;
     int64_t time = timekeeper_shifted(keeper, recorded);
     if (context->recorded->events == 0) {
         begin_at(keeper, time);
     } else if (time < context->time) {
-        keeper->shift += (uint64_t)context->time - (uint64_t)time;
-        track_context_note(context, FINDING_CLOCK_STEP_BACK);
+        undo_step_back(keeper, time);
     } else if (is_wild_gap(context->recording, context->time, time)) {
         note_gap(keeper, time);
     }
@@ -78,9 +90,10 @@ int64_t timekeeper_reach_ahead(Timekeeper *keeper, int64_t duration) {
     return end;
 }
 
-void timekeeper_end(const Timekeeper *keeper) {
+void timekeeper_end(Timekeeper *keeper) {
     const TrackContext *context = keeper->context;
     RecordedLocation *location = context->recorded;
+    location->steps_back = spool_finish(&keeper->steps_back);
     location->last_time = MAX(location->last_time, context->time);
     if (keeper->events_before_gap == 0 ||
         location->events - keeper->events_before_gap > STRAY_EVENTS) {

@@ -10,10 +10,11 @@ typedef struct {
     int64_t recorded;          /* the latest event's time as recorded */
     int64_t calm_end;          /* the latest believable end of a whole state */
     int64_t events_before_gap; /* the location's, at its last wild gap; 0 for none */
+    SpoolWriter steps_back;
 } Timekeeper;
 
 Timekeeper timekeeper_begin(TrackContext *context);
-void timekeeper_end(const Timekeeper *keeper);
+void timekeeper_end(Timekeeper *keeper);
 
 static inline int64_t timekeeper_shifted(const Timekeeper *keeper, int64_t recorded) {
     return (int64_t)((uint64_t)recorded + keeper->shift);

@@ -26,11 +26,11 @@ static TransferKind direction_of(const char *operation) {
 }
 
 /* `flows` has a layer for each kind of transfer. */
-static void write_activity(const Recording *recording, TableWriter *writer, const Event *event,
+static void write_activity(Clock *clock, TableWriter *writer, const Event *event,
                            ActivityBlock *block, int64_t *lane_ends, TransferLayer *flows) {
     const ActivityEvent *activity = &event->activity;
-    int64_t start_ns = timebase_ns(&recording->timebase, activity->start);
-    int64_t end_ns = timebase_ns(&recording->timebase, event->time);
+    int64_t start_ns = clock_ns(clock, activity->start);
+    int64_t end_ns = clock_ns(clock, event->time);
     int lane = take_lane(lane_ends, start_ns, end_ns);
     Row row = table_writer_begin(writer, block->first_row + block->rows++, ACTIVITY_SHORT_COLUMNS);
     row_integer(&row, block->location);
@@ -62,13 +62,14 @@ static void write_location(Output *output, TableWriter *writer, size_t location,
     const Recording *recording = output->recording;
     const RecordedLocation *recorded = &recording->locations[location];
     g_auto(SpoolReader) reader = {.spool = recording->spool, .run = recorded->activities};
+    Clock clock = recorded->clock;
     int64_t lane_ends[ACTIVITY_LAST_LANE + 1] = {0};
     for (int64_t id = recorded->first_activity; spool_has_record(&reader);
          id += ACTIVITY_BLOCK_ROWS) {
         ActivityBlock block = {(int64_t)location, id, .earliest_ns = INT64_MAX};
         for (Event event;
              block.rows < ACTIVITY_BLOCK_ROWS && details_read_activity(&reader, &event);) {
-            write_activity(recording, writer, &event, &block, lane_ends, flows);
+            write_activity(&clock, writer, &event, &block, lane_ends, flows);
         }
         g_mutex_lock(&output->lock);
         g_array_append_val(output->activity_blocks, block);

@@ -47,6 +47,12 @@ void insert_integer_or_null(Inserter *inserter, bool is_known, int64_t value) {
     }
 }
 
+void insert_real(Inserter *inserter, double value) {
+    if (!inserter->error) {
+        end_column(inserter, sqlite3_bind_double(inserter->statement, ++inserter->column, value));
+    }
+}
+
 void insert_text(Inserter *inserter, const char *text) {
     if (!inserter->error) {
         end_column(inserter, sqlite3_bind_text(inserter->statement, ++inserter->column, text, -1,

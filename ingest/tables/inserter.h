@@ -18,6 +18,7 @@ void insert_into(Inserter *inserter, const char *table);
 
 void insert_integer(Inserter *inserter, int64_t value);
 void insert_integer_or_null(Inserter *inserter, bool is_known, int64_t value);
+void insert_real(Inserter *inserter, double value);
 
 /* `text` may be NULL, and is copied. */
 void insert_text(Inserter *inserter, const char *text);

@@ -44,9 +44,10 @@ static void extend_block(Output *output, MessageBlock *block, const MessageBlock
 }
 
 static void write_link(LinkWriter *writer, int64_t id, const Link *link) {
-    const Timebase *timebase = &writer->output->recording->timebase;
-    int64_t time_ns = timebase_ns(timebase, link->time);
-    int64_t peer_ns = writer->is_unmatched ? time_ns : timebase_ns(timebase, link->peer_time);
+    const Recording *recording = writer->output->recording;
+    int64_t time_ns = recording_ns(recording, (uint32_t)link->location, link->time);
+    int64_t peer_ns =
+        writer->is_unmatched ? time_ns : recording_ns(recording, link->peer, link->peer_time);
     Row row = table_writer_begin(writer->rows, id, MESSAGE_COLUMNS);
     row_integer(&row, link->location);
     row_optional_id(&row, link->peer);

@@ -76,15 +76,19 @@ typedef struct {
 } OutputJob;
 
 /* Converts a GArray of ticks, or NULL, in place. */
-static inline Marks marks_in_ns(const Recording *recording, GArray *ticks) {
+static inline void marks_to_ns(Clock clock, GArray *ticks) {
+    for (guint i = 0; ticks && i < ticks->len; i++) {
+        int64_t *time = &g_array_index(ticks, int64_t, i);
+        *time = clock_ns(&clock, *time);
+    }
+}
+
+/* `times` may be NULL. */
+static inline Marks marks_of(const Recording *recording, const GArray *times) {
     Marks marks = {.duration_ns = recording->duration_ns};
-    if (ticks) {
-        int64_t *times = (int64_t *)ticks->data;
-        for (guint i = 0; i < ticks->len; i++) {
-            times[i] = timebase_ns(&recording->timebase, times[i]);
-        }
-        marks.times = times;
-        marks.count = ticks->len;
+    if (times) {
+        marks.times = (const int64_t *)times->data;
+        marks.count = times->len;
     }
     return marks;
 }

@@ -72,8 +72,7 @@ static void tally_fault(SampleWriter *writer, CurveFault fault, int64_t time) {
     writer->last_fault = fault;
 }
 
-static void write_sample(SampleWriter *writer, const Sample *sample) {
-    int64_t time_ns = timebase_ns(&writer->recording->timebase, sample->time);
+static void write_sample(SampleWriter *writer, int64_t time_ns, const Sample *sample) {
     CurvePiece piece = curve_next(&writer->curve, time_ns, sample->real);
     bool is_sound = piece.fault == CURVE_SOUND;
     Row row = table_writer_begin(writer->rows, writer->next_id++, SAMPLE_COLUMNS - is_sound);
@@ -91,20 +90,29 @@ static void write_sample(SampleWriter *writer, const Sample *sample) {
 
 typedef struct {
     SpoolReader reader;
+    Clock clock; /* the recorder's */
     Sample sample;
+    int64_t time_ns;
 } PartCursor;
 
+static bool advance(PartCursor *cursor) {
+    if (!sample_read(&cursor->reader, &cursor->sample)) {
+        return false;
+    }
+    cursor->time_ns = clock_ns(&cursor->clock, cursor->sample.time);
+    return true;
+}
+
 static int compare_cursors(gconstpointer a, gconstpointer b) {
-    int order =
-        order_of(((const PartCursor *)a)->sample.time, ((const PartCursor *)b)->sample.time);
+    int order = order_of(((const PartCursor *)a)->time_ns, ((const PartCursor *)b)->time_ns);
     return order != 0 ? order : (a > b) - (a < b);
 }
 
 /* Writes a part's samples until another's turn comes. Returns whether it has more. */
 static bool write_turn(SampleWriter *writer, PartCursor *cursor, const PartCursor *rival) {
     do {
-        write_sample(writer, &cursor->sample);
-        if (!sample_read(&cursor->reader, &cursor->sample)) {
+        write_sample(writer, cursor->time_ns, &cursor->sample);
+        if (!advance(cursor)) {
             return false;
         }
     } while (!rival || compare_cursors(cursor, rival) < 0);
@@ -124,7 +132,8 @@ static void merge_parts(SampleWriter *writer) {
     for (size_t i = 0; i < series->part_count; i++) {
         cursors[i].reader =
             (SpoolReader){.spool = writer->recording->spool, .run = series->parts[i].samples};
-        if (sample_read(&cursors[i].reader, &cursors[i].sample)) {
+        cursors[i].clock = writer->recording->locations[series->parts[i].recorder].clock;
+        if (advance(&cursors[i])) {
             g_tree_insert(waiting, &cursors[i], NULL);
         }
     }
@@ -143,11 +152,12 @@ static int compare_times(gconstpointer a, gconstpointer b) {
     return order_of(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-static GArray *gather_marks(const Series *series) {
+static GArray *gather_marks(const Recording *recording, const Series *series) {
     GArray *marks = g_array_new(FALSE, FALSE, sizeof(int64_t));
     for (size_t i = 0; i < series->part_count; i++) {
-        const GArray *own = series->parts[i].marks;
+        GArray *own = series->parts[i].marks;
         if (own) {
+            marks_to_ns(recording->locations[series->parts[i].recorder].clock, own);
             g_array_append_vals(marks, own->data, own->len);
         }
     }
@@ -162,9 +172,9 @@ void write_samples(const OutputJob *job) {
     g_auto(CurveLayer) layer = {.store = job->store};
     for (size_t id = job->items.first; id < job->items.end; id++) {
         const Series *series = &g_array_index(output->series, Series, id);
-        g_autoptr(GArray) marks = gather_marks(series);
+        g_autoptr(GArray) marks = gather_marks(recording, series);
         job->store->owner = (uint32_t)id;
-        curve_layer_begin(&layer, marks_in_ns(recording, marks));
+        curve_layer_begin(&layer, marks_of(recording, marks));
         SampleWriter writer = {recording,
                                rows,
                                &layer,

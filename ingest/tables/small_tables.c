@@ -1,5 +1,6 @@
 #include "ingest/tables/small_tables.h"
 
+#include "ingest/tables/clock_rows.h"
 #include "ingest/tables/inserter.h"
 
 static const char *const LOCATION_KINDS[] = {
@@ -12,7 +13,7 @@ static void insert_id(Inserter *out, uint32_t id) {
     insert_integer_or_null(out, id != NO_ID, id);
 }
 
-static void insert_trace(Inserter *out, const Output *output, bool clocks_are_recorded) {
+static void insert_trace(Inserter *out, const Output *output) {
     const Recording *recording = output->recording;
     const Definitions *definitions = &recording->definitions;
     insert_into(out, "trace");
@@ -20,7 +21,7 @@ static void insert_trace(Inserter *out, const Output *output, bool clocks_are_re
     insert_text(out, definitions->producer);
     insert_integer(out, recording->duration_ns);
     insert_integer(out, (int64_t)definitions->ticks_per_second);
-    insert_text(out, clocks_are_recorded ? "recorded" : "corrected");
+    insert_text(out, recording->keeps_recorded_clocks ? "recorded" : "corrected");
     insert_integer(out, recording_location_count(recording));
     insert_integer(out, output->states);
     insert_integer(out, shuffle_count_before(output->matches->pairs, SHUFFLE_PARTITIONS));
@@ -141,8 +142,9 @@ static void insert_findings(Inserter *out, const Recording *recording) {
         insert_integer(out, tally->count);
         insert_text(out, message);
         insert_integer_or_null(out, tally->has_place, tally->location);
-        insert_integer_or_null(out, tally->has_place && tally->time != NO_FINDING_TIME,
-                               timebase_ns(&recording->timebase, tally->time));
+        bool has_time = tally->has_place && tally->time != NO_FINDING_TIME;
+        insert_integer_or_null(
+            out, has_time, has_time ? recording_ns(recording, tally->location, tally->time) : 0);
     }
 }
 
@@ -213,15 +215,14 @@ static bool execute(sqlite3 *db, const char *sql, GError **error) {
     return sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK || trace_file_fail(db, error);
 }
 
-bool small_tables_write(sqlite3 *db, const Output *output, bool clocks_are_recorded,
-                        GError **error) {
+bool small_tables_write(sqlite3 *db, const Output *output, GError **error) {
     if (!execute(db, "BEGIN", error)) {
         return false;
     }
     const Recording *recording = output->recording;
     const Definitions *definitions = &recording->definitions;
     Inserter out = {.db = db};
-    insert_trace(&out, output, clocks_are_recorded);
+    insert_trace(&out, output);
     insert_system_nodes(&out, definitions);
     insert_locations(&out, recording);
     insert_regions(&out, definitions);
@@ -230,6 +231,7 @@ bool small_tables_write(sqlite3 *db, const Output *output, bool clocks_are_recor
     insert_series(&out, output->series);
     insert_communicators(&out, definitions->communicators);
     insert_findings(&out, recording);
+    insert_clock_tables(&out, recording);
     insert_message_blocks(&out, output->message_blocks);
     insert_activity_blocks(&out, output->activity_blocks);
     insert_tiles(&out, output->tiles);

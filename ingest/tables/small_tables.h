@@ -4,5 +4,4 @@
 #include "ingest/tables/output.h"
 #include "schema/trace_file.h"
 
-bool small_tables_write(sqlite3 *db, const Output *output, bool clocks_are_recorded,
-                        GError **error);
+bool small_tables_write(sqlite3 *db, const Output *output, GError **error);

@@ -153,8 +153,7 @@ static bool write_large_tables(Output *output, const char *path, GError **error)
     return failure_check(failure, error);
 }
 
-bool tables_write(Recording *recording, const Matches *matches, bool clocks_are_recorded,
-                  const char *path, GError **error) {
+bool tables_write(Recording *recording, const Matches *matches, const char *path, GError **error) {
     g_autoptr(GArray) series = g_array_new(FALSE, FALSE, sizeof(Series));
     g_autoptr(GArray) tiles = g_array_new(FALSE, FALSE, sizeof(TileEntry));
     g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(MessageBlock));
@@ -175,5 +174,5 @@ bool tables_write(Recording *recording, const Matches *matches, bool clocks_are_
     workers_begin_stage(recording->workers, STAGE_SAVING, 1);
     colour_regions(&recording->definitions, exclusive_ns);
     g_autoptr(sqlite3) db = trace_file_open_scratch(path, error);
-    return db && small_tables_write(db, &output, clocks_are_recorded, error);
+    return db && small_tables_write(db, &output, error);
 }

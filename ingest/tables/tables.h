@@ -4,5 +4,4 @@
 #include "ingest/match/match.h"
 
 /* `path` must not exist yet. */
-bool tables_write(Recording *recording, const Matches *matches, bool clocks_are_recorded,
-                  const char *path, GError **error);
+bool tables_write(Recording *recording, const Matches *matches, const char *path, GError **error);

@@ -1,0 +1,179 @@
+#include "ingest/clocks/clocks.h"
+
+#include "ingest/clocks/fit/fit.h"
+#include "ingest/clocks/logical/logical_clock.h"
+#include "ingest/clocks/violations.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum {
+    NS_PER_MICROSECOND = 1000,
+    PARTS_PER_MILLION = 1000000,
+};
+
+static bool any_floats(const Recording *recording) {
+    for (uint32_t id = 0; id < recording_location_count(recording); id++) {
+        if (recording_clock_floats(recording, id)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The locations that don't float share an origin already, so they move as one. */
+static void place_floating_clocks(const Dependencies *dependencies) {
+    Recording *recording = dependencies->recording;
+    uint32_t count = recording_location_count(recording);
+    g_autofree uint32_t *leaders = g_new(uint32_t, count);
+    uint32_t first_fixed = NO_ID;
+    for (uint32_t id = 0; id < count; id++) {
+        bool floats = recording_clock_floats(recording, id);
+        first_fixed = floats ? first_fixed : MIN(first_fixed, id);
+        leaders[id] = floats ? id : first_fixed;
+    }
+    g_auto(ClockGroups) groups = clock_groups_new(recording, leaders);
+    g_autofree bool *is_tied = fit_place_clocks(dependencies, &groups);
+    FindingTally unplaced = {0};
+    for (uint32_t id = 0; id < count && groups.count > 1; id++) {
+        if (recording_clock_floats(recording, id) && !is_tied[groups.of_location[id]]) {
+            finding_tally_add(&unplaced, id, NO_FINDING_TIME);
+        }
+    }
+    findings_add(&recording->findings, FINDING_UNPLACED_CLOCK, &unplaced, NULL);
+}
+
+/* Threads and GPU streams go with their process, which keeps them in order with each other, unless
+ * `is_torn`, which may be NULL, says that they are out of order already. */
+static ClockGroups group_by_process(const Recording *recording, const atomic_bool *is_torn) {
+    uint32_t count = recording_location_count(recording);
+    g_autofree uint32_t *leaders = g_new(uint32_t, count);
+    uint32_t process = NO_ID;
+    uint32_t leader = NO_ID;
+    for (uint32_t id = 0; id < count; id++) {
+        uint32_t own_process = definitions_first_of_process(&recording->definitions, id);
+        if (recording_clock_floats(recording, id) || (is_torn && is_torn[own_process])) {
+            leaders[id] = id;
+            continue;
+        }
+        if (own_process != process) {
+            process = own_process;
+            leader = id;
+        }
+        leaders[id] = leader;
+    }
+    return clock_groups_new(recording, leaders);
+}
+
+static bool check_length(Recording *recording, GError **error) {
+    TimeSpan span = trace_span(recording);
+    return failure_check(&recording->workers->failure, error) &&
+           recording_set_duration(recording, (Wide)(span.last - span.first), error);
+}
+
+static void report_correction(Recording *recording, const ClockGroups *processes) {
+    g_autofree bool *is_counted = g_new0(bool, processes->count);
+    FindingTally changed = {0};
+    int64_t offset = 0;
+    int64_t shift = 0;
+    double drift = 0;
+    for (uint32_t id = 0; id < recording_location_count(recording); id++) {
+        const Clock *clock = &recording->locations[id].clock;
+        offset = MAX(offset, ABS(clock->line.offset));
+        drift = MAX(drift, fabs(clock->line.drift));
+        shift = MAX(shift, clock->warp.largest_ns);
+        bool *counted = &is_counted[processes->of_location[id]];
+        if (!*counted && (clock->line.offset != 0 || clock->line.drift != 0 || clock->warp.count)) {
+            *counted = true;
+            changed.count++;
+        }
+    }
+    g_autofree char *detail = g_strdup_printf(
+        "offsets up to %.3f µs, drifts up to %.3f ppm, and local shifts up to %.3f µs",
+        (double)offset / NS_PER_MICROSECOND, drift * PARTS_PER_MILLION,
+        (double)shift / NS_PER_MICROSECOND);
+    /* The detail is true of them all together, so it is counted once. */
+    if (changed.count > 0) {
+        changed.count--;
+        findings_add(&recording->findings, FINDING_CLOCK_CORRECTED, &changed, NULL);
+        findings_add(&recording->findings, FINDING_CLOCK_CORRECTED, &(FindingTally){.count = 1},
+                     detail);
+    }
+}
+
+static bool correct(const Dependencies *dependencies, GError **error) {
+    Recording *recording = dependencies->recording;
+    g_auto(ClockGroups) processes = group_by_process(recording, NULL);
+    fit_correct_clocks(dependencies, &processes);
+    if (!check_length(recording, error)) {
+        return false;
+    }
+    g_autofree atomic_bool *is_torn = g_new0(atomic_bool, recording_location_count(recording));
+    Violations fitted = violations_count(dependencies, is_torn);
+    Violations remaining = fitted;
+    if (violations_exist(&fitted)) {
+        g_auto(ClockGroups) groups = group_by_process(recording, is_torn);
+        logical_clock_apply(dependencies, &groups);
+        remaining = violations_count(dependencies, NULL);
+    }
+    for (CausalityKind kind = 0; kind < CAUSALITY_KINDS; kind++) {
+        recording->causality[kind].after_fit = fitted.found[kind].count;
+        recording->causality[kind].remaining = remaining.found[kind].count;
+        findings_add(&recording->findings, FINDING_CONTRADICTORY_ORDER, &remaining.found[kind],
+                     NULL);
+    }
+    report_correction(recording, &processes);
+    return true;
+}
+
+static void report_violations(Recording *recording, const Matches *matches,
+                              const Violations *violations) {
+    static const FindingKind FINDINGS[CAUSALITY_KINDS] = {
+        [CAUSALITY_MESSAGES] = FINDING_BACKWARD_MESSAGE,
+        [CAUSALITY_COLLECTIVES] = FINDING_BACKWARD_COLLECTIVE,
+    };
+    for (CausalityKind kind = 0; kind < CAUSALITY_KINDS; kind++) {
+        int64_t count = violations->found[kind].count;
+        recording->causality[kind] = (Causality){violations->checked[kind], count, count, count};
+        findings_add(&recording->findings, FINDINGS[kind], &violations->found[kind], NULL);
+    }
+    recording->causality[CAUSALITY_MESSAGES].checked =
+        shuffle_count_before(matches->pairs, SHUFFLE_PARTITIONS);
+}
+
+/* Makes time count from the first event again. */
+static bool set_origin(Recording *recording, GError **error) {
+    if (!check_length(recording, error)) {
+        return false;
+    }
+    int64_t origin = trace_span(recording).first;
+    for (uint32_t id = 0; id < recording_location_count(recording); id++) {
+        Clock *clock = &recording->locations[id].clock;
+        clock->origin = origin;
+        clock->is_changed = origin != 0 || clock->line.offset != 0 || clock->line.drift != 0 ||
+                            clock->warp.count > 0;
+    }
+    return true;
+}
+
+bool clocks_settle(Recording *recording, const Matches *matches, bool keep_recorded,
+                   GError **error) {
+    workers_begin_stage(recording->workers, STAGE_CLOCKS, 1);
+    recording->keeps_recorded_clocks = keep_recorded;
+    g_auto(Dependencies) dependencies = dependencies_of_collectives(recording);
+    Violations violations = violations_count(&dependencies, NULL);
+    bool has_floats = any_floats(recording);
+    /* Matching has checked the messages, so a sound trace need not read them again. */
+    if (has_floats || matches->has_backward || violations_exist(&violations)) {
+        dependencies_add_messages(&dependencies, matches);
+        if (has_floats) {
+            place_floating_clocks(&dependencies);
+        }
+        violations = violations_count(&dependencies, NULL);
+    }
+    report_violations(recording, matches, &violations);
+    if (violations_exist(&violations) && !keep_recorded && !correct(&dependencies, error)) {
+        return false;
+    }
+    return set_origin(recording, error);
+}

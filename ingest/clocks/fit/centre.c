@@ -1,0 +1,266 @@
+#include "ingest/clocks/fit/centre.h"
+
+#include "ingest/base/vector.h"
+
+#include <math.h>
+
+enum {
+    MOST_NEWTON_STEPS = 30,
+    MOST_HALVINGS = 40,
+    SOFTNESS_STEP = 4,
+    LEAST_SOFTNESS_NS = 8,
+    BALANCING_ROUNDS = 2,
+};
+
+/* That all leave a collective together is only nearly true, so messages overrule it. */
+static const double MUTUAL_WEIGHT = 0.05;
+
+/* A step may end where the cost rises this steeply, compared to its fall at the start. */
+static const double OVERSHOOT = 0.3;
+
+/* A step that changes no slack by more than this part of it is the last. */
+static const double ROUGHLY = 0.5;
+static const double CLOSELY = 0.02;
+
+/* Its slack grows by `to` times the change of one clock, less `from` times that of another. */
+typedef struct {
+    double slack;
+    double weight; /* 0 once it is left out */
+    Change from;
+    Change to;
+    double step; /* what the current Newton step adds to the slack */
+} Limit;
+
+/* The limits that one side of a pair gives, or a clock's range of tilts. */
+typedef struct {
+    uint32_t from;
+    uint32_t to;
+    double weight;
+    size_t first;
+    size_t end;
+} Side;
+
+typedef struct {
+    const CentreTask *task;
+    VECTOR(Limit) limits;
+    VECTOR(Side) sides; /* those of pairs come first */
+    size_t pair_sides;
+    double softness;
+    Change *changes;
+} Problem;
+
+static void add_side(Problem *problem, const ClockPair *pair, bool is_reversed) {
+    Side side = {
+        .from = is_reversed ? pair->to : pair->from,
+        .to = is_reversed ? pair->from : pair->to,
+        .weight = pair->is_mutual ? MUTUAL_WEIGHT : 1,
+        .first = problem->limits.count,
+    };
+    double tilts = problem->task->tilts ? 1 : 0;
+    for (const Bound *bound = pair->bounds; bound < pair->bounds + PAIR_STRETCHES; bound++) {
+        Change from = {1, tilts * bound->from_at};
+        Change to = {1, tilts * bound->to_at};
+        if (bound->exists) {
+            *VECTOR_PUSH(problem->limits) =
+                is_reversed ? (Limit){bound->most_slack - bound->slack, .from = to, .to = from}
+                            : (Limit){bound->slack, .from = from, .to = to};
+        }
+    }
+    side.end = problem->limits.count;
+    for (size_t i = side.first; i < side.end; i++) {
+        problem->limits.items[i].weight = side.weight / (double)(side.end - side.first);
+    }
+    *VECTOR_PUSH(problem->sides) = side;
+}
+
+/* A range weighs as much as all of its clock's pairs, so that they can't push past it. */
+static void add_tilt_ranges(Problem *problem) {
+    const CentreTask *task = problem->task;
+    g_autofree double *weights = g_new0(double, task->clock_count);
+    for (size_t i = 0; i < problem->pair_sides; i++) {
+        const Side *side = &problem->sides.items[i];
+        weights[side->from] += side->weight;
+        weights[side->to] += side->weight;
+    }
+    for (uint32_t clock = 0; clock < task->clock_count; clock++) {
+        if (weights[clock] == 0) {
+            continue;
+        }
+        /* With offsets only, nothing pushes the tilt from the middle of any range. */
+        TiltRange range = task->tilts ? task->tilts[clock] : (TiltRange){-1, 1};
+        size_t first = problem->limits.count;
+        *VECTOR_PUSH(problem->limits) = (Limit){-range.least, weights[clock], .to = {0, 1}};
+        *VECTOR_PUSH(problem->limits) = (Limit){range.most, weights[clock], .to = {0, -1}};
+        *VECTOR_PUSH(problem->sides) = (Side){clock, clock, 0, first, problem->limits.count};
+    }
+}
+
+/* How hard a limit pushes for more slack: the fall of its cost. */
+static double push(double slack, double softness) {
+    double radius = sqrt(slack * slack + softness * softness);
+    return slack > 0 ? softness * softness / (radius * (radius + slack)) : 1 - slack / radius;
+}
+
+static double stiffness(double slack, double softness) {
+    double square = slack * slack + softness * softness;
+    return softness * softness / (square * sqrt(square));
+}
+
+static Change *find_newton_step(const Problem *problem) {
+    uint32_t count = problem->task->clock_count;
+    g_autofree Change *forces = g_new0(Change, count);
+    g_autofree Block *diagonal = g_new0(Block, count);
+    g_autofree Coupling *couplings = g_new(Coupling, problem->sides.count);
+    for (size_t index = 0; index < problem->sides.count; index++) {
+        const Side *side = &problem->sides.items[index];
+        couplings[index] = (Coupling){.from = side->from, .to = side->to};
+        for (size_t i = side->first; i < side->end; i++) {
+            const Limit *limit = &problem->limits.items[i];
+            double force = limit->weight * push(limit->slack, problem->softness);
+            double spring = limit->weight * stiffness(limit->slack, problem->softness);
+            change_add(&forces[side->to], force, limit->to);
+            change_add(&forces[side->from], -force, limit->from);
+            block_add_product(&diagonal[side->to], spring, limit->to, limit->to);
+            block_add_product(&diagonal[side->from], spring, limit->from, limit->from);
+            block_add_product(&couplings[index].block, -spring, limit->to, limit->from);
+        }
+    }
+    LinearSystem system = {problem->task->graph, count, diagonal, couplings, problem->pair_sides};
+    return linear_system_solve(&system, forces);
+}
+
+/* How fast the cost falls at `part` of the current step. */
+static double fall_at(const Problem *problem, double part) {
+    double fall = 0;
+    for (size_t i = 0; i < problem->limits.count; i++) {
+        const Limit *limit = &problem->limits.items[i];
+        double slack = limit->slack + part * limit->step;
+        fall += limit->weight * limit->step * push(slack, problem->softness);
+    }
+    return fall;
+}
+
+/* The part of the current step to take; 0 if none helps. */
+static double search_line(const Problem *problem) {
+    double at_start = fall_at(problem, 0);
+    double part = 1;
+    for (int halving = 0; at_start > 0 && halving < MOST_HALVINGS; halving++) {
+        if (fall_at(problem, part) >= -OVERSHOOT * at_start) {
+            return part;
+        }
+        part /= 2;
+    }
+    return 0;
+}
+
+/* Returns whether another step is called for. */
+static bool take_newton_step(Problem *problem, double precision) {
+    g_autofree Change *step = find_newton_step(problem);
+    bool is_large = false;
+    for (size_t index = 0; index < problem->sides.count; index++) {
+        const Side *side = &problem->sides.items[index];
+        for (size_t i = side->first; i < side->end; i++) {
+            Limit *limit = &problem->limits.items[i];
+            limit->step =
+                change_dot(limit->to, step[side->to]) - change_dot(limit->from, step[side->from]);
+            is_large |= fabs(limit->step) > precision * (fabs(limit->slack) + problem->softness);
+        }
+    }
+    double part = search_line(problem);
+    if (part == 0) {
+        return false;
+    }
+    for (size_t i = 0; i < problem->limits.count; i++) {
+        problem->limits.items[i].slack += part * problem->limits.items[i].step;
+    }
+    for (uint32_t clock = 0; clock < problem->task->clock_count; clock++) {
+        change_add(&problem->changes[clock], part, step[clock]);
+    }
+    return is_large;
+}
+
+static void minimise(Problem *problem, double precision) {
+    for (int steps = 0; steps < MOST_NEWTON_STEPS && take_newton_step(problem, precision);) {
+        steps++;
+    }
+}
+
+static double least_slack(const Problem *problem, size_t first, size_t end) {
+    double least = INFINITY;
+    for (size_t i = first; i < end; i++) {
+        if (problem->limits.items[i].weight > 0) {
+            least = MIN(least, problem->limits.items[i].slack);
+        }
+    }
+    return least;
+}
+
+/* Outvoted limits would hold the clocks at the edge of what the others allow. */
+static void leave_out_outvoted(Problem *problem, const Side *side) {
+    size_t violated = 0;
+    for (size_t i = side->first; i < side->end; i++) {
+        violated += problem->limits.items[i].slack < 0;
+    }
+    for (size_t i = side->first; 2 * violated <= side->end - side->first && i < side->end; i++) {
+        if (problem->limits.items[i].slack < 0) {
+            problem->limits.items[i].weight = 0;
+        }
+    }
+}
+
+/* Makes a side push as hard as its tightest limit alone, however many others come close. */
+static void balance(Problem *problem, const Side *side) {
+    Limit *limits = problem->limits.items;
+    double total = 0;
+    for (size_t i = side->first; i < side->end; i++) {
+        total += limits[i].weight > 0 ? push(limits[i].slack, problem->softness) : 0;
+    }
+    double tightest = push(least_slack(problem, side->first, side->end), problem->softness);
+    for (size_t i = side->first; i < side->end; i++) {
+        limits[i].weight = limits[i].weight > 0 ? side->weight * tightest / total : 0;
+    }
+}
+
+static void solve(Problem *problem) {
+    size_t pair_limits = problem->sides.items[problem->pair_sides - 1].end;
+    problem->softness = MAX(-least_slack(problem, 0, pair_limits), (double)LEAST_SOFTNESS_NS);
+    minimise(problem, ROUGHLY);
+    /* Once every slack is well above the softness, lowering it changes nothing. */
+    while (problem->softness > LEAST_SOFTNESS_NS &&
+           least_slack(problem, 0, pair_limits) < 2 * problem->softness) {
+        problem->softness /= SOFTNESS_STEP;
+        minimise(problem, ROUGHLY);
+    }
+    for (size_t i = 0; i < problem->pair_sides; i++) {
+        leave_out_outvoted(problem, &problem->sides.items[i]);
+    }
+    for (int round = 0; round < BALANCING_ROUNDS; round++) {
+        minimise(problem, ROUGHLY);
+        for (size_t i = 0; i < problem->pair_sides; i++) {
+            balance(problem, &problem->sides.items[i]);
+        }
+    }
+    minimise(problem, CLOSELY);
+}
+
+Change *centre_clocks(const CentreTask *task) {
+    Problem problem = {.task = task, .changes = g_new0(Change, task->clock_count)};
+    for (guint i = 0; i < task->pairs->len; i++) {
+        const ClockPair *pair = &g_array_index(task->pairs, ClockPair, i);
+        if (clock_graph_is_inner(task->graph, pair) &&
+            task->is_fitted[task->graph->component[pair->from]]) {
+            add_side(&problem, pair, false);
+            if (pair->is_mutual) {
+                add_side(&problem, pair, true);
+            }
+        }
+    }
+    problem.pair_sides = problem.sides.count;
+    if (problem.pair_sides > 0) {
+        add_tilt_ranges(&problem);
+        solve(&problem);
+    }
+    g_free(problem.limits.items);
+    g_free(problem.sides.items);
+    return problem.changes;
+}

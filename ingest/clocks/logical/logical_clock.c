@@ -1,0 +1,74 @@
+#include "ingest/clocks/logical/logical_clock.h"
+
+#include "ingest/clocks/logical/spread.h"
+#include "ingest/clocks/logical/sweep.h"
+
+typedef struct {
+    const Dependencies *dependencies;
+    const ClockGroups *groups;
+    TimeSpan span;
+    Shuffle *events; /* SweepEvents, in partitions that follow time */
+} EventSorter;
+
+static void add_moment(const EventSorter *sorter, int worker, SweepEvent event, Moment moment) {
+    event.time = moment_ns(sorter->dependencies->recording, moment);
+    event.clock = sorter->groups->of_location[moment.location];
+    int64_t partition_ns = (sorter->span.last - sorter->span.first) / SHUFFLE_PARTITIONS + 1;
+    int64_t partition = (event.time - sorter->span.first) / partition_ns;
+    shuffle_add(sorter->events, worker, (size_t)CLAMP(partition, 0, SHUFFLE_PARTITIONS - 1),
+                &event);
+}
+
+static void add_run(void *context, int worker, size_t run) {
+    const EventSorter *sorter = context;
+    g_auto(SpoolReader) reader = dependencies_open(sorter->dependencies, run);
+    int64_t id = (int64_t)run;
+    for (Dependency dependency; dependency_read(&reader, &dependency); id += DEPENDENCY_RUNS) {
+        SweepEvent event = {
+            .role = id,
+            .cause_count = (uint32_t)dependency.cause_count,
+            .effect_count = (uint32_t)dependency.effect_count,
+        };
+        for (size_t i = 0; i < dependency.effect_count; i++) {
+            add_moment(sorter, worker, event, dependency.effects[i]);
+        }
+        event.role |= ROLE_IS_CAUSE;
+        for (size_t i = 0; i < dependency.cause_count; i++) {
+            add_moment(sorter, worker, event, dependency.causes[i]);
+        }
+    }
+}
+
+static void sweep_events(const Dependencies *dependencies, const ClockGroups *groups,
+                         Shuffle *pins) {
+    Recording *recording = dependencies->recording;
+    Workers *workers = recording->workers;
+    Shuffle *events =
+        shuffle_new(dependencies->spool, RECORD_SHAPE(SweepEvent, cause_count), workers->count);
+    workers_run(workers, DEPENDENCY_RUNS, add_run,
+                &(EventSorter){dependencies, groups, trace_span(recording), events});
+    shuffle_seal(events);
+    Sweep *sweep = sweep_new(groups->count, pins);
+    for (size_t partition = 0; partition < SHUFFLE_PARTITIONS; partition++) {
+        g_autoptr(SortedRecords) sorted = shuffle_sort(events, partition, SHUFFLE_SORT_BYTES);
+        g_autoptr(RecordCursor) cursor = record_cursor_new(sorted);
+        for (const SweepEvent *event; (event = record_cursor_next(cursor));) {
+            sweep_add(sweep, event);
+        }
+    }
+    sweep_finish(sweep);
+    shuffle_free(events);
+}
+
+void logical_clock_apply(const Dependencies *dependencies, const ClockGroups *groups) {
+    Recording *recording = dependencies->recording;
+    Shuffle *pins = shuffle_new(dependencies->spool, PIN_SHAPE, 1);
+    sweep_events(dependencies, groups, pins);
+    shuffle_seal(pins);
+    g_autofree Warp *warps = spread_shifts(recording, pins, groups->count);
+    shuffle_free(pins);
+    for (uint32_t id = 0; id < recording_location_count(recording); id++) {
+        recording->locations[id].clock.warp = warps[groups->of_location[id]];
+        recording->locations[id].clock.is_changed = true;
+    }
+}

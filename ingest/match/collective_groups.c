@@ -1,0 +1,144 @@
+#include "ingest/match/collective_groups.h"
+
+#include "ingest/base/keys.h"
+#include "ingest/base/vector.h"
+
+#include <stdatomic.h>
+
+struct CollectiveGroups {
+    const Recording *recording;
+    Spool *spool;
+    Shuffle *parts;
+    atomic_bool has_sizes; /* some tracers record none */
+};
+
+typedef enum {
+    FLOW_UNKNOWN,
+    FLOW_FROM_ROOT,
+    FLOW_TO_ROOT,
+    FLOW_AMONG_ALL,
+} Flow;
+
+static Flow flow_of(CollectiveOperation operation) {
+    switch (operation) {
+    case COLLECTIVE_BCAST:
+    case COLLECTIVE_SCATTER:
+        return FLOW_FROM_ROOT;
+    case COLLECTIVE_GATHER:
+    case COLLECTIVE_REDUCE:
+        return FLOW_TO_ROOT;
+    case COLLECTIVE_BARRIER:
+    case COLLECTIVE_ALLGATHER:
+    case COLLECTIVE_ALLTOALL:
+    case COLLECTIVE_ALLREDUCE:
+    case COLLECTIVE_REDUCE_SCATTER:
+        return FLOW_AMONG_ALL;
+    default: /* in a scan or an alltoallv, a rank needs only some of the others */
+        return FLOW_UNKNOWN;
+    }
+}
+
+bool collective_part_is_cause(const CollectivePart *part) {
+    Flow flow = flow_of(part->operation);
+    if (flow == FLOW_FROM_ROOT) {
+        return part->location == part->root;
+    }
+    return part->sends &&
+           (flow == FLOW_AMONG_ALL || (flow == FLOW_TO_ROOT && part->location != part->root));
+}
+
+bool collective_part_is_effect(const CollectivePart *part) {
+    Flow flow = flow_of(part->operation);
+    if (flow == FLOW_TO_ROOT) {
+        return part->location == part->root;
+    }
+    return part->receives &&
+           (flow == FLOW_AMONG_ALL || (flow == FLOW_FROM_ROOT && part->location != part->root));
+}
+
+static void add_location(void *context, int worker, size_t location) {
+    CollectiveGroups *groups = context;
+    const Recording *recording = groups->recording;
+    g_auto(SpoolReader)
+        reader = {.spool = recording->spool, .run = recording->locations[location].collectives};
+    bool has_sizes = false;
+    for (const RecordedCollective *own; (own = spool_take(&reader, sizeof *own));) {
+        CollectivePart part = {
+            .communicator = own->communicator,
+            .sequence = own->sequence,
+            .location = (int64_t)location,
+            .start = own->start,
+            .end = own->end,
+            .root = own->root,
+            .operation = (uint8_t)own->operation,
+            .sends = own->bytes_sent > 0,
+            .receives = own->bytes_received > 0,
+        };
+        has_sizes |= part.sends || part.receives;
+        uint64_t key = key_of_pair(own->communicator, (uint32_t)own->sequence);
+        shuffle_add(groups->parts, worker, key_hash(key) % SHUFFLE_PARTITIONS, &part);
+    }
+    if (has_sizes) {
+        groups->has_sizes = true;
+    }
+}
+
+CollectiveGroups *collective_groups_new(Recording *recording) {
+    Workers *workers = recording->workers;
+    CollectiveGroups *groups = g_new0(CollectiveGroups, 1);
+    groups->recording = recording;
+    groups->spool = spool_new(recording->scratch, &workers->failure);
+    groups->parts = shuffle_new(groups->spool, RECORD_SHAPE(CollectivePart, start), workers->count);
+    workers_run(workers, recording_location_count(recording), add_location, groups);
+    shuffle_seal(groups->parts);
+    return groups;
+}
+
+void collective_groups_free(CollectiveGroups *groups) {
+    shuffle_free(groups->parts);
+    spool_free(groups->spool);
+    g_free(groups);
+}
+
+static bool belong_together(const Recording *recording, const CollectivePart *parts, size_t count) {
+    const GArray *communicators = recording->definitions.communicators;
+    uint32_t size = parts->communicator < communicators->len
+                        ? g_array_index(communicators, Communicator, parts->communicator).size
+                        : 0;
+    if (count < 2 || (size > 0 && count > size)) {
+        return false;
+    }
+    Flow flow = flow_of(parts->operation);
+    bool is_rooted = flow == FLOW_FROM_ROOT || flow == FLOW_TO_ROOT;
+    for (size_t i = 1; i < count; i++) {
+        if (parts[i].operation != parts->operation || (is_rooted && parts[i].root != parts->root)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void collective_groups_visit(const CollectiveGroups *groups, size_t partition, GroupVisitor visit,
+                             void *context) {
+    g_autoptr(SortedRecords) sorted = shuffle_sort(groups->parts, partition, SHUFFLE_SORT_BYTES);
+    g_autoptr(RecordCursor) cursor = record_cursor_new(sorted);
+    VECTOR(CollectivePart) group = {0};
+    bool has_sizes = groups->has_sizes;
+    const CollectivePart *next = record_cursor_next(cursor);
+    while (next) {
+        group.count = 0;
+        do {
+            CollectivePart *part = VECTOR_PUSH(group);
+            *part = *next;
+            if (!has_sizes || part->operation == COLLECTIVE_BARRIER) {
+                part->sends = part->receives = true;
+            }
+            next = record_cursor_next(cursor);
+        } while (next && next->communicator == group.items->communicator &&
+                 next->sequence == group.items->sequence);
+        if (belong_together(groups->recording, group.items, group.count)) {
+            visit(context, group.items, group.count);
+        }
+    }
+    g_free(group.items);
+}
