@@ -24,6 +24,7 @@ static const QueryKind KINDS[] = {
     {"locations", answer_locations, ""},
     {"regions", answer_regions, ""},
     {"counters", answer_counters, ""},
+    {"clocks", answer_clocks, ""},
     {"timeline", answer_timeline, "from to width locations stacks"},
     {"series", answer_series, "counter view expr from to locations across rows buckets digits"},
     {"statistics", answer_statistics, "counter view expr from to locations across"},

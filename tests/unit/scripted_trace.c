@@ -25,7 +25,7 @@ static const struct {
     {"send", EVENT_SEND},           {"receive", EVENT_RECEIVE},
     {"post", EVENT_RECEIVE_POSTED}, {"complete", EVENT_SEND_COMPLETED},
     {"cancel", EVENT_CANCELLED},    {"state", EVENT_STATE},
-    {"instant", EVENT_ACTIVITY},
+    {"instant", EVENT_ACTIVITY},    {"barrier", EVENT_COLLECTIVE},
 };
 
 static int64_t number(const char *word) {
@@ -53,6 +53,9 @@ static Event event_of(Import *import, char **words) {
             (ActivityEvent){ACTIVITY_INSTANT, NO_ID, event.time, -1, words[FIRST], NULL};
     } else if (event.kind == EVENT_ENTER || event.kind == EVENT_LEAVE) {
         event.region = import_region(import, &(RegionInfo){.name = words[FIRST]});
+    } else if (event.kind == EVENT_COLLECTIVE) {
+        event.collective =
+            (CollectiveEvent){COLLECTIVE_BARRIER, NO_ID, NO_ID, .start = number(words[FIRST])};
     } else if (event.kind == EVENT_SAMPLE) {
         CounterInfo counter = {.name = words[FIRST], .mode = COUNTER_ABSOLUTE_POINT};
         event.sample = (SampleEvent){import_counter(import, &counter),
@@ -100,6 +103,24 @@ static bool stream_events(const Script *script, GError **error) {
     return import_finish_events(script->import, error);
 }
 
+static bool has_line(const char *script, const char *word, guint location) {
+    g_autofree char *line = g_strdup_printf("%s%u;", word, location);
+    return strstr(script, line) != NULL;
+}
+
+static void define_locations(Import *import, const char *script, guint count) {
+    uint32_t process = NO_ID;
+    for (guint id = 0; id < count; id++) {
+        if (!has_line(script, "thread=", id)) {
+            process = import_process(import, &(ProcessInfo){"rank", id, NO_ID});
+        }
+        import_location(import, &(LocationInfo){.name = "thread", .process = process});
+        if (has_line(script, "floats=", id)) {
+            import_float_clock(import, id);
+        }
+    }
+}
+
 static bool read_script(void *text, const char *scratch G_GNUC_UNUSED, Import *import,
                         GError **error) {
     g_autoptr(GPtrArray) locations =
@@ -115,10 +136,7 @@ static bool read_script(void *text, const char *scratch G_GNUC_UNUSED, Import *i
         }
     }
     import_describe(import, "script", NULL, 1000000000);
-    for (guint rank = 0; rank < locations->len; rank++) {
-        uint32_t process = import_process(import, &(ProcessInfo){"rank", rank, NO_ID});
-        import_location(import, &(LocationInfo){.name = "thread", .process = process});
-    }
+    define_locations(import, text, locations->len);
     Script script = {import, locations};
     return g_str_has_prefix(text, "unsorted;")
                ? stream_events(&script, error)
@@ -128,7 +146,8 @@ static bool read_script(void *text, const char *scratch G_GNUC_UNUSED, Import *i
 sqlite3 *scripted_trace_try(const char *script, GError **error) {
     g_autofree char *folder = g_dir_make_tmp("tracedeck-XXXXXX", NULL);
     g_autofree char *path = g_build_filename(folder, "trace.db", NULL);
-    IngestJob job = {read_script, (void *)script, path, .threads = 2, .keep_recorded_clocks = true};
+    IngestJob job = {read_script, (void *)script, path, .threads = 2,
+                     .keep_recorded_clocks = !strstr(script, "corrected;")};
     sqlite3 *db = ingest_run(&job, error) ? trace_file_open(path, error) : NULL;
     scratch_remove(folder); /* the open file stays readable */
     return db;

@@ -10,10 +10,14 @@
  *   TIME send PEER BYTES [REQUEST]   TIME receive PEER BYTES [REQUEST]
  *   TIME post REQUEST                TIME complete REQUEST         TIME cancel REQUEST
  *   TIME sample NAME VALUE [TARGET]  TIME state NAME DURATION      TIME instant NAME
+ *   TIME barrier START
+ *   thread=LOCATION                  it belongs to the process of the location before it
+ *   floats=LOCATION                  its clock has an origin of its own
+ *   corrected                        the clocks are corrected
  *   unsorted                         the events go through the sort, as a mixed stream's do
  *
- * A last word in braces is the event's attributes. *
- * Each location is a process. Returns NULL, with `error` set, if the trace is refused. */
+ * A last word in braces is the event's attributes. Each location is a process, unless said
+ * otherwise. Returns NULL, with `error` set, if the trace is refused. */
 sqlite3 *scripted_trace_try(const char *script, GError **error);
 sqlite3 *scripted_trace(const char *script);
 

@@ -104,8 +104,13 @@ static void undo_line(ClockLine *line, ClockLine reference) {
     line->drift = (line->drift - reference.drift) / (1 + reference.drift);
 }
 
-/* If only one clock is off, then only that one changes. */
-static void refer_to_medians(Fit *fit) {
+typedef enum {
+    REFER_TO_MEDIAN,   /* if only one clock is off, then only that one changes */
+    REFER_TO_EARLIEST, /* each component starts at 0 */
+} Reference;
+
+/* Chooses the clock of each component that stays as it is. */
+static void refer(Fit *fit, Reference reference) {
     const ClockGraph *graph = &fit->graph;
     uint32_t count = fit->groups->count;
     g_autofree uint32_t *order = g_memdup2(graph->order, count * sizeof *order);
@@ -119,9 +124,10 @@ static void refer_to_medians(Fit *fit) {
         }
         g_qsort_with_data(order + first, (int)(end - first), sizeof *order, compare_offsets,
                           fit->lines);
-        ClockLine median = fit->lines[order[first + (end - first) / 2]];
+        uint32_t place = reference == REFER_TO_MEDIAN ? (end - first) / 2 : 0;
+        ClockLine line = fit->lines[order[first + place]];
         for (uint32_t i = first; i < end; i++) {
-            undo_line(&fit->lines[order[i]], median);
+            undo_line(&fit->lines[order[i]], line);
         }
     }
 }
@@ -203,7 +209,7 @@ void fit_correct_clocks(const Dependencies *dependencies, const ClockGroups *gro
     bool is_due = has_inner_violations(&fit);
     for (int round = 1; is_due; round++) {
         centre(&fit, true);
-        refer_to_medians(&fit);
+        refer(&fit, REFER_TO_MEDIAN);
         apply_lines(&fit);
         is_due = round < LEAST_ROUNDS || (round < MOST_ROUNDS && has_inner_violations(&fit));
     }
@@ -215,7 +221,7 @@ bool *fit_place_clocks(const Dependencies *dependencies, const ClockGroups *grou
     g_auto(Fit) fit = fit_begin(dependencies, groups);
     memset(fit.is_fitted, true, fit.graph.component_count * sizeof(bool));
     centre(&fit, false);
-    refer_to_medians(&fit);
+    refer(&fit, REFER_TO_EARLIEST);
     apply_lines(&fit);
     shift_one_way_receivers(&fit);
     bool *is_tied = g_new0(bool, groups->count);

@@ -1,16 +1,16 @@
 #include "ingest/clocks/logical/logical_clock.h"
 
+#include "ingest/clocks/logical/replay.h"
 #include "ingest/clocks/logical/spread.h"
-#include "ingest/clocks/logical/sweep.h"
 
 typedef struct {
     const Dependencies *dependencies;
     const ClockGroups *groups;
     TimeSpan span;
-    Shuffle *events; /* SweepEvents, in partitions that follow time */
+    Shuffle *events; /* ReplayEvents, in partitions that follow time */
 } EventSorter;
 
-static void add_moment(const EventSorter *sorter, int worker, SweepEvent event, Moment moment) {
+static void add_moment(const EventSorter *sorter, int worker, ReplayEvent event, Moment moment) {
     event.time = moment_ns(sorter->dependencies->recording, moment);
     event.clock = sorter->groups->of_location[moment.location];
     int64_t partition_ns = (sorter->span.last - sorter->span.first) / SHUFFLE_PARTITIONS + 1;
@@ -24,7 +24,7 @@ static void add_run(void *context, int worker, size_t run) {
     g_auto(SpoolReader) reader = dependencies_open(sorter->dependencies, run);
     int64_t id = (int64_t)run;
     for (Dependency dependency; dependency_read(&reader, &dependency); id += DEPENDENCY_RUNS) {
-        SweepEvent event = {
+        ReplayEvent event = {
             .role = id,
             .cause_count = (uint32_t)dependency.cause_count,
             .effect_count = (uint32_t)dependency.effect_count,
@@ -39,31 +39,31 @@ static void add_run(void *context, int worker, size_t run) {
     }
 }
 
-static void sweep_events(const Dependencies *dependencies, const ClockGroups *groups,
-                         Shuffle *pins) {
+static void replay_events(const Dependencies *dependencies, const ClockGroups *groups,
+                          Shuffle *pins) {
     Recording *recording = dependencies->recording;
     Workers *workers = recording->workers;
     Shuffle *events =
-        shuffle_new(dependencies->spool, RECORD_SHAPE(SweepEvent, cause_count), workers->count);
+        shuffle_new(dependencies->spool, RECORD_SHAPE(ReplayEvent, cause_count), workers->count);
     workers_run(workers, DEPENDENCY_RUNS, add_run,
                 &(EventSorter){dependencies, groups, trace_span(recording), events});
     shuffle_seal(events);
-    Sweep *sweep = sweep_new(groups->count, pins);
+    Replay *replay = replay_new(groups->count, pins);
     for (size_t partition = 0; partition < SHUFFLE_PARTITIONS; partition++) {
         g_autoptr(SortedRecords) sorted = shuffle_sort(events, partition, SHUFFLE_SORT_BYTES);
         g_autoptr(RecordCursor) cursor = record_cursor_new(sorted);
-        for (const SweepEvent *event; (event = record_cursor_next(cursor));) {
-            sweep_add(sweep, event);
+        for (const ReplayEvent *event; (event = record_cursor_next(cursor));) {
+            replay_add(replay, event);
         }
     }
-    sweep_finish(sweep);
+    replay_finish(replay);
     shuffle_free(events);
 }
 
 void logical_clock_apply(const Dependencies *dependencies, const ClockGroups *groups) {
     Recording *recording = dependencies->recording;
     Shuffle *pins = shuffle_new(dependencies->spool, PIN_SHAPE, 1);
-    sweep_events(dependencies, groups, pins);
+    replay_events(dependencies, groups, pins);
     shuffle_seal(pins);
     g_autofree Warp *warps = spread_shifts(recording, pins, groups->count);
     shuffle_free(pins);

@@ -1,4 +1,4 @@
-/* What the sweep leaves for the spreading: the places where a clock's shift is pinned down. */
+/* What the replay leaves for the spreading: the places where a clock's shift is pinned down. */
 #pragma once
 
 #include "ingest/model/clock.h"
@@ -11,7 +11,7 @@ typedef struct {
     int64_t clock;
     int64_t negated_time;
 
-    int64_t faded;      /* the time at which the shift that the sweep gave it would have faded */
+    int64_t faded;      /* the time at which the shift that the replay gave it would have faded */
     int64_t most_shift; /* at a cause, what keeps it before its effects; or PIN_IS_JUMP */
 } Pin;
 

@@ -2,6 +2,7 @@
  * within it. */
 #include "server/query/answers/answers.h"
 #include "server/query/read/message_search.h"
+#include "server/query/read/recorded_time.h"
 #include "server/query/read/state_cursor.h"
 
 #include <inttypes.h>
@@ -32,6 +33,17 @@ static Location write_fields(Query *query, int64_t id) {
     reply_json(&query->reply, (const char *)sqlite3_column_text(row, unfinished_column + 1));
     reply_end_table(&query->reply);
     return location_read(query, (uint32_t)sqlite3_column_int64(row, 1));
+}
+
+static void write_recorded_times(Query *query, const Location *location, const State *state) {
+    RecordedTimes recorded = recorded_times_read(query, location->id, state);
+    reply_integer(reply_key(&query->reply, "recorded_start_ns"), recorded.start);
+    reply_key(&query->reply, "recorded_end_ns");
+    if (recorded.has_end) {
+        reply_integer(&query->reply, recorded.end);
+    } else {
+        reply_null(&query->reply);
+    }
 }
 
 static int compare_depths(const void *first, const void *second) {
@@ -119,6 +131,7 @@ void write_state_details(Query *query, int64_t id) {
         return;
     }
     Location location = write_fields(query, id);
+    write_recorded_times(query, &location, &state);
     write_stack(query, &location, &state);
     bool is_cut = write_messages(query, &location, &state);
     is_cut |= write_collectives(query, &location, &state);

@@ -18,13 +18,13 @@ typedef struct {
 
     uint32_t cause_count; /* of its dependency */
     uint32_t effect_count;
-} SweepEvent;
+} ReplayEvent;
 
-typedef struct Sweep Sweep;
+typedef struct Replay Replay;
 
 /* Pins are added as worker 0, in partitions that follow the clocks. */
-Sweep *sweep_new(uint32_t clock_count, Shuffle *pins);
-void sweep_add(Sweep *sweep, const SweepEvent *event);
+Replay *replay_new(uint32_t clock_count, Shuffle *pins);
+void replay_add(Replay *replay, const ReplayEvent *event);
 
-/* Settles what still waits, and frees the sweep. */
-void sweep_finish(Sweep *sweep);
+/* Settles what still waits, and frees the replay. */
+void replay_finish(Replay *replay);
