@@ -22,8 +22,10 @@ if(TRACEDECK_SANITIZE)
 endif()
 
 # Events pass through several small modules, which only the linker can inline into one another.
-include(CheckIPOSupported)
-check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
+if(NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
+endif()
 
 include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)

@@ -7,7 +7,6 @@
 
 enum {
     WORK_NS = 1000000,
-    WORK_SPREAD_NS = 30000,
     JITTER_NS = 200,
     CALL_NS = 50,
     COLLECTIVE_NS = 4 * SKEWED_LATENCY_NS,
@@ -115,7 +114,7 @@ static void simulate(const Run *run) {
     for (uint32_t round = 0; round < run->skew.rounds; round++) {
         for (uint32_t id = 0; id < run->skew.ranks; id++) {
             add_event(&run->ranks[id], (Event){.kind = EVENT_ENTER});
-            run->ranks[id].now += WORK_NS + g_rand_int_range(run->random, 0, WORK_SPREAD_NS);
+            run->ranks[id].now += WORK_NS + g_rand_int_range(run->random, 0, SKEWED_WORK_SPREAD_NS);
         }
         communicate(run, round);
         for (uint32_t id = 0; id < run->skew.ranks; id++) {
