@@ -193,11 +193,9 @@ CREATE TABLE clock_shifts ( -- linear between rows, and 0 outside them
 
 CREATE TABLE clock_steps ( -- where a location's recorded time stepped back
     location INTEGER NOT NULL REFERENCES locations,
-    time_ns INTEGER NOT NULL,
-    next_state INTEGER NOT NULL,   -- states with lower ids were entered before it
-    number INTEGER NOT NULL,
+    time_ns INTEGER NOT NULL,      -- of the event after it
     total_ns INTEGER NOT NULL,     -- of this step and those before it
-    PRIMARY KEY (location, time_ns, next_state, number)
+    PRIMARY KEY (location, time_ns)
 ) WITHOUT ROWID;
 
 CREATE VIEW named_states AS

@@ -54,8 +54,7 @@ typedef struct {
 
 /* A place where a location's time stepped back. */
 typedef struct {
-    int64_t time;
-    int64_t states_before;
+    int64_t time;   /* of the event after it */
     uint64_t total; /* ticks that are added to the recorded times from here on */
 } StepBack;
 

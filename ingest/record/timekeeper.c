@@ -2,9 +2,11 @@
 
 #include "ingest/record/extent.h"
 
-/* A wild time is this many times as far from the one before it as the one after it is. */
 enum {
-    SPIKE_RATIO = 1000
+    /* A wild time is this many times as far from the one before it as the one after it is. */
+    SPIKE_RATIO = 1000,
+    /* Kept between the events around a step back, so that clock correction can part them. */
+    STEP_GAP_NS = 4,
 };
 
 Timekeeper timekeeper_begin(TrackContext *context) {
@@ -36,8 +38,11 @@ static void note_gap(Timekeeper *keeper, int64_t time_after) {
 
 static void undo_step_back(Timekeeper *keeper, int64_t time) {
     TrackContext *context = keeper->context;
-    keeper->shift += (uint64_t)context->time - (uint64_t)time;
-    StepBack step = {context->time, context->recorded->states, keeper->shift};
+    uint64_t gap =
+        context->recording->definitions.ticks_per_second / (NS_PER_SECOND / STEP_GAP_NS) + 1;
+    uint64_t after_gap = (uint64_t)context->time + gap;
+    keeper->shift += after_gap - (uint64_t)time;
+    StepBack step = {(int64_t)after_gap, keeper->shift};
     spool_append(&keeper->steps_back, &step, sizeof step);
     context->recorded->step_back_count++;
     track_context_note(context, FINDING_CLOCK_STEP_BACK);

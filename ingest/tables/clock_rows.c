@@ -72,14 +72,16 @@ static void insert_steps(Inserter *out, const Recording *recording) {
         const RecordedLocation *location = &recording->locations[id];
         Clock clock = location->clock;
         g_auto(SpoolReader) reader = {.spool = recording->spool, .run = location->steps_back};
-        int64_t number = 0;
+        int64_t last_ns = INT64_MIN;
         for (const StepBack *step; (step = spool_take(&reader, sizeof *step));) {
+            int64_t time_ns = clock_ns(&clock, step->time);
             Wide total_ns = timebase_length_ns(&clock.timebase, step->total);
-            insert_integer(out, id);
-            insert_integer(out, clock_ns(&clock, step->time));
-            insert_integer(out, location->first_state + step->states_before);
-            insert_integer(out, number++);
-            insert_integer(out, (int64_t)MIN(total_ns, (Wide)MAX_DURATION_NS));
+            if (time_ns > last_ns) { /* wild times may have been moved onto each other */
+                insert_integer(out, id);
+                insert_integer(out, time_ns);
+                insert_integer(out, (int64_t)MIN(total_ns, (Wide)MAX_DURATION_NS));
+            }
+            last_ns = MAX(last_ns, time_ns);
         }
     }
 }

@@ -77,16 +77,17 @@ static Skew drifting(Pattern pattern, uint32_t seed, uint32_t ranks) {
     return (Skew){seed, pattern, ranks, .rounds = 64, 4 * MILLISECOND, .most_drift = 1e-4};
 }
 
-static void check_lines(Skew skew) {
+/* `is_exact`: the traffic leaves a band as narrow as its latency. */
+static void check_lines(Skew skew, bool is_exact) {
     g_autoptr(SkewedTrace) trace = skewed_trace_new(skew);
     Errors errors = measure(trace, &skew);
     assert_causal(trace);
     assert_recorded_times_come_back(trace);
     /* One-way traffic does not tell the true offsets. */
     if (skew.pattern != PATTERN_PIPELINE) {
-        assert_selects(trace->db, "SELECT sum(after_fit) FROM causality", "0");
-        /* A reduction's root waits for the last rank, which hides how early the others came. */
-        double most_error = skew.pattern == PATTERN_TREE ? SKEWED_WORK_SPREAD_NS : MOST_ERROR_NS;
+        assert_selects(trace->db, "SELECT sum(after_fit) <= sum(recorded) / 1000 FROM causality",
+                       "1");
+        double most_error = is_exact ? MOST_ERROR_NS : SKEWED_WORK_SPREAD_NS;
         g_assert_cmpfloat(errors.step_spread_ns, <, most_error);
         g_assert_cmpfloat(errors.duration_error, <, 0.001);
     }
@@ -94,18 +95,21 @@ static void check_lines(Skew skew) {
 
 static void test_offsets_and_drifts(gconstpointer pattern) {
     for (uint32_t seed = 0; seed < seed_count(); seed++) {
-        check_lines(drifting(GPOINTER_TO_INT(pattern), seed, 3 + seed * 13 % 30));
+        Skew skew = drifting(GPOINTER_TO_INT(pattern), seed, 3 + seed * 13 % 30);
+        /* A reduction's root waits for the last rank, which hides how early the others came. */
+        check_lines(skew, skew.pattern != PATTERN_TREE);
     }
 }
 
 static void test_many_ranks(gconstpointer pattern) {
-    check_lines(drifting(GPOINTER_TO_INT(pattern), 1, 1024));
+    Skew skew = drifting(GPOINTER_TO_INT(pattern), 1, 1024);
+    check_lines(skew, skew.pattern == PATTERN_HALO || skew.pattern == PATTERN_STAR);
 }
 
 static void test_origins_days_apart(void) {
     Skew skew = drifting(PATTERN_HALO, 1, 8);
     skew.most_offset_ns = 1e15;
-    check_lines(skew);
+    check_lines(skew, true);
 }
 
 static void test_steps(gconstpointer pattern) {

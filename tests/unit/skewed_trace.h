@@ -19,7 +19,7 @@ typedef enum {
 } Pattern;
 
 enum {
-    SKEWED_LATENCY_NS = 1500, /* the least that a message takes */
+    SKEWED_LATENCY_NS = 1500,      /* the least that a message takes */
     SKEWED_WORK_SPREAD_NS = 30000, /* by which the ranks' work in a round differs */
 };
 

@@ -2,19 +2,18 @@
 
 #include "ingest/base/keys.h"
 
-#include <math.h>
-
-/* Past this many pairs, one is added only for a clock that has few in that direction. */
+/* Past this many pairs, one is added only for a clock that has few in that stretch and direction.
+ */
 enum {
-    PLENTY_OF_PAIRS = 1 << 14,
-    FEW_PAIRS = 4,
+    PLENTY_OF_PAIRS = 1 << 13,
+    FEW_PAIRS = 2,
 };
 
 typedef struct {
-    int64_t start_ns;
+    ClockLine line;
     double per_ns; /* the part of the span that a nanosecond is */
-    uint32_t pairs_from;
-    uint32_t pairs_to;
+    uint32_t pairs_from[PAIR_KINDS][PAIR_STRETCHES];
+    uint32_t pairs_to[PAIR_KINDS][PAIR_STRETCHES];
 } GroupFacts;
 
 typedef struct {
@@ -22,53 +21,112 @@ typedef struct {
     const ClockGroups *groups;
     GroupFacts *facts;
     GArray *pairs;
-    GHashTable *numbers[2]; /* of plain and of mutual pairs, counted from 1 */
+    bool adds_pairs;
+    GHashTable *numbers[PAIR_KINDS]; /* of the pairs, counted from 1 */
 } Collector;
 
-static ClockPair *find_pair(Collector *collector, uint32_t from, uint32_t to, bool is_mutual) {
-    gpointer key = GSIZE_TO_POINTER(key_of_pair(from, to));
-    gsize number = GPOINTER_TO_SIZE(g_hash_table_lookup(collector->numbers[is_mutual], key));
+/* A moment on its group's clock. */
+typedef struct {
+    uint32_t group;
+    int64_t ns;
+    double at;
+    int stretch;
+} Reading;
+
+static double place_in_span(const Collector *collector, uint32_t group, int64_t ns) {
+    const GroupFacts *facts = &collector->facts[group];
+    return CLAMP((double)(ns - facts->line.since - facts->line.offset) * facts->per_ns, 0.0, 1.0);
+}
+
+static Reading read_clock(const Collector *collector, Moment moment) {
+    Reading reading = {.group = collector->groups->of_location[moment.location],
+                       .ns = moment_ns(collector->recording, moment)};
+    reading.at = place_in_span(collector, reading.group, reading.ns);
+    reading.stretch = MIN((int)(reading.at * PAIR_STRETCHES), PAIR_STRETCHES - 1);
+    return reading;
+}
+
+static void number_pair(const Collector *collector, guint number) {
+    const ClockPair *pair = &g_array_index(collector->pairs, ClockPair, number - 1);
+    g_hash_table_insert(collector->numbers[pair->kind],
+                        GSIZE_TO_POINTER(key_of_pair(pair->from, pair->to)),
+                        GUINT_TO_POINTER(number));
+}
+
+static bool is_welcome(const Collector *collector, Reading cause, Reading effect, PairKind kind) {
+    return (collector->adds_pairs || kind == PAIR_MENDED) && cause.group != effect.group &&
+           (collector->pairs->len < PLENTY_OF_PAIRS ||
+            collector->facts[cause.group].pairs_from[kind][cause.stretch] < FEW_PAIRS ||
+            collector->facts[effect.group].pairs_to[kind][effect.stretch] < FEW_PAIRS);
+}
+
+/* NULL for a pair that is left out. It lasts until the next is added. */
+static ClockPair *find_pair(Collector *collector, Reading cause, Reading effect, PairKind kind) {
+    gpointer key = GSIZE_TO_POINTER(key_of_pair(cause.group, effect.group));
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(collector->numbers[kind], key));
     if (number == 0) {
-        GroupFacts *source = &collector->facts[from];
-        GroupFacts *target = &collector->facts[to];
-        if (collector->pairs->len >= PLENTY_OF_PAIRS && source->pairs_from >= FEW_PAIRS &&
-            target->pairs_to >= FEW_PAIRS) {
+        if (!is_welcome(collector, cause, effect, kind)) {
             return NULL;
         }
-        source->pairs_from++;
-        target->pairs_to++;
-        ClockPair pair = {.from = from, .to = to, .is_mutual = is_mutual};
+        ClockPair pair = {.from = cause.group, .to = effect.group, .kind = kind};
         number = g_array_append_val(collector->pairs, pair)->len;
-        g_hash_table_insert(collector->numbers[is_mutual], key, GSIZE_TO_POINTER(number));
+        number_pair(collector, number);
     }
     return &g_array_index(collector->pairs, ClockPair, number - 1);
 }
 
-static double place_in_span(const Collector *collector, uint32_t group, int64_t ns) {
-    const GroupFacts *facts = &collector->facts[group];
-    return CLAMP((double)(ns - facts->start_ns) * facts->per_ns, 0.0, 1.0);
+static double badness_of(int64_t slack) {
+    return slack < 0 ? g_bit_storage((gulong)-slack) : 0;
 }
 
-/* `most_slack` is NAN unless the dependency is mutual. */
-static void add_bound(Collector *collector, Moment cause, Moment effect, double most_slack) {
-    uint32_t from = collector->groups->of_location[cause.location];
-    uint32_t to = collector->groups->of_location[effect.location];
-    ClockPair *pair = from == to ? NULL : find_pair(collector, from, to, !isnan(most_slack));
+/* Returns the pair's bound if this has become it, else NULL. */
+static Bound *tighten(Collector *collector, ClockPair *pair, Reading cause, Reading effect) {
+    double slack = (double)(effect.ns - cause.ns);
+    Bound *bound = &pair->bounds[cause.stretch];
+    bound->from_at_sum += cause.at;
+    if (bound->seen++ == 0) {
+        collector->facts[cause.group].pairs_from[pair->kind][cause.stretch]++;
+        collector->facts[effect.group].pairs_to[pair->kind][effect.stretch]++;
+    } else if (bound->slack <= slack) {
+        return NULL;
+    }
+    bound->slack = slack;
+    bound->from_at = cause.at;
+    /* By the effect's own time, every slack would gain from letting all clocks run fast. */
+    bound->to_at = place_in_span(collector, effect.group, cause.ns);
+    return bound;
+}
+
+static void add_causal(Collector *collector, Reading cause, Reading effect) {
+    ClockPair *pair = find_pair(collector, cause, effect, PAIR_CAUSAL);
+    if (pair) {
+        pair->dependencies++;
+        pair->violations += effect.ns < cause.ns;
+        pair->badness += badness_of(effect.ns - cause.ns);
+        tighten(collector, pair, cause, effect);
+    }
+}
+
+/* What the lines as they stand add to a bound's slack. */
+static double slack_from_lines(const Collector *collector, const ClockPair *pair,
+                               const Bound *bound) {
+    const GroupFacts *from = &collector->facts[pair->from];
+    const GroupFacts *to = &collector->facts[pair->to];
+    return (double)(to->line.offset - from->line.offset) +
+           to->line.drift * bound->to_at / to->per_ns -
+           from->line.drift * bound->from_at / from->per_ns;
+}
+
+static void add_mended(Collector *collector, Reading cause, Reading effect) {
+    ClockPair *pair = find_pair(collector, cause, effect, PAIR_MENDED);
     if (!pair) {
         return;
     }
-    int64_t cause_ns = moment_ns(collector->recording, cause);
-    int64_t effect_ns = moment_ns(collector->recording, effect);
-    double slack = (double)(effect_ns - cause_ns);
-    pair->dependencies++;
-    if (slack < 0) {
-        pair->violations++;
-        pair->badness += ilogb(slack) + 1;
-    }
-    double from_at = place_in_span(collector, from, cause_ns);
-    Bound *bound = &pair->bounds[MIN((int)(from_at * PAIR_STRETCHES), PAIR_STRETCHES - 1)];
-    if (!bound->exists || slack < bound->slack) {
-        *bound = (Bound){true, slack, from_at, place_in_span(collector, to, effect_ns), most_slack};
+    pair->badness += badness_of(effect.ns - cause.ns);
+    Bound *bound = tighten(collector, pair, cause, effect);
+    if (bound) {
+        bound->to_at = effect.at; /* it must outlast changes of the offsets */
+        bound->recorded_slack = bound->slack - slack_from_lines(collector, pair, bound);
     }
 }
 
@@ -77,30 +135,54 @@ static uint64_t part_ticks(const Dependency *mutual, size_t part) {
 }
 
 /* The shortest part is that of the last to arrive, whatever the clocks' offsets are. */
-static void add_mutual(Collector *collector, const Dependency *mutual) {
+static void add_advice(Collector *collector, const Dependency *mutual) {
     size_t last = 0;
     for (size_t i = 1; i < mutual->cause_count; i++) {
         if (part_ticks(mutual, i) < part_ticks(mutual, last)) {
             last = i;
         }
     }
-    int64_t length_ns = moment_ns(collector->recording, mutual->effects[last]) -
-                        moment_ns(collector->recording, mutual->causes[last]);
+    Reading arrival = read_clock(collector, mutual->causes[last]);
+    int64_t length_ns = moment_ns(collector->recording, mutual->effects[last]) - arrival.ns;
     for (size_t i = 0; i < mutual->effect_count; i++) {
-        add_bound(collector, mutual->causes[last], mutual->effects[i], 2 * (double)length_ns);
+        Reading end = read_clock(collector, mutual->effects[i]);
+        ClockPair *pair = find_pair(collector, arrival, end, PAIR_TOGETHER);
+        Bound *bound = pair ? tighten(collector, pair, arrival, end) : NULL;
+        if (bound) {
+            bound->most_slack = 2 * (double)length_ns;
+        }
     }
 }
 
+static void add_violations(Collector *collector, const Dependency *mutual) {
+    Reading latest = read_clock(collector, mutual->causes[0]);
+    for (size_t i = 1; i < mutual->cause_count; i++) {
+        if (moment_ns(collector->recording, mutual->causes[i]) > latest.ns) {
+            latest = read_clock(collector, mutual->causes[i]);
+        }
+    }
+    for (size_t i = 0; i < mutual->effect_count; i++) {
+        if (moment_ns(collector->recording, mutual->effects[i]) < latest.ns) {
+            add_mended(collector, latest, read_clock(collector, mutual->effects[i]));
+        }
+    }
+}
+
+/* Of several causes and several effects, the first of each stands for the others. */
 static void add_dependency(Collector *collector, const Dependency *dependency) {
     if (dependency->kind == DEPENDENCY_MUTUAL) {
-        add_mutual(collector, dependency);
+        add_advice(collector, dependency);
+        add_violations(collector, dependency);
         return;
     }
-    for (size_t i = 0; i < dependency->effect_count; i++) {
-        add_bound(collector, dependency->causes[0], dependency->effects[i], NAN);
+    Reading cause = read_clock(collector, dependency->causes[0]);
+    Reading effect = read_clock(collector, dependency->effects[0]);
+    add_causal(collector, cause, effect);
+    for (size_t i = 1; i < dependency->effect_count; i++) {
+        add_causal(collector, cause, read_clock(collector, dependency->effects[i]));
     }
     for (size_t i = 1; i < dependency->cause_count; i++) {
-        add_bound(collector, dependency->causes[i], dependency->effects[0], NAN);
+        add_causal(collector, read_clock(collector, dependency->causes[i]), effect);
     }
 }
 
@@ -108,27 +190,53 @@ static GroupFacts *gather_facts(const Recording *recording, const ClockGroups *g
     GroupFacts *facts = g_new0(GroupFacts, groups->count);
     for (uint32_t id = 0; id < recording_location_count(recording); id++) {
         uint32_t group = groups->of_location[id];
-        const ClockLine *line = &recording->locations[id].clock.line;
-        facts[group].start_ns = line->since + line->offset;
+        facts[group].line = recording->locations[id].clock.line;
         facts[group].per_ns = 1 / time_span_length(groups->spans[group]);
     }
     return facts;
 }
 
-GArray *bounds_collect(const Dependencies *dependencies, const ClockGroups *groups) {
+/* Mended bounds are kept, or the advice would pull the clocks back over them. */
+static void reset_pair(const Collector *collector, ClockPair *pair) {
+    pair->dependencies = pair->violations = 0;
+    pair->badness = 0;
+    for (Bound *bound = pair->bounds; bound < pair->bounds + PAIR_STRETCHES; bound++) {
+        if (pair->kind != PAIR_MENDED) {
+            *bound = (Bound){0};
+        } else if (bound->seen > 0) {
+            bound->slack = bound->recorded_slack + slack_from_lines(collector, pair, bound);
+        }
+    }
+}
+
+static void collect(const Dependencies *dependencies, const ClockGroups *groups, GArray *pairs,
+                    bool adds_pairs) {
     g_autofree GroupFacts *facts = gather_facts(dependencies->recording, groups);
-    g_autoptr(GHashTable) plain = key_table_new(NULL);
-    g_autoptr(GHashTable) mutual = key_table_new(NULL);
-    Collector collector = {dependencies->recording,
-                           groups,
-                           facts,
-                           g_array_new(FALSE, FALSE, sizeof(ClockPair)),
-                           {plain, mutual}};
+    Collector collector = {dependencies->recording, groups, facts, pairs, .adds_pairs = adds_pairs};
+    for (PairKind kind = 0; kind < PAIR_KINDS; kind++) {
+        collector.numbers[kind] = key_table_new(NULL);
+    }
+    for (guint i = 0; i < pairs->len; i++) {
+        reset_pair(&collector, &g_array_index(pairs, ClockPair, i));
+        number_pair(&collector, i + 1);
+    }
     for (size_t run = 0; run < DEPENDENCY_RUNS; run++) {
         g_auto(SpoolReader) reader = dependencies_open(dependencies, run);
         for (Dependency dependency; dependency_read(&reader, &dependency);) {
             add_dependency(&collector, &dependency);
         }
     }
-    return collector.pairs;
+    for (PairKind kind = 0; kind < PAIR_KINDS; kind++) {
+        g_hash_table_unref(collector.numbers[kind]);
+    }
+}
+
+GArray *bounds_collect(const Dependencies *dependencies, const ClockGroups *groups) {
+    GArray *pairs = g_array_new(FALSE, FALSE, sizeof(ClockPair));
+    collect(dependencies, groups, pairs, true);
+    return pairs;
+}
+
+void bounds_renew(const Dependencies *dependencies, const ClockGroups *groups, GArray *pairs) {
+    collect(dependencies, groups, pairs, false);
 }

@@ -10,25 +10,39 @@ enum {
 };
 
 typedef struct {
-    bool exists;
-    double slack;   /* nanoseconds from cause to effect; negative for a violation */
-    double from_at; /* where in its clock's span the cause lies, from 0 to 1 */
+    int64_t seen;       /* the dependencies that it is the tightest of; 0 if there is no bound */
+    double from_at_sum; /* over them all */
+    double slack;       /* nanoseconds from cause to effect; negative for a violation */
+    double from_at;     /* where in its clock's span the cause lies, from 0 to 1 */
     double to_at;
-    double most_slack; /* in a mutual pair */
+    union {
+        double most_slack;     /* in PAIR_TOGETHER */
+        double recorded_slack; /* in PAIR_MENDED */
+    };
 } Bound;
 
-/* In a mutual collective nobody waits once the last has arrived, so the others end about when that
- * one does. Such a pair runs from the last to arrive, and limits the clocks from both sides. */
+/* In a collective among all, causality leaves a rank that came early a wide band. But nobody waits
+ * once the last has arrived, so usually all end at about the same time, which says much more. */
+typedef enum {
+    PAIR_CAUSAL,
+    PAIR_TOGETHER, /* from the last to arrive; only advice, but from both sides */
+    PAIR_MENDED,   /* where such a collective broke causality in this round or an earlier one */
+    PAIR_KINDS,
+} PairKind;
+
 typedef struct {
     uint32_t from;
     uint32_t to;
-    bool is_mutual;
+    PairKind kind;
     int64_t dependencies;
     int64_t violations;
     double badness; /* grows with the number of violations, and slowly with their size */
     Bound bounds[PAIR_STRETCHES];
 } ClockPair;
 
-/* Returns a new array of ClockPairs, by the clocks as they stand. Which pairs it holds does not
- * depend on the clocks. Where many clocks all talk to each other, it holds only some. */
+/* Returns a new array of ClockPairs, by the clocks as they stand. Where many clocks all talk to
+ * each other, it holds only some. */
 GArray *bounds_collect(const Dependencies *dependencies, const ClockGroups *groups);
+
+/* Collects the bounds again, after the clocks have changed. Only mended pairs are added. */
+void bounds_renew(const Dependencies *dependencies, const ClockGroups *groups, GArray *pairs);

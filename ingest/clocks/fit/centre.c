@@ -5,15 +5,30 @@
 #include <math.h>
 
 enum {
-    MOST_NEWTON_STEPS = 30,
+    MOST_NEWTON_STEPS = 20,
     MOST_HALVINGS = 40,
     SOFTNESS_STEP = 4,
     LEAST_SOFTNESS_NS = 8,
     BALANCING_ROUNDS = 2,
+    FEW_OUTLIERS = 32,
+    LIMITS_PER_OUTLIER = 200,
 };
 
-/* That all leave a collective together is only nearly true, so messages overrule it. */
-static const double MUTUAL_WEIGHT = 0.05;
+/* The softness of a limit that holds firmly, and hardly pushes once it is met. */
+#define SHARP 0.02
+
+/* Advice weighs little, so that causality overrules it. A mended bound has no counterpart on the
+ * other side to push against. */
+static const struct {
+    double weight;
+    double softness; /* as a part of the problem's */
+} KINDS[PAIR_KINDS] = {
+    [PAIR_CAUSAL] = {1, 1},
+    [PAIR_TOGETHER] = {0.02, 1},
+    [PAIR_MENDED] = {1, SHARP},
+};
+
+static const double MOST_LEAN = 0.8;
 
 /* A step may end where the cost rises this steeply, compared to its fall at the start. */
 static const double OVERSHOOT = 0.3;
@@ -25,7 +40,8 @@ static const double CLOSELY = 0.02;
 /* Its slack grows by `to` times the change of one clock, less `from` times that of another. */
 typedef struct {
     double slack;
-    double weight; /* 0 once it is left out */
+    double weight;
+    double softness;
     Change from;
     Change to;
     double step; /* what the current Newton step adds to the slack */
@@ -49,28 +65,54 @@ typedef struct {
     Change *changes;
 } Problem;
 
-static void add_side(Problem *problem, const ClockPair *pair, bool is_reversed) {
-    Side side = {
-        .from = is_reversed ? pair->to : pair->from,
-        .to = is_reversed ? pair->from : pair->to,
-        .weight = pair->is_mutual ? MUTUAL_WEIGHT : 1,
-        .first = problem->limits.count,
-    };
-    double tilts = problem->task->tilts ? 1 : 0;
+/* Where slack is even, the tightest dependency may lie anywhere in its stretch. If all of a side's
+ * lay early, they would lever the line round. So the weights lean to make up for that. */
+static void share_weight(const ClockPair *pair, double shares[PAIR_STRETCHES]) {
+    double count = 0;
+    double sum = 0;
+    double squares = 0;
+    double usual_sum = 0;
     for (const Bound *bound = pair->bounds; bound < pair->bounds + PAIR_STRETCHES; bound++) {
-        Change from = {1, tilts * bound->from_at};
-        Change to = {1, tilts * bound->to_at};
-        if (bound->exists) {
-            *VECTOR_PUSH(problem->limits) =
-                is_reversed ? (Limit){bound->most_slack - bound->slack, .from = to, .to = from}
-                            : (Limit){bound->slack, .from = from, .to = to};
+        if (bound->seen > 0) {
+            count++;
+            sum += bound->from_at;
+            squares += bound->from_at * bound->from_at;
+            usual_sum += bound->from_at_sum / (double)bound->seen;
         }
     }
-    side.end = problem->limits.count;
-    for (size_t i = side.first; i < side.end; i++) {
-        problem->limits.items[i].weight = side.weight / (double)(side.end - side.first);
+    double spread = count > 1 ? squares - sum * sum / count : 0;
+    double lean = spread > 0 ? (usual_sum - sum) / spread : 0;
+    for (int i = 0; i < PAIR_STRETCHES && count > 0; i++) {
+        double extra = lean * (pair->bounds[i].from_at - sum / count);
+        shares[i] = (1 + CLAMP(extra, -MOST_LEAN, MOST_LEAN)) / count;
     }
-    *VECTOR_PUSH(problem->sides) = side;
+}
+
+static void add_side(Problem *problem, const ClockPair *pair, bool is_reversed) {
+    double shares[PAIR_STRETCHES] = {0};
+    share_weight(pair, shares);
+    double weight = KINDS[pair->kind].weight;
+    double tilts = problem->task->tilts ? 1 : 0;
+    size_t first = problem->limits.count;
+    for (int i = 0; i < PAIR_STRETCHES; i++) {
+        const Bound *bound = &pair->bounds[i];
+        Change from = {1, tilts * bound->from_at};
+        Change to = {1, tilts * bound->to_at};
+        if (bound->seen > 0) {
+            *VECTOR_PUSH(problem->limits) = (Limit){
+                .slack = is_reversed ? bound->most_slack - bound->slack : bound->slack,
+                .weight = weight * shares[i],
+                .softness = KINDS[pair->kind].softness,
+                .from = is_reversed ? to : from,
+                .to = is_reversed ? from : to,
+            };
+        }
+    }
+    if (problem->limits.count > first) {
+        *VECTOR_PUSH(problem->sides) =
+            (Side){is_reversed ? pair->to : pair->from, is_reversed ? pair->from : pair->to, weight,
+                   first, problem->limits.count};
+    }
 }
 
 /* A range weighs as much as all of its clock's pairs, so that they can't push past it. */
@@ -89,20 +131,22 @@ static void add_tilt_ranges(Problem *problem) {
         /* With offsets only, nothing pushes the tilt from the middle of any range. */
         TiltRange range = task->tilts ? task->tilts[clock] : (TiltRange){-1, 1};
         size_t first = problem->limits.count;
-        *VECTOR_PUSH(problem->limits) = (Limit){-range.least, weights[clock], .to = {0, 1}};
-        *VECTOR_PUSH(problem->limits) = (Limit){range.most, weights[clock], .to = {0, -1}};
+        *VECTOR_PUSH(problem->limits) = (Limit){-range.least, weights[clock], SHARP, .to = {0, 1}};
+        *VECTOR_PUSH(problem->limits) = (Limit){range.most, weights[clock], SHARP, .to = {0, -1}};
         *VECTOR_PUSH(problem->sides) = (Side){clock, clock, 0, first, problem->limits.count};
     }
 }
 
-/* How hard a limit pushes for more slack: the fall of its cost. */
-static double push(double slack, double softness) {
+/* How hard a limit would push for more if it had this slack: the fall of its cost. */
+static double push(const Problem *problem, const Limit *limit, double slack) {
+    double softness = problem->softness * limit->softness;
     double radius = sqrt(slack * slack + softness * softness);
     return slack > 0 ? softness * softness / (radius * (radius + slack)) : 1 - slack / radius;
 }
 
-static double stiffness(double slack, double softness) {
-    double square = slack * slack + softness * softness;
+static double stiffness(const Problem *problem, const Limit *limit) {
+    double softness = problem->softness * limit->softness;
+    double square = limit->slack * limit->slack + softness * softness;
     return softness * softness / (square * sqrt(square));
 }
 
@@ -116,8 +160,8 @@ static Change *find_newton_step(const Problem *problem) {
         couplings[index] = (Coupling){.from = side->from, .to = side->to};
         for (size_t i = side->first; i < side->end; i++) {
             const Limit *limit = &problem->limits.items[i];
-            double force = limit->weight * push(limit->slack, problem->softness);
-            double spring = limit->weight * stiffness(limit->slack, problem->softness);
+            double force = limit->weight * push(problem, limit, limit->slack);
+            double spring = limit->weight * stiffness(problem, limit);
             change_add(&forces[side->to], force, limit->to);
             change_add(&forces[side->from], -force, limit->from);
             block_add_product(&diagonal[side->to], spring, limit->to, limit->to);
@@ -135,7 +179,7 @@ static double fall_at(const Problem *problem, double part) {
     for (size_t i = 0; i < problem->limits.count; i++) {
         const Limit *limit = &problem->limits.items[i];
         double slack = limit->slack + part * limit->step;
-        fall += limit->weight * limit->step * push(slack, problem->softness);
+        fall += limit->weight * limit->step * push(problem, limit, slack);
     }
     return fall;
 }
@@ -188,23 +232,20 @@ static void minimise(Problem *problem, double precision) {
 static double least_slack(const Problem *problem, size_t first, size_t end) {
     double least = INFINITY;
     for (size_t i = first; i < end; i++) {
-        if (problem->limits.items[i].weight > 0) {
-            least = MIN(least, problem->limits.items[i].slack);
-        }
+        least = MIN(least, problem->limits.items[i].slack);
     }
     return least;
 }
 
-/* Outvoted limits would hold the clocks at the edge of what the others allow. */
-static void leave_out_outvoted(Problem *problem, const Side *side) {
+/* Outvoted limits would hold the clocks at the edge of what the others allow. Now they only keep
+ * their violations from more than doubling. */
+static void relax_outvoted(Problem *problem, const Side *side) {
     size_t violated = 0;
     for (size_t i = side->first; i < side->end; i++) {
         violated += problem->limits.items[i].slack < 0;
     }
     for (size_t i = side->first; 2 * violated <= side->end - side->first && i < side->end; i++) {
-        if (problem->limits.items[i].slack < 0) {
-            problem->limits.items[i].weight = 0;
-        }
+        problem->limits.items[i].slack = fabs(problem->limits.items[i].slack);
     }
 }
 
@@ -213,12 +254,23 @@ static void balance(Problem *problem, const Side *side) {
     Limit *limits = problem->limits.items;
     double total = 0;
     for (size_t i = side->first; i < side->end; i++) {
-        total += limits[i].weight > 0 ? push(limits[i].slack, problem->softness) : 0;
+        total += limits[i].weight * push(problem, &limits[i], limits[i].slack);
     }
-    double tightest = push(least_slack(problem, side->first, side->end), problem->softness);
+    double tightest =
+        push(problem, &limits[side->first], least_slack(problem, side->first, side->end));
     for (size_t i = side->first; i < side->end; i++) {
-        limits[i].weight = limits[i].weight > 0 ? side->weight * tightest / total : 0;
+        limits[i].weight *= side->weight * tightest / total;
     }
+}
+
+/* Whether so many limits are clearly violated that no lines can fit. Finer steps would then take
+ * long, and gain nothing. */
+static bool is_hopeless(const Problem *problem, size_t limits) {
+    size_t violated = 0;
+    for (size_t i = 0; i < limits; i++) {
+        violated += problem->limits.items[i].slack < -problem->softness;
+    }
+    return violated > FEW_OUTLIERS + limits / LIMITS_PER_OUTLIER;
 }
 
 static void solve(Problem *problem) {
@@ -228,11 +280,14 @@ static void solve(Problem *problem) {
     /* Once every slack is well above the softness, lowering it changes nothing. */
     while (problem->softness > LEAST_SOFTNESS_NS &&
            least_slack(problem, 0, pair_limits) < 2 * problem->softness) {
+        if (is_hopeless(problem, pair_limits)) {
+            return;
+        }
         problem->softness /= SOFTNESS_STEP;
         minimise(problem, ROUGHLY);
     }
     for (size_t i = 0; i < problem->pair_sides; i++) {
-        leave_out_outvoted(problem, &problem->sides.items[i]);
+        relax_outvoted(problem, &problem->sides.items[i]);
     }
     for (int round = 0; round < BALANCING_ROUNDS; round++) {
         minimise(problem, ROUGHLY);
@@ -250,7 +305,7 @@ Change *centre_clocks(const CentreTask *task) {
         if (clock_graph_is_inner(task->graph, pair) &&
             task->is_fitted[task->graph->component[pair->from]]) {
             add_side(&problem, pair, false);
-            if (pair->is_mutual) {
+            if (pair->kind == PAIR_TOGETHER) {
                 add_side(&problem, pair, true);
             }
         }

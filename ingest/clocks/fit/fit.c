@@ -2,20 +2,13 @@
 
 #include "ingest/base/keys.h"
 #include "ingest/clocks/fit/centre.h"
+#include "ingest/clocks/fit/quality.h"
 
 #include <math.h>
 
-/* Drift hides which dependency of a stretch is the tightest, so later rounds find better bounds. */
 enum {
-    LEAST_ROUNDS = 2,
-    MOST_ROUNDS = 3,
+    ROUNDS = 2
 };
-
-/* Ten times what a poor quartz does. More would be fitting noise. */
-static const double MOST_DRIFT = 0.002;
-
-/* Lines are kept if they leave no more than this part of the badness. */
-static const double WORTHWHILE = 0.75;
 
 /* One-way traffic with fewer violations than this is left to the logical clock. */
 static const double MANY_VIOLATIONS = 0.1;
@@ -40,8 +33,7 @@ static void set_lines(const Fit *fit) {
 
 static void apply_lines(Fit *fit) {
     set_lines(fit);
-    g_clear_pointer(&fit->pairs, g_array_unref);
-    fit->pairs = bounds_collect(fit->dependencies, fit->groups);
+    bounds_renew(fit->dependencies, fit->groups, fit->pairs);
 }
 
 /* The clocks may have offsets already, but no drift. */
@@ -55,7 +47,8 @@ static Fit fit_begin(const Dependencies *dependencies, const ClockGroups *groups
         int64_t since = span.first <= span.last ? span.first - offset : 0;
         fit.lines[groups->of_location[id]] = (ClockLine){since, offset, 0};
     }
-    apply_lines(&fit);
+    set_lines(&fit);
+    fit.pairs = bounds_collect(dependencies, groups);
     fit.graph = clock_graph_new(fit.pairs, groups->count);
     fit.is_fitted = g_new0(bool, fit.graph.component_count);
     return fit;
@@ -132,39 +125,60 @@ static void refer(Fit *fit, Reference reference) {
     }
 }
 
-/* Returns a new array, by component. */
-static double *inner_badness(const Fit *fit) {
-    double *badness = g_new0(double, fit->graph.component_count);
-    for (guint i = 0; i < fit->pairs->len; i++) {
-        const ClockPair *pair = &g_array_index(fit->pairs, ClockPair, i);
-        if (clock_graph_is_inner(&fit->graph, pair)) {
-            badness[fit->graph.component[pair->from]] += pair->badness;
-        }
-    }
-    return badness;
+/* Lines for all clocks, and how good they are. */
+typedef struct {
+    ClockLine *lines;
+    FitQuality *quality; /* by component */
+} Candidate;
+
+static Candidate candidate_of(const Fit *fit) {
+    return (Candidate){g_memdup2(fit->lines, fit->groups->count * sizeof(ClockLine)),
+                       fit_quality(fit->pairs, &fit->graph, fit->lines)};
 }
 
-static bool has_inner_violations(const Fit *fit) {
-    g_autofree double *badness = inner_badness(fit);
-    for (uint32_t component = 0; component < fit->graph.component_count; component++) {
-        if (badness[component] > 0) {
+static void candidate_clear(Candidate *candidate) {
+    g_free(candidate->lines);
+    g_free(candidate->quality);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Candidate, candidate_clear)
+
+static bool has_violated_collectives(const Fit *fit) {
+    for (guint i = 0; i < fit->pairs->len; i++) {
+        const ClockPair *pair = &g_array_index(fit->pairs, ClockPair, i);
+        if (pair->kind == PAIR_MENDED && pair->badness > 0) {
             return true;
         }
     }
     return false;
 }
 
-static void drop_poor_lines(Fit *fit, const double *badness_before, const ClockLine *lines_before) {
-    g_autofree double *badness = inner_badness(fit);
-    bool has_dropped = false;
-    for (uint32_t group = 0; group < fit->groups->count; group++) {
-        uint32_t component = fit->graph.component[group];
-        if (badness[component] > WORTHWHILE * badness_before[component]) {
-            fit->lines[group] = lines_before[group];
-            has_dropped = true;
+/* Drift hides which dependency of a stretch is the tightest, and offsets hide who came last to a
+ * collective, so a second round finds better bounds. */
+static Candidate take_rounds(Fit *fit, bool with_drift) {
+    for (int round = 0; round < ROUNDS; round++) {
+        if (round == 0 || with_drift || has_violated_collectives(fit)) {
+            centre(fit, with_drift);
+            refer(fit, REFER_TO_MEDIAN);
+            apply_lines(fit);
         }
     }
-    if (has_dropped) {
+    return candidate_of(fit);
+}
+
+/* Each component gets the simplest lines that do about as well as any. */
+static void fit_components(Fit *fit, const Candidate *unchanged) {
+    g_auto(Candidate) level = take_rounds(fit, false);
+    g_auto(Candidate) drifting = take_rounds(fit, true);
+    for (uint32_t group = 0; group < fit->groups->count; group++) {
+        uint32_t component = fit->graph.component[group];
+        FitQuality before = unchanged->quality[component];
+        bool drifts =
+            drift_is_credible(before, level.quality[component], drifting.quality[component]);
+        const Candidate *best = drifts ? &drifting : &level;
+        best = fit_is_worthwhile(before, best->quality[component]) ? best : unchanged;
+        fit->lines[group] = best->lines[group];
+    }
+    if (memcmp(fit->lines, drifting.lines, fit->groups->count * sizeof(ClockLine)) != 0) {
         apply_lines(fit);
     }
 }
@@ -188,7 +202,7 @@ static void shift_one_way_receivers(Fit *fit) {
         }
         double *shift = &shifts[graph->component[pair->to]];
         for (const Bound *bound = pair->bounds; bound < pair->bounds + PAIR_STRETCHES; bound++) {
-            if (bound->exists && bound->slack < source_shift) {
+            if (bound->seen > 0 && bound->slack < source_shift) {
                 *shift = MAX(*shift, source_shift - bound->slack + LEAST_LATENCY_NS);
             }
         }
@@ -201,19 +215,15 @@ static void shift_one_way_receivers(Fit *fit) {
 
 void fit_correct_clocks(const Dependencies *dependencies, const ClockGroups *groups) {
     g_auto(Fit) fit = fit_begin(dependencies, groups);
-    g_autofree ClockLine *lines_before = g_memdup2(fit.lines, groups->count * sizeof(ClockLine));
-    g_autofree double *badness_before = inner_badness(&fit);
+    g_auto(Candidate) unchanged = candidate_of(&fit);
+    bool any_is_fitted = false;
     for (uint32_t component = 0; component < fit.graph.component_count; component++) {
-        fit.is_fitted[component] = badness_before[component] > 0;
+        fit.is_fitted[component] = unchanged.quality[component].badness > 0;
+        any_is_fitted |= fit.is_fitted[component];
     }
-    bool is_due = has_inner_violations(&fit);
-    for (int round = 1; is_due; round++) {
-        centre(&fit, true);
-        refer(&fit, REFER_TO_MEDIAN);
-        apply_lines(&fit);
-        is_due = round < LEAST_ROUNDS || (round < MOST_ROUNDS && has_inner_violations(&fit));
+    if (any_is_fitted) {
+        fit_components(&fit, &unchanged);
     }
-    drop_poor_lines(&fit, badness_before, lines_before);
     shift_one_way_receivers(&fit);
 }
 

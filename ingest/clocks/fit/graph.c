@@ -31,10 +31,11 @@ static Arcs arcs_new(const GArray *pairs, uint32_t clock_count, bool reversed) {
     Arcs arcs = {.first = new_unset_ids(clock_count)};
     for (guint i = 0; i < pairs->len; i++) {
         const ClockPair *pair = &g_array_index(pairs, ClockPair, i);
-        if (!reversed || pair->is_mutual) {
+        bool is_mutual = pair->kind == PAIR_TOGETHER;
+        if (!reversed || is_mutual) {
             add_arc(&arcs, pair->from, pair->to);
         }
-        if (reversed || pair->is_mutual) {
+        if (reversed || is_mutual) {
             add_arc(&arcs, pair->to, pair->from);
         }
     }

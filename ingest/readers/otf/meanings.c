@@ -34,6 +34,8 @@ static const struct {
     {"barrier", COLLECTIVE_BARRIER},
     {"bcast", COLLECTIVE_BCAST},
     {"allgather", COLLECTIVE_ALLGATHER},
+    {"alltoallv", COLLECTIVE_ALLTOALLV},
+    {"alltoallw", COLLECTIVE_ALLTOALLV},
     {"alltoall", COLLECTIVE_ALLTOALL},
     {"allreduce", COLLECTIVE_ALLREDUCE},
     {"reduce_scatter", COLLECTIVE_REDUCE_SCATTER},

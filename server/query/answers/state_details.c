@@ -36,14 +36,10 @@ static Location write_fields(Query *query, int64_t id) {
 }
 
 static void write_recorded_times(Query *query, const Location *location, const State *state) {
-    RecordedTimes recorded = recorded_times_read(query, location->id, state);
-    reply_integer(reply_key(&query->reply, "recorded_start_ns"), recorded.start);
-    reply_key(&query->reply, "recorded_end_ns");
-    if (recorded.has_end) {
-        reply_integer(&query->reply, recorded.end);
-    } else {
-        reply_null(&query->reply);
-    }
+    reply_integer(reply_key(&query->reply, "recorded_start_ns"),
+                  recorded_time(query, location->id, state->start));
+    reply_integer(reply_key(&query->reply, "recorded_end_ns"),
+                  recorded_time(query, location->id, state->end));
 }
 
 static int compare_depths(const void *first, const void *second) {

@@ -2,13 +2,6 @@
 
 #include <math.h>
 
-typedef struct {
-    int64_t since;
-    double offset; /* less the origin */
-    double drift;
-    int64_t shifts; /* -1 for none */
-} Correction;
-
 static double shift_at(Query *query, int64_t shifts, int64_t time) {
     sqlite3_stmt *row =
         QUERY_START(query,
@@ -22,45 +15,26 @@ static double shift_at(Query *query, int64_t shifts, int64_t time) {
     return query_step(query, row) ? sqlite3_column_double(row, 0) : 0;
 }
 
-static double before_correction(Query *query, const Correction *correction, int64_t time) {
-    double on_line = (double)time - shift_at(query, correction->shifts, time);
-    double since = (double)correction->since;
-    return since + (on_line - correction->offset - since) / (1 + correction->drift);
-}
-
-typedef struct {
-    int64_t time;
-    double total;
-} Step;
-
-/* The last step back before `time`, or at it and before the state `next_state` was entered. */
-static Step last_step(Query *query, uint32_t location, int64_t time, int64_t next_state) {
+static double steps_before(Query *query, uint32_t location, int64_t time) {
     sqlite3_stmt *row = QUERY_START(query,
-                                    "SELECT time_ns, total_ns FROM clock_steps "
-                                    "WHERE location = ?1 AND (time_ns, next_state) <= (?2, ?3) "
-                                    "ORDER BY time_ns DESC, next_state DESC, number DESC LIMIT 1",
-                                    location, time, next_state);
-    if (!query_step(query, row)) {
-        return (Step){-1, 0};
-    }
-    return (Step){sqlite3_column_int64(row, 0), sqlite3_column_double(row, 1)};
+                                    "SELECT total_ns FROM clock_steps WHERE location = ?1 "
+                                    "AND time_ns <= ?2 ORDER BY time_ns DESC LIMIT 1",
+                                    location, time);
+    return query_step(query, row) ? sqlite3_column_double(row, 0) : 0;
 }
 
-RecordedTimes recorded_times_read(Query *query, uint32_t location, const State *state) {
+int64_t recorded_time(Query *query, uint32_t location, int64_t time) {
     sqlite3_stmt *row = QUERY_START(query,
                                     "SELECT since_ns, offset_ns - origin_ns, drift, "
                                     "ifnull(shifts, -1) FROM clocks WHERE location = ?1",
                                     location);
     if (!query_step(query, row)) {
-        return (RecordedTimes){state->start, state->end, true};
+        return time;
     }
-    Correction correction = {sqlite3_column_int64(row, 0), sqlite3_column_double(row, 1),
-                             sqlite3_column_double(row, 2), sqlite3_column_int64(row, 3)};
-    Step before_start = last_step(query, location, state->start, state->id);
-    Step before_end = last_step(query, location, state->end, INT64_MAX);
-    return (RecordedTimes){
-        .start = llround(before_correction(query, &correction, state->start) - before_start.total),
-        .end = llround(before_correction(query, &correction, state->end) - before_end.total),
-        .has_end = before_end.time != state->end,
-    };
+    double since = sqlite3_column_double(row, 0);
+    double offset = sqlite3_column_double(row, 1);
+    double drift = sqlite3_column_double(row, 2);
+    double on_line = (double)time - shift_at(query, sqlite3_column_int64(row, 3), time);
+    double before_line = since + (on_line - offset - since) / (1 + drift);
+    return llround(before_line - steps_before(query, location, time));
 }

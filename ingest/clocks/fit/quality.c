@@ -1,0 +1,73 @@
+#include "ingest/clocks/fit/quality.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A line passes through any two bounds, and close to three. */
+enum {
+    LEAST_TELLING_BOUNDS = 4
+};
+
+/* Parts of a figure that may remain. */
+static const double CLEARLY_LESS = 0.75;
+static const double MUCH_LESS = 0.5;
+static const double HARDLY_ANY = 0.1;
+
+static const double ORDINARY_DRIFT = 2.5e-4;
+
+/* Of the badness before any fit. */
+static const double NEGLIGIBLE = 0.02;
+
+static int compare_doubles(const void *a, const void *b) {
+    double first = *(const double *)a;
+    double second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+/* Between the quartiles, so that neither an outlier nor a stretch of long waits counts. */
+static double unevenness_of(const ClockPair *pair) {
+    double slacks[PAIR_STRETCHES];
+    size_t count = 0;
+    for (const Bound *bound = pair->bounds; bound < pair->bounds + PAIR_STRETCHES; bound++) {
+        if (bound->seen > 0) {
+            slacks[count++] = bound->slack;
+        }
+    }
+    if (count < LEAST_TELLING_BOUNDS) {
+        return 0;
+    }
+    qsort(slacks, count, sizeof *slacks, compare_doubles);
+    return slacks[count - 1 - count / 4] - slacks[count / 4];
+}
+
+FitQuality *fit_quality(const GArray *pairs, const ClockGraph *graph, const ClockLine *lines) {
+    FitQuality *quality = g_new0(FitQuality, graph->component_count);
+    for (guint i = 0; i < pairs->len; i++) {
+        const ClockPair *pair = &g_array_index(pairs, ClockPair, i);
+        if (clock_graph_is_inner(graph, pair)) {
+            FitQuality *own = &quality[graph->component[pair->from]];
+            own->badness += pair->badness;
+            own->unevenness += pair->kind == PAIR_MENDED ? 0 : unevenness_of(pair);
+            double drift = MAX(fabs(lines[pair->from].drift), fabs(lines[pair->to].drift));
+            own->most_drift = MAX(own->most_drift, drift);
+        }
+    }
+    return quality;
+}
+
+bool fit_is_worthwhile(FitQuality before, FitQuality after) {
+    return after.badness < CLEARLY_LESS * before.badness;
+}
+
+bool drift_is_credible(FitQuality before, FitQuality level, FitQuality drifting) {
+    if (drifting.most_drift > MOST_DRIFT) {
+        return false;
+    }
+    if (level.badness > NEGLIGIBLE * before.badness &&
+        drifting.badness < HARDLY_ANY * level.badness) {
+        return true;
+    }
+    bool is_explained =
+        drifting.most_drift <= ORDINARY_DRIFT || drifting.unevenness < MUCH_LESS * level.unevenness;
+    return is_explained && drifting.badness <= level.badness;
+}
