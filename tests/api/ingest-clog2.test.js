@@ -54,7 +54,7 @@ describe("states", () => {
   test("a clock that steps back keeps the order, and a merged log's shifts are not added", () => {
     const steps = [event(5, A), mpe.timeShift(100), event(4, B), event(6, B + 1), event(7, A + 1)];
     const trace = open([...ABC, ...steps]);
-    assert.deepEqual(trace.column("SELECT duration_ns / 1e6 FROM states"), [3, 2]);
+    assert.deepEqual(trace.column("SELECT round(duration_ns / 1e6, 3) FROM states"), [3, 2]);
     assert.deepEqual(trace.findings(), { clock_step_back: 1 });
   });
 

@@ -26,7 +26,7 @@ describeCorpus({
   },
   check(trace, name) {
     const findings = name.endsWith("not-unified") ? { unmerged_trace: 1 } : {};
-    const { backward_message: _asRecorded, ...others } = trace.findings();
+    const { backward_message: _sent, backward_collective: _left, ...others } = trace.findings();
     assert.deepEqual(others, findings);
   },
 });

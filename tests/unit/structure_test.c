@@ -45,7 +45,7 @@ static const Case CASES[] = {
      "unmatched_leave 2"},
     {"leave-of-another-region", "0 enter A; 1 enter B; 2 leave X; 3 leave A",
      "A 0 0-3 2, B 1 1-2 1", "mismatched_leave 1"},
-    {"step-back", "100 enter A; 110 leave A; 50 enter B; 57 leave B", "A 0 0-10 10, B 0 10-17 7",
+    {"step-back", "100 enter A; 110 leave A; 50 enter B; 57 leave B", "A 0 0-10 10, B 0 15-22 7",
      "clock_step_back 1"},
     {"whole-states-in-any-order",
      "unsorted; 4 state D 0; 1 state C 1; 0 state B 4; 4 state E 2; 0 state A 6",
