@@ -117,7 +117,7 @@ test("a state shows its exact attributes, and leads to its activities", async (t
 
 test("the list has pages, a choice of kind, and no faults of accessibility", async (t) => {
   const page = await open(t, { panel: "activities" });
-  await page.getByText("1 to 1,000 of more").waitFor();
+  await page.getByText(/^1 to 1,000 .*more follow/).waitFor();
   await page.getByRole("button", { name: "Next" }).click();
   await page.getByText("1,001 to 1,505 in this window").waitFor();
   assert.deepEqual(await accessibilityFaults(page), []);

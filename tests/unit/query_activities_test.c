@@ -138,7 +138,7 @@ static void test_marks(RandomTrace *trace) {
 
 /* Each location gets a smaller share of the blocks that are read than it has. */
 static void test_marks_of_unread_blocks(void) {
-    TraceShape shape = {.locations = 130, .regions = 4, .steps = 5000, .depth = 3, .gap_bits = 8};
+    TraceShape shape = {.locations = 66, .regions = 4, .steps = 6000, .depth = 3, .gap_bits = 8};
     g_autoptr(RandomTrace) trace = random_trace_new(1, shape, 2);
     g_assert_cmpint(check_marks(trace, (Span){0, trace->duration_ns + 1}, 100), >, 0);
     check_marks(trace, random_window(trace), 100);

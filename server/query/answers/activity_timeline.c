@@ -12,7 +12,7 @@ enum {
     DEFAULT_WIDTH = 1000,
     MAX_WIDTH = 8192,
     LEAST_UNGROUPED = 64,
-    BLOCKS_READ = 512, /* shared among the locations */
+    BLOCKS_READ = 256, /* shared among the locations */
     EDGE_BLOCKS = 2,
     LONG_BUCKETS = 2,     /* an activity of this length is never grouped */
     ACTIVITY_COLUMNS = 4, /* the last ones, which a group leaves empty */

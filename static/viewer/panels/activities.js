@@ -88,8 +88,9 @@ class Pager {
     const skipped = this.#trail.length * PAGE_SIZE;
     const last = formatCount(skipped + activities.length);
     const isAll = skipped === 0 && next === null;
-    const part = `${formatCount(skipped + 1)} to ${last}${next === null ? "" : " of more"}`;
-    setText(this.scope, isAll ? `${last} in this window` : `${part} in this window, by location`);
+    const part = `${formatCount(skipped + 1)} to ${last} in this window, by location`;
+    const rest = next === null ? "" : "; more follow";
+    setText(this.scope, isAll ? `${last} in this window` : part + rest);
     this.#next = next;
     this.back.hidden = this.forward.hidden = isAll;
     this.back.disabled = skipped === 0;
