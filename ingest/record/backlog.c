@@ -1,17 +1,18 @@
 #include "ingest/record/backlog.h"
 
 #include "ingest/base/vector.h"
+#include "ingest/record/event_batches.h"
 #include "ingest/record/extent.h"
 #include "ingest/record/packed_event.h"
 #include "ingest/record/track.h"
 
-/* A packed event follows it. */
+/* An event that is to be sorted. A packed event follows it. */
 typedef struct {
     int64_t location;
-    int64_t order; /* the time, or the serial number to keep program order */
+    int64_t time;
     /* Of equal times, single events go first, and then whole states with the longest outermost. */
     int64_t tie;
-    int64_t serial_or_time; /* whichever `order` is not */
+    int64_t serial;
     int64_t tail_words;
 } KeptEvent;
 
@@ -22,8 +23,8 @@ typedef struct {
 
 struct Backlog {
     Recording *recording;
-    bool sorts_by_time;
-    Shuffle *events;
+    Shuffle *events;       /* KeptEvents, or EventBatches */
+    EventBatcher *batcher; /* NULL if the events are sorted */
     int64_t count;
     GByteArray *packed;
     VECTOR(RecentSteps) recent; /* by location */
@@ -32,14 +33,16 @@ struct Backlog {
 Backlog *backlog_new(Recording *recording, EventOrder order) {
     Backlog *backlog = g_new0(Backlog, 1);
     backlog->recording = recording;
-    backlog->sorts_by_time = order == EVENTS_IN_ANY_ORDER;
-    backlog->events =
-        shuffle_new(recording->spool, RECORD_SHAPE_OF(KeptEvent, tail_words, true), 1);
+    bool sorts = order == EVENTS_IN_ANY_ORDER;
+    RecordShape shape = sorts ? RECORD_SHAPE_OF(KeptEvent, tail_words, true) : EVENT_BATCH_SHAPE;
+    backlog->events = shuffle_new(recording->spool, shape, 1);
+    backlog->batcher = sorts ? NULL : event_batcher_new(backlog->events);
     backlog->packed = g_byte_array_new();
     return backlog;
 }
 
 void backlog_free(Backlog *backlog) {
+    g_clear_pointer(&backlog->batcher, event_batcher_free);
     shuffle_free(backlog->events);
     g_byte_array_unref(backlog->packed);
     g_free(backlog->recent.items);
@@ -65,14 +68,17 @@ static int64_t tamed_time(Backlog *backlog, uint32_t location, const Event *even
 }
 
 void backlog_add(Backlog *backlog, uint32_t location, const Event *event) {
-    KeptEvent kept = {location, .order = backlog->count, .serial_or_time = event->time};
-    if (backlog->sorts_by_time) {
-        bool is_step = event->kind == EVENT_ENTER || event->kind == EVENT_LEAVE;
-        kept.order = is_step ? tamed_time(backlog, location, event) : event->time;
-        kept.tie = event->kind == EVENT_STATE ? -event->state.duration : INT64_MIN;
-        kept.serial_or_time = backlog->count;
+    if (backlog->batcher) {
+        event_batcher_add(backlog->batcher, location, event);
+        return;
     }
-    backlog->count++;
+    bool is_step = event->kind == EVENT_ENTER || event->kind == EVENT_LEAVE;
+    KeptEvent kept = {
+        .location = location,
+        .time = is_step ? tamed_time(backlog, location, event) : event->time,
+        .tie = event->kind == EVENT_STATE ? -event->state.duration : INT64_MIN,
+        .serial = backlog->count++,
+    };
     uint8_t *packed =
         g_byte_array_set_size(backlog->packed, (guint)packed_event_bound(event))->data;
     size_t size = (size_t)(event_pack(packed, event) - packed);
@@ -81,24 +87,33 @@ void backlog_add(Backlog *backlog, uint32_t location, const Event *event) {
 }
 
 struct KeptEvents {
-    bool are_sorted_by_time;
+    bool are_batched;
     RecordCursor *cursor;
     int64_t location;
-    const KeptEvent *head;
-    bool is_head_taken; /* the cursor moves on late, since the event's text lies in the record */
+    const int64_t *head; /* either kind of record starts with its location */
+    bool is_head_taken;  /* the cursor moves on late, since the event's text lies in the record */
+    BatchReader batch;
 };
 
 bool kept_events_next(KeptEvents *events, Event *event) {
+    if (batch_reader_next(&events->batch, event)) {
+        return true;
+    }
     if (events->is_head_taken) {
         events->head = record_cursor_next(events->cursor);
     }
-    const KeptEvent *kept = events->head;
-    events->is_head_taken = kept && kept->location == events->location;
-    if (events->is_head_taken) {
-        *event = (Event){.time = events->are_sorted_by_time ? kept->order : kept->serial_or_time};
-        event_unpack((const uint8_t *)(kept + 1), event);
+    events->is_head_taken = events->head && *events->head == events->location;
+    if (!events->is_head_taken) {
+        return false;
     }
-    return events->is_head_taken;
+    if (events->are_batched) {
+        events->batch = batch_reader_open((const EventBatch *)events->head);
+        return batch_reader_next(&events->batch, event);
+    }
+    const KeptEvent *kept = (const KeptEvent *)events->head;
+    *event = (Event){.time = kept->time};
+    event_unpack((const uint8_t *)(kept + 1), event);
+    return true;
 }
 
 typedef struct {
@@ -113,9 +128,9 @@ static void replay_partition(void *context, Track *track, size_t partition) {
     const Definitions *definitions = &backlog->recording->definitions;
     g_autoptr(SortedRecords) sorted = shuffle_sort(backlog->events, partition, SHUFFLE_SORT_BYTES);
     g_autoptr(RecordCursor) cursor = record_cursor_new(sorted);
-    KeptEvents events = {backlog->sorts_by_time, cursor, .head = record_cursor_next(cursor)};
+    KeptEvents events = {backlog->batcher != NULL, cursor, .head = record_cursor_next(cursor)};
     while (events.head) {
-        uint32_t location = (uint32_t)events.head->location;
+        uint32_t location = (uint32_t)*events.head;
         events.location = location;
         track_begin(track, definitions_location(definitions, location)->file_id);
         replay->translate(replay->context, location, &events, track);
@@ -124,6 +139,9 @@ static void replay_partition(void *context, Track *track, size_t partition) {
 }
 
 bool backlog_replay(Backlog *backlog, EventTranslator translate, void *context, GError **error) {
+    if (backlog->batcher) {
+        event_batcher_flush(backlog->batcher);
+    }
     shuffle_seal(backlog->events);
     return tracks_run(backlog->recording, SHUFFLE_PARTITIONS, replay_partition,
                       &(Replay){backlog, translate, context}, error);
