@@ -9,6 +9,7 @@ import { bytes, Report } from "./lib/report.js";
 import { QUICK_DIVISOR } from "./lib/traces.js";
 import { Workspace } from "./lib/workspace.js";
 import * as billion from "./sections/billion.js";
+import * as clocks from "./sections/clocks.js";
 import * as formats from "./sections/formats.js";
 import * as groupBy from "./sections/group-by.js";
 import * as ingest from "./sections/ingest.js";
@@ -18,7 +19,17 @@ import * as peers from "./sections/peers.js";
 import * as queries from "./sections/queries.js";
 import * as viewers from "./sections/viewers.js";
 
-const USUAL = { ingest, peers, "group-by": groupBy, queries, needle, viewers, page, formats };
+const USUAL = {
+  ingest,
+  clocks,
+  peers,
+  "group-by": groupBy,
+  queries,
+  needle,
+  viewers,
+  page,
+  formats,
+};
 const SECTIONS = { ...USUAL, billion };
 
 const USAGE = `Usage: tests/bench/run [SECTION...] [--quick] [--keep DIR] [--runs N] [--only TEXT]

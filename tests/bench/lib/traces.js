@@ -45,6 +45,8 @@ export function listTraces(quick) {
     billion: sized("ranks", 1e9),
     single: sized("single", 50e6),
     wide: sized("wide", 20e6),
+    skewed: sized("skewed", 20e6),
+    stepped: sized("stepped", 20e6),
     counters: sized("counters", 20e6),
     deep: sized("deep", 20e6),
     hour: sized("hour", 20e6),

@@ -60,11 +60,18 @@ static const double RARE_EVENT_POSITION = 0.618; /* as a part of the run */
 static const double COUNTS_PER_NS[COUNTER_COUNT] = {2.2, 3.1, 0.004};
 static const double COUNT_JITTER = 0.3;
 
+static const double MOST_OFFSET_NS = 4e6;
+static const double MOST_DRIFT = 1e-4;
+static const double STEPPED_SHARE = 0.25; /* of the ranks */
+static const double CLOCK_STEP_NS = 20e3;
+
 typedef struct {
     uint32_t ranks;
     uint64_t run_ns;     /* 0: as long as the steps take at STEP_NS each */
     bool dense_counters; /* three at every enter and leave, instead of one a step */
     bool has_rare_event;
+    bool is_skewed;  /* each clock has an offset and a drift */
+    bool is_stepped; /* and some jump ahead once, which no straight line undoes */
 } RingShape;
 
 typedef struct {
@@ -84,6 +91,9 @@ typedef struct {
     uint64_t gap_ns;
     uint64_t sampled_at;
     double totals[COUNTER_COUNT];
+    double clock_offset_ns;
+    double clock_drift;
+    double clock_step_at; /* nanoseconds into the run */
 } Cursor;
 
 typedef enum {
@@ -126,6 +136,14 @@ static Schedule schedule(const Ring *ring, uint32_t rank, uint64_t step) {
     return (Schedule){flux_end, update_end, update_end + (uint64_t)(ring->step_ns * LATENCY_SHARE)};
 }
 
+/* The cursor's time as its rank's clock shows it. */
+static uint64_t stamp(const Cursor *cursor) {
+    double elapsed = (double)(cursor->time - START_TIME);
+    double step = elapsed >= cursor->clock_step_at ? CLOCK_STEP_NS : 0;
+    return cursor->time +
+           (uint64_t)(cursor->clock_offset_ns + cursor->clock_drift * elapsed + step);
+}
+
 static void sample_counters(Cursor *cursor) {
     double pace =
         1 + COUNT_JITTER * noise(cursor->ring, NOISE_COUNTERS, cursor->rank, cursor->time);
@@ -134,7 +152,7 @@ static void sample_counters(Cursor *cursor) {
         cursor->totals[counter] += elapsed * pace * COUNTS_PER_NS[counter];
     }
     cursor->sampled_at = cursor->time;
-    archive_write_counters(cursor->ring->archive, cursor->events, cursor->time, cursor->totals);
+    archive_write_counters(cursor->ring->archive, cursor->events, stamp(cursor), cursor->totals);
 }
 
 static void enter(Cursor *cursor, OTF2_RegionRef region) {
@@ -142,7 +160,7 @@ static void enter(Cursor *cursor, OTF2_RegionRef region) {
     if (cursor->ring->shape.dense_counters) {
         sample_counters(cursor);
     }
-    OTF2_EvtWriter_Enter(cursor->events, NULL, cursor->time, region);
+    OTF2_EvtWriter_Enter(cursor->events, NULL, stamp(cursor), region);
 }
 
 static void leave_at(Cursor *cursor, OTF2_RegionRef region, uint64_t time) {
@@ -150,7 +168,7 @@ static void leave_at(Cursor *cursor, OTF2_RegionRef region, uint64_t time) {
     if (cursor->ring->shape.dense_counters) {
         sample_counters(cursor);
     }
-    OTF2_EvtWriter_Leave(cursor->events, NULL, time, region);
+    OTF2_EvtWriter_Leave(cursor->events, NULL, stamp(cursor), region);
 }
 
 static void leave(Cursor *cursor, OTF2_RegionRef region) {
@@ -185,12 +203,12 @@ static void write_exchange(Cursor *cursor, uint64_t step, const Schedule *own) {
     enter(cursor, EXCHANGE);
     enter(cursor, SEND);
     cursor->time = own->send;
-    OTF2_EvtWriter_MpiSend(cursor->events, NULL, cursor->time, next, WORLD, MESSAGE_TAG,
+    OTF2_EvtWriter_MpiSend(cursor->events, NULL, stamp(cursor), next, WORLD, MESSAGE_TAG,
                            MESSAGE_BYTES);
     leave(cursor, SEND);
     enter(cursor, RECEIVE);
     cursor->time = MAX(cursor->time + cursor->gap_ns, arrival);
-    OTF2_EvtWriter_MpiRecv(cursor->events, NULL, cursor->time, previous, WORLD, MESSAGE_TAG,
+    OTF2_EvtWriter_MpiRecv(cursor->events, NULL, stamp(cursor), previous, WORLD, MESSAGE_TAG,
                            MESSAGE_BYTES);
     leave(cursor, RECEIVE);
     leave(cursor, EXCHANGE);
@@ -209,6 +227,18 @@ static void write_step(Cursor *cursor, uint64_t step) {
     }
 }
 
+static void spoil_clock(Cursor *cursor) {
+    const Ring *ring = cursor->ring;
+    g_autoptr(GRand) random = g_rand_new_with_seed_array((guint32[]){ring->seed, cursor->rank}, 2);
+    if (ring->shape.is_skewed) {
+        cursor->clock_offset_ns = MOST_OFFSET_NS * g_rand_double(random);
+        cursor->clock_drift = MOST_DRIFT * g_rand_double(random);
+    }
+    if (ring->shape.is_stepped && g_rand_double(random) < STEPPED_SHARE) {
+        cursor->clock_step_at = g_rand_double(random) * ring->step_ns * (double)ring->steps;
+    }
+}
+
 static void write_rank(const Ring *ring, uint32_t rank) {
     Cursor cursor = {
         .ring = ring,
@@ -216,14 +246,16 @@ static void write_rank(const Ring *ring, uint32_t rank) {
         .events = archive_begin_rank(ring->archive, rank),
         .time = START_TIME,
         .sampled_at = START_TIME,
+        .clock_step_at = INFINITY,
     };
+    spoil_clock(&cursor);
     enter(&cursor, MAIN); /* with no gap yet, so that the run has exactly its length */
     cursor.gap_ns = (uint64_t)(ring->step_ns * GAP_SHARE);
     for (uint64_t step = 0; step < ring->steps; step++) {
         write_step(&cursor, step);
     }
     leave_at(&cursor, MAIN, cursor.time);
-    archive_end_rank(ring->archive, rank, cursor.time);
+    archive_end_rank(ring->archive, rank, stamp(&cursor));
 }
 
 static void generate_ring(const Request *request, RingShape shape) {
@@ -255,6 +287,14 @@ static void generate_ring(const Request *request, RingShape shape) {
 
 void generate_ranks(const Request *request) {
     generate_ring(request, (RingShape){.ranks = 64});
+}
+
+void generate_skewed(const Request *request) {
+    generate_ring(request, (RingShape){.ranks = 64, .is_skewed = true});
+}
+
+void generate_stepped(const Request *request) {
+    generate_ring(request, (RingShape){.ranks = 64, .is_skewed = true, .is_stepped = true});
 }
 
 void generate_single(const Request *request) {
