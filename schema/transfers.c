@@ -10,11 +10,12 @@ static const uint64_t MAX_TIME = (uint64_t)1 << 60;
 
 static int64_t bytes_before(const Transfer *transfer, int64_t time) {
     __extension__ typedef __int128 Product;
-    if (time == transfer->from || time == transfer->to) {
-        return time == transfer->to ? transfer->bytes : 0;
+    int64_t passed = time - transfer->from;
+    int64_t length = transfer->to - transfer->from;
+    if (passed <= 0 || length <= 1 || passed == length) {
+        return passed <= 0 ? 0 : transfer->bytes;
     }
-    return (int64_t)((Product)transfer->bytes * (time - transfer->from) /
-                     (transfer->to - transfer->from));
+    return (int64_t)((Product)transfer->bytes * passed / length);
 }
 
 Transfer transfer_part(const Transfer *transfer, int64_t from, int64_t to) {
