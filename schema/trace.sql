@@ -170,11 +170,11 @@ CREATE TABLE causality ( -- effects that come before their causes
     remaining INTEGER NOT NULL     -- in this file
 );
 
--- With t = recorded time + steps back, a time in this file is
+-- With t = recorded time + clock_steps.total_ns, a time in this file is
 -- t + offset_ns + drift * (t - since_ns) + shift - origin_ns.
 CREATE TABLE clocks ( -- the locations whose times are not as recorded
     location INTEGER PRIMARY KEY REFERENCES locations,
-    steps_back INTEGER NOT NULL,   -- its rows in clock_steps
+    steps_back INTEGER NOT NULL,
     since_ns INTEGER NOT NULL,
     offset_ns INTEGER NOT NULL,
     drift REAL NOT NULL,
@@ -191,10 +191,10 @@ CREATE TABLE clock_shifts ( -- linear between rows, and 0 outside them
     PRIMARY KEY (shifts, time_ns)
 ) WITHOUT ROWID;
 
-CREATE TABLE clock_steps ( -- where a location's recorded time stepped back
+CREATE TABLE clock_steps ( -- where a location's recorded time stepped back, or ahead again
     location INTEGER NOT NULL REFERENCES locations,
     time_ns INTEGER NOT NULL,      -- of the event after it
-    total_ns INTEGER NOT NULL,     -- of this step and those before it
+    total_ns INTEGER NOT NULL,     -- added to the recorded times from here on
     PRIMARY KEY (location, time_ns)
 ) WITHOUT ROWID;
 

@@ -118,6 +118,23 @@ static bool belong_together(const Recording *recording, const CollectivePart *pa
     return true;
 }
 
+/* The trace names the root's process by one of its threads, but another may have made the call. */
+static void name_calling_root(const Definitions *definitions, CollectivePart *parts, size_t count) {
+    uint32_t root = parts->root;
+    if (root == NO_ID) {
+        return;
+    }
+    uint32_t process = definitions_first_of_process(definitions, root);
+    for (size_t i = 0; i < count; i++) {
+        if (definitions_first_of_process(definitions, (uint32_t)parts[i].location) == process) {
+            root = (uint32_t)parts[i].location;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        parts[i].root = root;
+    }
+}
+
 void collective_groups_visit(const CollectiveGroups *groups, size_t partition, GroupVisitor visit,
                              void *context) {
     g_autoptr(SortedRecords) sorted = shuffle_sort(groups->parts, partition, SHUFFLE_SORT_BYTES);
@@ -137,6 +154,7 @@ void collective_groups_visit(const CollectiveGroups *groups, size_t partition, G
         } while (next && next->communicator == group.items->communicator &&
                  next->sequence == group.items->sequence);
         if (belong_together(groups->recording, group.items, group.count)) {
+            name_calling_root(&groups->recording->definitions, group.items, group.count);
             visit(context, group.items, group.count);
         }
     }

@@ -46,13 +46,17 @@ static void add_link(Matcher *matcher, Shuffle *links, const MessageEnd *end, Li
     shuffle_add(links, matcher->worker, partition, &link);
 }
 
+static bool heads_run_backwards(const Matcher *matcher) {
+    return matcher->receives.ends.head->time < matcher->sends.ends.head->time;
+}
+
 static void pair_heads(Matcher *matcher) {
     const MessageEnd *send = matcher->sends.ends.head;
     const MessageEnd *receive = matcher->receives.ends.head;
     Link link = {
         .peer = message_end_location(receive), .peer_time = receive->time, .is_send = true};
     add_link(matcher, matcher->matches->pairs, send, link);
-    matcher->has_backward |= receive->time < send->time;
+    matcher->has_backward |= heads_run_backwards(matcher);
     end_stream_advance(&matcher->sends.ends);
     end_stream_advance(&matcher->receives.ends);
 }
@@ -120,6 +124,14 @@ static bool may_be_lost(Matcher *matcher, bool channel_has_lost_sends) {
            (!channel_has_lost_sends || bitset_has(lost, message_end_number(sends->head)));
 }
 
+/* Where a send is missing, every later one meets the receive before its own. Clock correction
+ * would then bend the trace to fit. */
+static bool lacks_its_send(Matcher *matcher) {
+    return heads_run_backwards(matcher) &&
+           (!matcher->sizes_agree ||
+            change_surplus_size(matcher, matcher->receives.ends.head->bytes, 0) > 0);
+}
+
 typedef struct {
     int64_t ends;
     int64_t lost_sends;
@@ -129,12 +141,15 @@ static void match_unequal(Matcher *matcher, Side *longer, Side *shorter, Channel
     const MessageEnd *channel = &matcher->channel;
     compare_sizes(matcher, &longer->sizer, &shorter->sizer);
     uint64_t earlier_place = 0;
+    bool clocks_agree = false;
     while (end_stream_is_in(&shorter->ends, channel) && end_stream_is_in(&longer->ends, channel)) {
         int64_t lost = longer->is_send ? lost_between(&shorter->ends, earlier_place) : 0;
         while (matcher->surplus > 0 && longer->ends.head) {
             bool size_differs =
                 matcher->sizes_agree && longer->ends.head->bytes != shorter->ends.head->bytes;
-            if (!size_differs && (lost <= 0 || !may_be_lost(matcher, sends.lost_sends > 0))) {
+            bool receive_is_lost = lost > 0 && may_be_lost(matcher, sends.lost_sends > 0);
+            bool send_is_lost = !longer->is_send && clocks_agree && lacks_its_send(matcher);
+            if (!size_differs && !receive_is_lost && !send_is_lost) {
                 break;
             }
             leave_over(matcher, longer);
@@ -142,6 +157,7 @@ static void match_unequal(Matcher *matcher, Side *longer, Side *shorter, Channel
         }
         earlier_place = shorter->ends.head->place;
         if (longer->ends.head) { /* it ends early if the spool fails */
+            clocks_agree = !heads_run_backwards(matcher);
             pair_heads(matcher);
         }
     }

@@ -1,5 +1,6 @@
 #include "ingest/record/recording.h"
 
+#include "ingest/record/collective_numbers.h"
 #include "ingest/record/details.h"
 #include "ingest/record/extent.h"
 #include "ingest/record/message_ends.h"
@@ -27,7 +28,7 @@ Recording *recording_new(Workers *workers, const char *scratch) {
 }
 
 static void location_clear(RecordedLocation *location) {
-    spool_run_free(location->steps_back);
+    spool_run_free(location->shift_changes);
     spool_run_free(location->steps);
     spool_run_free(location->collectives);
     spool_run_free(location->activities);
@@ -64,10 +65,36 @@ void recording_free(Recording *recording) {
     g_free(recording);
 }
 
+static const char *process_name(const Recording *recording, uint32_t id) {
+    const Definitions *definitions = &recording->definitions;
+    const Location *location =
+        definitions_location(definitions, id_in_order(definitions->location_order, id));
+    return definitions_process(definitions, location->info.process)->info.name;
+}
+
+static bool refuse_length(const Recording *recording, GError **error) {
+    const RecordedLocation *locations = recording->locations;
+    uint32_t first = NO_ID;
+    uint32_t last = NO_ID;
+    for (uint32_t id = 0; id < recording_location_count(recording); id++) {
+        if (locations[id].events > 0) {
+            first = first == NO_ID || locations[id].first_time < locations[first].first_time
+                        ? id
+                        : first;
+            last = last == NO_ID || locations[id].last_time > locations[last].last_time ? id : last;
+        }
+    }
+    return ingest_refuse(error,
+                         "the trace spans more than 2^53 ns, which is 104 days, from an event of "
+                         "\"%.100s\" to one of \"%.100s\". Check the unit of time; let all clocks "
+                         "count from about the same moment; and if the input holds several runs, "
+                         "choose one with --anchor",
+                         process_name(recording, first), process_name(recording, last));
+}
+
 bool recording_set_duration(Recording *recording, Wide duration_ns, GError **error) {
     if (duration_ns > (Wide)MAX_DURATION_NS) {
-        return ingest_refuse(error, "the trace spans more than 2^53 ns, which is 104 days. Its "
-                                    "clocks probably have different origins, or the wrong unit");
+        return refuse_length(recording, error);
     }
     recording->duration_ns = (int64_t)duration_ns;
     return true;
@@ -108,6 +135,9 @@ bool recording_settle(Recording *recording, GError **error) {
     shuffle_seal(recording->sends);
     shuffle_seal(recording->receives);
     shuffle_seal(recording->attributes);
+    if (!recording->dialect.threads_meet) {
+        collectives_number_by_process(recording);
+    }
     call_paths_settle(&recording->paths, &recording->definitions);
     return settle_times(recording, error);
 }

@@ -23,7 +23,7 @@ typedef struct {
     int64_t calm_first;
     int64_t calm_last;
 
-    SpoolRun *steps_back; /* StepBack */
+    SpoolRun *shift_changes; /* ShiftChange */
     int64_t step_back_count;
     Clock clock; /* set by recording_settle, and corrected by clocks_settle */
 
@@ -52,11 +52,11 @@ typedef struct {
     int32_t max_depth;
 } RecordedLocation;
 
-/* A place where a location's time stepped back. */
+/* A place where a location's time stepped back, or ahead again. */
 typedef struct {
     int64_t time;   /* of the event after it */
     uint64_t total; /* ticks that are added to the recorded times from here on */
-} StepBack;
+} ShiftChange;
 
 typedef enum {
     CAUSALITY_MESSAGES,

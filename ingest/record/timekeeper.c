@@ -4,17 +4,25 @@
 
 enum {
     /* A wild time is this many times as far from the one before it as the one after it is. */
-    SPIKE_RATIO = 1000,
+    SPIKE_RATIO = 20,
+    SMALL_JUMPS_PER_SECOND = 1000,
     /* Kept between the events around a step back, so that clock correction can part them. */
     STEP_GAP_NS = 4,
+    /* A clock that has lost more than this many steps must be moving between cores, and gains them
+     * again in between. */
+    LASTING_STEPS = 3,
 };
 
 Timekeeper timekeeper_begin(TrackContext *context) {
     return (Timekeeper){
         .context = context,
         .calm_end = INT64_MIN,
-        .steps_back = {.spool = context->recording->spool, .piece_size = SPOOL_SMALL_PIECE},
+        .shift_changes = {.spool = context->recording->spool, .piece_size = SPOOL_SMALL_PIECE},
     };
+}
+
+static uint64_t ticks_per_second(const Timekeeper *keeper) {
+    return keeper->context->recording->definitions.ticks_per_second;
 }
 
 static void begin_at(Timekeeper *keeper, int64_t time) {
@@ -23,7 +31,8 @@ static void begin_at(Timekeeper *keeper, int64_t time) {
     location->calm_first = time;
     location->last_time = time;
     keeper->context->time = time;
-    keeper->small_jump = keeper->context->recording->definitions.ticks_per_second;
+    keeper->small_jump = MAX(ticks_per_second(keeper) / SMALL_JUMPS_PER_SECOND, 1);
+    keeper->steady_jump = keeper->small_jump;
 }
 
 static void note_gap(Timekeeper *keeper, int64_t time_after) {
@@ -36,16 +45,44 @@ static void note_gap(Timekeeper *keeper, int64_t time_after) {
     }
 }
 
+static uint64_t step_gap(const Timekeeper *keeper) {
+    return ticks_per_second(keeper) / (NS_PER_SECOND / STEP_GAP_NS) + 1;
+}
+
+/* How much of the shift is to be given back. */
+static uint64_t excess_shift(const Timekeeper *keeper) {
+    bool has_excess = keeper->shift / LASTING_STEPS > keeper->largest_step;
+    return has_excess ? keeper->shift - LASTING_STEPS * keeper->largest_step : 0;
+}
+
+/* Changes the shift so that the next event lies at `wanted` and not at `time`. */
+static void move_next_event(Timekeeper *keeper, int64_t time, uint64_t wanted) {
+    keeper->shift += wanted - (uint64_t)time;
+    ShiftChange change = {(int64_t)wanted, keeper->shift};
+    spool_append(&keeper->shift_changes, &change, sizeof change);
+    keeper->steady_jump = keeper->small_jump;
+    if (excess_shift(keeper) > 0) {
+        keeper->steady_jump = MIN(keeper->small_jump, keeper->largest_step / 2 + step_gap(keeper));
+    }
+}
+
 static void undo_step_back(Timekeeper *keeper, int64_t time) {
     TrackContext *context = keeper->context;
-    uint64_t gap =
-        context->recording->definitions.ticks_per_second / (NS_PER_SECOND / STEP_GAP_NS) + 1;
-    uint64_t after_gap = (uint64_t)context->time + gap;
-    keeper->shift += after_gap - (uint64_t)time;
-    StepBack step = {(int64_t)after_gap, keeper->shift};
-    spool_append(&keeper->steps_back, &step, sizeof step);
+    uint64_t wanted = (uint64_t)context->time + step_gap(keeper);
+    keeper->largest_step = MAX(keeper->largest_step, wanted - (uint64_t)time);
+    move_next_event(keeper, time, wanted);
     context->recorded->step_back_count++;
     track_context_note(context, FINDING_CLOCK_STEP_BACK);
+}
+
+/* A gap about as long as a step may be the return to the faster core. Without this, each round
+ * trip would make the location's time run further ahead. */
+static void give_back_shift(Timekeeper *keeper, int64_t time) {
+    uint64_t gap = ticks_between(keeper->context->time, time);
+    if (excess_shift(keeper) > 0 && gap > MAX(keeper->steady_jump, step_gap(keeper))) {
+        uint64_t given = MIN(excess_shift(keeper), gap - step_gap(keeper));
+        move_next_event(keeper, time, (uint64_t)time - given);
+    }
 }
 
 void timekeeper_jump(Timekeeper *keeper, int64_t recorded) {
@@ -57,6 +94,8 @@ void timekeeper_jump(Timekeeper *keeper, int64_t recorded) {
         undo_step_back(keeper, time);
     } else if (is_wild_gap(context->recording, context->time, time)) {
         note_gap(keeper, time);
+    } else {
+        give_back_shift(keeper, time);
     }
     timekeeper_tick(keeper, recorded);
 }
@@ -69,6 +108,11 @@ bool timekeeper_is_suspect(const Timekeeper *keeper, int64_t recorded) {
 bool timekeeper_is_wild(const Timekeeper *keeper, int64_t suspect, int64_t next) {
     return ticks_between(keeper->recorded, next) <
            ticks_between(keeper->recorded, suspect) / SPIKE_RATIO;
+}
+
+bool timekeeper_is_wild_at_end(const Timekeeper *keeper, int64_t suspect) {
+    return suspect < keeper->recorded &&
+           ticks_between(suspect, keeper->recorded) >= ticks_per_second(keeper);
 }
 
 int64_t timekeeper_reach_back(Timekeeper *keeper, int64_t recorded_start) {
@@ -98,7 +142,7 @@ int64_t timekeeper_reach_ahead(Timekeeper *keeper, int64_t duration) {
 void timekeeper_end(Timekeeper *keeper) {
     const TrackContext *context = keeper->context;
     RecordedLocation *location = context->recorded;
-    location->steps_back = spool_finish(&keeper->steps_back);
+    location->shift_changes = spool_finish(&keeper->shift_changes);
     location->last_time = MAX(location->last_time, context->time);
     if (keeper->events_before_gap == 0 ||
         location->events - keeper->events_before_gap > STRAY_EVENTS) {

@@ -6,11 +6,13 @@
 typedef struct {
     TrackContext *context;
     uint64_t shift;            /* added to recorded times, to undo the steps back so far */
+    uint64_t largest_step;     /* back */
+    uint64_t steady_jump;      /* ticks up to which a jump needs no look */
     uint64_t small_jump;       /* ticks up to which a jump can't be wild */
     int64_t recorded;          /* the latest event's time as recorded */
     int64_t calm_end;          /* the latest believable end of a whole state */
     int64_t events_before_gap; /* the location's, at its last wild gap; 0 for none */
-    SpoolWriter steps_back;
+    SpoolWriter shift_changes;
 } Timekeeper;
 
 Timekeeper timekeeper_begin(TrackContext *context);
@@ -22,7 +24,7 @@ static inline int64_t timekeeper_shifted(const Timekeeper *keeper, int64_t recor
 
 /* Whether an event is neither the first, nor before the last, nor long after it. */
 static inline bool timekeeper_is_steady(const Timekeeper *keeper, int64_t recorded) {
-    return (uint64_t)recorded - (uint64_t)keeper->recorded < keeper->small_jump;
+    return (uint64_t)recorded - (uint64_t)keeper->recorded < keeper->steady_jump;
 }
 
 /* Both set the context's time for the next event. The first is for steady ones only. */
@@ -41,6 +43,10 @@ bool timekeeper_is_suspect(const Timekeeper *keeper, int64_t recorded);
 
 /* Whether a suspect time is wild, given the one after it. */
 bool timekeeper_is_wild(const Timekeeper *keeper, int64_t suspect, int64_t next);
+
+/* The same with none after it. Whether a late one is wild depends on the other locations; see
+ * extent.h. */
+bool timekeeper_is_wild_at_end(const Timekeeper *keeper, int64_t suspect);
 
 /* These take in the other end of the latest event, and return it as the location's time. */
 int64_t timekeeper_reach_back(Timekeeper *keeper, int64_t recorded_start);

@@ -157,8 +157,7 @@ void track_begin(Track *track, uint32_t location) {
 void track_end(Track *track) {
     TrackContext *context = &track->context;
     if (track->suspects->len > 0) {
-        /* Whether a late last event is wild depends on the other locations; see extent.h. */
-        release_suspects(track, track->suspect_time < track->keeper.recorded);
+        release_suspects(track, timekeeper_is_wild_at_end(&track->keeper, track->suspect_time));
     }
     timekeeper_end(&track->keeper);
     pairing_finish(&track->pairing);

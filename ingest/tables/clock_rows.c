@@ -71,9 +71,9 @@ static void insert_steps(Inserter *out, const Recording *recording) {
     for (uint32_t id = 0; id < recording_location_count(recording); id++) {
         const RecordedLocation *location = &recording->locations[id];
         Clock clock = location->clock;
-        g_auto(SpoolReader) reader = {.spool = recording->spool, .run = location->steps_back};
+        g_auto(SpoolReader) reader = {.spool = recording->spool, .run = location->shift_changes};
         int64_t last_ns = INT64_MIN;
-        for (const StepBack *step; (step = spool_take(&reader, sizeof *step));) {
+        for (const ShiftChange *step; (step = spool_take(&reader, sizeof *step));) {
             int64_t time_ns = clock_ns(&clock, step->time);
             Wide total_ns = timebase_length_ns(&clock.timebase, step->total);
             if (time_ns > last_ns) { /* wild times may have been moved onto each other */

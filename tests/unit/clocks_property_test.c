@@ -112,6 +112,16 @@ static void test_origins_days_apart(void) {
     check_lines(skew, true);
 }
 
+static void test_wrong_tick_rates(void) {
+    Skew skew = drifting(PATTERN_HALO, 1, 8);
+    skew.most_drift = 0.03;
+    g_autoptr(SkewedTrace) trace = skewed_trace_new(skew);
+    assert_causal(trace);
+    assert_selects(trace->db,
+                   "SELECT max(receive_ns - send_ns) < 50000, sum(moves) FROM messages, clocks",
+                   "1 0");
+}
+
 static void test_steps(gconstpointer pattern) {
     for (uint32_t seed = 0; seed < seed_count(); seed++) {
         Skew skew = drifting(GPOINTER_TO_INT(pattern), seed, 4 + seed * 29 % 60);
@@ -176,6 +186,7 @@ int main(int argc, char **argv) {
     }
     g_test_add_func("/clocks/steps/1024-ranks", test_steps_on_many_ranks);
     g_test_add_func("/clocks/origins-days-apart", test_origins_days_apart);
+    g_test_add_func("/clocks/wrong-tick-rates", test_wrong_tick_rates);
     g_test_add_func("/clocks/coarse", test_coarse_clocks);
     g_test_add_func("/clocks/threads-make-no-difference", test_threads_make_no_difference);
     return g_test_run();

@@ -112,6 +112,49 @@ static void test_floating_clocks_are_placed(void) {
     assert_selects(db, FINDINGS, "unplaced_clock 1");
 }
 
+static void test_any_thread_may_call_a_collective(void) {
+    g_autoptr(sqlite3) db = scripted_trace("corrected; thread=1; 10 barrier 0; 210 barrier 200;"
+                                           "at 1; 110 barrier 100;"
+                                           "at 2; 10 barrier 0; 110 barrier 100; 210 barrier 200");
+    assert_selects(db, "SELECT location, sequence FROM collectives",
+                   "0 0, 0 2, 1 1, 2 0, 2 1, 2 2");
+    assert_selects(db, FINDINGS, "");
+}
+
+static void test_a_few_steps_back_keep_all_lengths(void) {
+    g_autoptr(sqlite3) db =
+        scripted_trace("9000 other; 7000 enter A; 12000 leave A;"
+                       "10000 enter B; 15000 leave B; 13000 enter C; 18000 leave C");
+    assert_selects(db, "SELECT duration_ns FROM states", "5000, 5000, 5000");
+}
+
+/* Every other 10 µs it runs on a core whose clock is 2 µs behind. */
+static void test_steps_back_and_forth_do_not_add_up(void) {
+    g_autoptr(GString) script = g_string_new(NULL);
+    for (int time = 0; time <= 10000000; time += 500) {
+        g_string_append_printf(script, "%d other;", time - time / 10000 % 2 * 2000);
+    }
+    g_autoptr(sqlite3) db = scripted_trace(script->str);
+    assert_selects(db, FINDINGS, "clock_step_back 500");
+    assert_selects(db, "SELECT duration_ns BETWEEN 10000000 AND 10010000 FROM trace", "1");
+}
+
+static void test_single_stray_times_move_nothing_else(void) {
+    g_autoptr(sqlite3) db =
+        scripted_trace("0 enter A; 50000000 other; 1000 leave A; 9000000 enter B;"
+                       "0 other; 9001000 leave B");
+    assert_selects(db, STATES, "0 1000, 9000000 1000");
+    assert_selects(db, FINDINGS, "time_outlier 2");
+}
+
+static void test_a_missing_send_is_no_clock_error(void) {
+    g_autoptr(sqlite3) db =
+        scripted_trace("corrected; 0 send 1 8; 2000 send 1 8; 3000 send 1 8; at 1; 10 receive 0 8;"
+                       "1010 receive 0 8; 2010 receive 0 8; 3010 receive 0 8");
+    assert_selects(db, MESSAGES, "0 10, 2000 2010, 3000 3010");
+    assert_selects(db, FINDINGS, "unmatched_message 1");
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/clocks/sound-trace-keeps-its-times", test_sound_trace_keeps_its_times);
@@ -125,5 +168,10 @@ int main(int argc, char **argv) {
     g_test_add_func("/clocks/receive-before-own-send", test_receive_before_own_send_is_given_up);
     g_test_add_func("/clocks/barriers-of-no-length", test_barriers_of_no_length_are_left_together);
     g_test_add_func("/clocks/floating", test_floating_clocks_are_placed);
+    g_test_add_func("/clocks/any-thread", test_any_thread_may_call_a_collective);
+    g_test_add_func("/clocks/few-steps-back", test_a_few_steps_back_keep_all_lengths);
+    g_test_add_func("/clocks/steps-back-and-forth", test_steps_back_and_forth_do_not_add_up);
+    g_test_add_func("/clocks/single-stray-times", test_single_stray_times_move_nothing_else);
+    g_test_add_func("/clocks/missing-send", test_a_missing_send_is_no_clock_error);
     return g_test_run();
 }

@@ -67,13 +67,13 @@ static void add_offset(ClockLine *line, double ns) {
     line->offset = llround(CLAMP(sum, (double)-MAX_DURATION_NS, (double)MAX_DURATION_NS));
 }
 
-static void centre(Fit *fit, bool with_drift) {
+static void centre(Fit *fit, double most_drift) {
     uint32_t count = fit->groups->count;
-    g_autofree TiltRange *tilts = with_drift ? g_new(TiltRange, count) : NULL;
+    g_autofree TiltRange *tilts = most_drift > 0 ? g_new(TiltRange, count) : NULL;
     for (uint32_t group = 0; tilts && group < count; group++) {
         double length = time_span_length(fit->groups->spans[group]);
         double drift = fit->lines[group].drift;
-        tilts[group] = (TiltRange){(-MOST_DRIFT - drift) * length, (MOST_DRIFT - drift) * length};
+        tilts[group] = (TiltRange){(-most_drift - drift) * length, (most_drift - drift) * length};
     }
     g_autofree Change *changes =
         centre_clocks(&(CentreTask){fit->pairs, &fit->graph, count, fit->is_fitted, tilts});
@@ -81,7 +81,7 @@ static void centre(Fit *fit, bool with_drift) {
         ClockLine *line = &fit->lines[group];
         add_offset(line, changes[group].offset);
         line->drift += changes[group].tilt / time_span_length(fit->groups->spans[group]);
-        line->drift = CLAMP(line->drift, -MOST_DRIFT, MOST_DRIFT);
+        line->drift = CLAMP(line->drift, -most_drift, most_drift);
     }
 }
 
@@ -154,10 +154,10 @@ static bool has_violated_collectives(const Fit *fit) {
 
 /* Drift hides which dependency of a stretch is the tightest, and offsets hide who came last to a
  * collective, so a second round finds better bounds. */
-static Candidate take_rounds(Fit *fit, bool with_drift) {
+static Candidate take_rounds(Fit *fit, double most_drift) {
     for (int round = 0; round < ROUNDS; round++) {
-        if (round == 0 || with_drift || has_violated_collectives(fit)) {
-            centre(fit, with_drift);
+        if (round == 0 || most_drift > 0 || has_violated_collectives(fit)) {
+            centre(fit, most_drift);
             refer(fit, REFER_TO_MEDIAN);
             apply_lines(fit);
         }
@@ -165,10 +165,21 @@ static Candidate take_rounds(Fit *fit, bool with_drift) {
     return candidate_of(fit);
 }
 
+static Candidate fit_drifts(Fit *fit) {
+    Candidate drifting = take_rounds(fit, MOST_DRIFT);
+    for (uint32_t component = 0; component < fit->graph.component_count; component++) {
+        if (drift_is_at_limit(drifting.quality[component])) {
+            candidate_clear(&drifting);
+            return take_rounds(fit, MOST_RATE_ERROR);
+        }
+    }
+    return drifting;
+}
+
 /* Each component gets the simplest lines that do about as well as any. */
 static void fit_components(Fit *fit, const Candidate *unchanged) {
-    g_auto(Candidate) level = take_rounds(fit, false);
-    g_auto(Candidate) drifting = take_rounds(fit, true);
+    g_auto(Candidate) level = take_rounds(fit, 0);
+    g_auto(Candidate) drifting = fit_drifts(fit);
     for (uint32_t group = 0; group < fit->groups->count; group++) {
         uint32_t component = fit->graph.component[group];
         FitQuality before = unchanged->quality[component];
@@ -230,7 +241,7 @@ void fit_correct_clocks(const Dependencies *dependencies, const ClockGroups *gro
 bool *fit_place_clocks(const Dependencies *dependencies, const ClockGroups *groups) {
     g_auto(Fit) fit = fit_begin(dependencies, groups);
     memset(fit.is_fitted, true, fit.graph.component_count * sizeof(bool));
-    centre(&fit, false);
+    centre(&fit, 0);
     refer(&fit, REFER_TO_EARLIEST);
     apply_lines(&fit);
     shift_one_way_receivers(&fit);

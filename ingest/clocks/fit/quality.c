@@ -9,11 +9,14 @@ enum {
 };
 
 /* Parts of a figure that may remain. */
+static const double NEARLY_ALL = 0.9;
 static const double CLEARLY_LESS = 0.75;
 static const double MUCH_LESS = 0.5;
 static const double HARDLY_ANY = 0.1;
 
 static const double ORDINARY_DRIFT = 2.5e-4;
+
+static const double SEVERAL_VIOLATIONS = 50; /* as badness */
 
 /* Of the badness before any fit. */
 static const double NEGLIGIBLE = 0.02;
@@ -59,15 +62,18 @@ bool fit_is_worthwhile(FitQuality before, FitQuality after) {
     return after.badness < CLEARLY_LESS * before.badness;
 }
 
+bool drift_is_at_limit(FitQuality drifting) {
+    return drifting.most_drift > NEARLY_ALL * MOST_DRIFT;
+}
+
 bool drift_is_credible(FitQuality before, FitQuality level, FitQuality drifting) {
-    if (drifting.most_drift > MOST_DRIFT) {
-        return false;
-    }
-    if (level.badness > NEGLIGIBLE * before.badness &&
-        drifting.badness < HARDLY_ANY * level.badness) {
-        return true;
+    bool removes_violations =
+        level.badness > MAX(NEGLIGIBLE * before.badness, SEVERAL_VIOLATIONS) &&
+        drifting.badness < HARDLY_ANY * level.badness;
+    if (drift_is_at_limit(drifting)) {
+        return removes_violations && drifting.unevenness < HARDLY_ANY * level.unevenness;
     }
     bool is_explained =
         drifting.most_drift <= ORDINARY_DRIFT || drifting.unevenness < MUCH_LESS * level.unevenness;
-    return is_explained && drifting.badness <= level.badness;
+    return removes_violations || (is_explained && drifting.badness <= level.badness);
 }

@@ -3,8 +3,9 @@
 
 #include "ingest/clocks/fit/graph.h"
 
-/* Ten times what a poor quartz does. More would be fitting noise. */
+/* Ten times what a poor quartz does. More is fitting noise, unless the tick rate is wrong. */
 static const double MOST_DRIFT = 0.001;
+static const double MOST_RATE_ERROR = 0.1;
 
 typedef struct {
     double badness;    /* of its pairs together */
@@ -19,6 +20,8 @@ FitQuality *fit_quality(const GArray *pairs, const ClockGraph *graph, const Cloc
 bool fit_is_worthwhile(FitQuality before, FitQuality after);
 
 /* A drift always fits a little better than none, if only to noise, and it changes every duration.
- * So one that no ordinary clock has must remove the violations that offsets leave, or explain most
- * of the unevenness. */
+ * So the larger it is, the more it must explain. */
 bool drift_is_credible(FitQuality before, FitQuality level, FitQuality drifting);
+
+/* Whether lines that were kept within MOST_DRIFT would have gone further. */
+bool drift_is_at_limit(FitQuality drifting);

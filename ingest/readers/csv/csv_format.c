@@ -86,9 +86,15 @@ static void translate(void *context, uint32_t location, KeptEvents *events, Trac
     const Replay *replay = context;
     const Places *places = replay->rows->places;
     const TickClock *clock = &places->by_location.items[location].clock;
+    int64_t latest = INT64_MAX;
+    int64_t earlier = INT64_MAX;
     for (Event event; kept_events_next(events, &event);) {
         if (replay->rows->unit == UNIT_TICKS) {
             event.time = tick_clock_ns(clock, (uint64_t)event.time);
+        }
+        if (event.time != latest) {
+            earlier = MIN(latest, event.time);
+            latest = event.time;
         }
         bool is_message = event.kind == EVENT_SEND || event.kind == EVENT_RECEIVE;
         if (is_message && event.message.peer != NO_ID) {
@@ -96,7 +102,7 @@ static void translate(void *context, uint32_t location, KeptEvents *events, Trac
         } else if (event.kind == EVENT_ACTIVITY) {
             event.activity.start = event.time;
         } else if (event.kind == EVENT_COLLECTIVE) {
-            event.collective.start = event.time;
+            event.collective.start = earlier; /* the row tells only when it was left */
             event.collective.communicator = replay->everyone;
         }
         track_add(track, &event);
@@ -112,7 +118,7 @@ static bool read_csv(const GPtrArray *files, const ReadOptions *options, Import 
         return false;
     }
     import_describe(import, "csv", NULL, NS_PER_SECOND);
-    import_dialect(import, (Dialect){.drops_stray_leaves = true});
+    import_dialect(import, (Dialect){.drops_stray_leaves = true, .threads_meet = true});
     import_begin_events(import, EVENTS_IN_PROGRAM_ORDER);
     g_autoptr(Rows) rows = rows_new(import, table, files->pdata[0], unit);
     if (!read_rows(table, rows, error) ||
