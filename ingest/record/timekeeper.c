@@ -106,8 +106,10 @@ bool timekeeper_is_suspect(const Timekeeper *keeper, int64_t recorded) {
 }
 
 bool timekeeper_is_wild(const Timekeeper *keeper, int64_t suspect, int64_t next) {
-    return ticks_between(keeper->recorded, next) <
-           ticks_between(keeper->recorded, suspect) / SPIKE_RATIO;
+    /* If the next is before the last as well, then it may be the wild one. */
+    uint64_t jump = ticks_between(keeper->recorded, suspect);
+    return (next >= keeper->recorded || jump >= ticks_per_second(keeper)) &&
+           ticks_between(keeper->recorded, next) < jump / SPIKE_RATIO;
 }
 
 bool timekeeper_is_wild_at_end(const Timekeeper *keeper, int64_t suspect) {
