@@ -112,14 +112,19 @@ static void test_origins_days_apart(void) {
     check_lines(skew, true);
 }
 
-static void test_wrong_tick_rates(void) {
+static void check_wrong_tick_rates(double most_error) {
     Skew skew = drifting(PATTERN_HALO, 1, 8);
-    skew.most_drift = 0.03;
+    skew.most_drift = most_error;
     g_autoptr(SkewedTrace) trace = skewed_trace_new(skew);
     assert_causal(trace);
     assert_selects(trace->db,
                    "SELECT max(receive_ns - send_ns) < 50000, sum(moves) FROM messages, clocks",
                    "1 0");
+}
+
+static void test_wrong_tick_rates(void) {
+    check_wrong_tick_rates(0.002);
+    check_wrong_tick_rates(0.03);
 }
 
 static void test_steps(gconstpointer pattern) {

@@ -158,7 +158,10 @@ static Candidate take_rounds(Fit *fit, double most_drift) {
     for (int round = 0; round < ROUNDS; round++) {
         if (round == 0 || most_drift > 0 || has_violated_collectives(fit)) {
             centre(fit, most_drift);
-            refer(fit, REFER_TO_MEDIAN);
+            /* Not between drifts, whose limits count from the graph's roots. */
+            if (most_drift == 0 || round == ROUNDS - 1) {
+                refer(fit, REFER_TO_MEDIAN);
+            }
             apply_lines(fit);
         }
     }
