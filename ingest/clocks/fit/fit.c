@@ -173,6 +173,8 @@ static Candidate fit_drifts(Fit *fit) {
     for (uint32_t component = 0; component < fit->graph.component_count; component++) {
         if (drift_is_at_limit(drifting.quality[component])) {
             candidate_clear(&drifting);
+            centre(fit, MOST_RATE_ERROR); /* so far off, it takes a round more */
+            apply_lines(fit);
             return take_rounds(fit, MOST_RATE_ERROR);
         }
     }
