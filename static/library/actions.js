@@ -1,9 +1,11 @@
 // What an owner can do to a trace. Each action tells the user itself if it fails.
 
 /** @import { TraceRecord } from "../shared/replies.js" */
+/** @import { OptionsForm } from "./options.js" */
 import { ApiError, apiUrl, request } from "../shared/api.js";
 import { el } from "../shared/dom.js";
 import { showDialog, toast } from "../shared/overlays.js";
+import { optionFields, optionsAskedBy, readingOptions } from "./options.js";
 import { authorization, send } from "./token.js";
 
 /** @param {unknown} thrown */
@@ -45,6 +47,33 @@ export async function askToRelink(record) {
       report,
     );
   }
+}
+
+/**
+ * @param {TraceRecord} record
+ * @param {string} explanation
+ * @param {OptionsForm} options
+ */
+async function askToReingest(record, explanation, options) {
+  const content = [el("p", {}, explanation), options.element];
+  if (
+    await showDialog("Read this trace again", content, { label: "Read again", tone: "primary" })
+  ) {
+    await send("POST", apiUrl(`traces/${record.id}/reingest`, options.read())).catch(report);
+  }
+}
+
+/** @param {TraceRecord} record */
+export function askForOptions(record) {
+  const explanation =
+    `“${record.name}” has ${record.clocks} clocks. Its link keeps working while it is read ` +
+    "again, and options that you leave empty stay as they were.";
+  return askToReingest(record, explanation, readingOptions(record.clocks === "recorded"));
+}
+
+/** @param {TraceRecord} record A failed one, whose cause asks for an option. */
+export function askToRetry(record) {
+  return askToReingest(record, record.error ?? "", optionFields(optionsAskedBy(record.error)));
 }
 
 /**

@@ -2,7 +2,7 @@
 
 /** @import { Parcel } from "./parcels.js" */
 import { apiUrl } from "../shared/api.js";
-import { copyText } from "../shared/clipboard.js";
+import { copyText, shellQuote } from "../shared/clipboard.js";
 import { button } from "../shared/controls.js";
 import { div, el } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
@@ -52,9 +52,10 @@ function acceptDrops(page, zone, onParcels) {
 
 /**
  * @param {HTMLElement} page
+ * @param {HTMLElement} options
  * @param {OnParcels} onParcels
  */
-export function dropZone(page, onParcels) {
+export function dropZone(page, options, onParcels) {
   const files = fileInput({ multiple: "", name: "files" }, onParcels);
   const folder = fileInput({ webkitdirectory: "", name: "folder" }, onParcels);
   const zone = el(
@@ -62,22 +63,18 @@ export function dropZone(page, onParcels) {
     { class: "drop-zone" },
     icon("upload"),
     el("h2", {}, "Drop a trace here"),
-    el("p", {}, "An OTF2 experiment folder, as it is or packed with tar or zip"),
+    el("p", {}, "An experiment folder or a trace file, as it is or packed with tar or zip"),
     div(
       "buttons",
       button("Choose a folder", () => folder.click(), { icon: "folder", tone: "primary" }),
       button("Choose a file", () => files.click(), { icon: "file" }),
     ),
+    options,
     files,
     folder,
   );
   acceptDrops(page, zone, onParcels);
   return zone;
-}
-
-/** @param {string} text */
-function shellQuote(text) {
-  return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 /** @param {string} token */

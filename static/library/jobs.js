@@ -1,5 +1,6 @@
-// The traces that are on their way: being uploaded, being read, or failed.
+// The traces that are on their way: being uploaded, being read (perhaps again), or failed.
 
+/** @import { Params } from "../shared/api.js" */
 /** @import { TraceRecord } from "../shared/replies.js" */
 /** @import { Parcel } from "./parcels.js" */
 import { ApiError, UNREACHABLE } from "../shared/api.js";
@@ -7,7 +8,8 @@ import { button, clipped } from "../shared/controls.js";
 import { div, el, keepChildren, setText } from "../shared/dom.js";
 import { formatBytes } from "../shared/format.js";
 import { progressShare, progressText, setProgress } from "../shared/records.js";
-import { deleteTrace } from "./actions.js";
+import { askToRetry, deleteTrace } from "./actions.js";
+import { optionsAskedBy } from "./options.js";
 import { upload } from "./upload.js";
 
 // A server that refuses an upload midway closes the connection, and browsers drop its reply.
@@ -22,10 +24,11 @@ class JobCard {
 
   /**
    * @param {string} name
-   * @param {() => void} onCancel
+   * @param {(() => void) | null} onCancel Null if it cannot be cancelled.
    */
   constructor(name, onCancel) {
     this.#button = button("Cancel", onCancel);
+    this.#button.hidden = !onCancel;
     const text = div("job-text", el("strong", {}, clipped(name)), this.#status, this.#bar);
     this.element = el("li", { class: "job" }, text, this.#button);
   }
@@ -47,13 +50,26 @@ class JobCard {
     setText(this.#button, "Remove");
     this.#bar.remove();
   }
+
+  /** @param {() => void} onRetry */
+  offerRetry(onRetry) {
+    this.#button.before(button("Retry with an option", onRetry, { tone: "primary" }));
+  }
+}
+
+/**
+ * A card serves one reading of a trace, or one failure.
+ * @param {TraceRecord} record
+ */
+function cardKey({ id, status, error }) {
+  return JSON.stringify([id, status === "ready", error]);
 }
 
 export class Jobs {
   element = el("ul", { class: "jobs", "aria-label": "Traces on their way" });
   /** @type {Set<JobCard>} */
   #uploads = new Set();
-  /** @type {Map<string, JobCard>} By trace id. */
+  /** @type {Map<string, JobCard>} By `cardKey`. */
   #ingests = new Map();
   #sending = 0;
   #refresh;
@@ -68,8 +84,11 @@ export class Jobs {
     });
   }
 
-  /** @param {Parcel} parcel */
-  async add(parcel) {
+  /**
+   * @param {Parcel} parcel
+   * @param {Params} options
+   */
+  async add(parcel, options) {
     const cancelling = new AbortController();
     const card = new JobCard(parcel.name, () => {
       cancelling.abort();
@@ -83,7 +102,7 @@ export class Jobs {
     }
     card.showProgress("Uploading", 0);
     this.#sending++;
-    const failure = await upload(parcel, cancelling.signal, (sent, total) =>
+    const failure = await upload(parcel, options, cancelling.signal, (sent, total) =>
       card.showProgress(`Uploading · ${formatBytes(sent)} of ${formatBytes(total)}`, sent / total),
     ).catch(ApiError.from);
     this.#sending--;
@@ -95,21 +114,31 @@ export class Jobs {
     this.#dropUpload(card);
   }
 
-  /** @param {TraceRecord[]} records Those that are not ready. */
+  /** @param {TraceRecord[]} records Those that are not ready, or are being read again. */
   show(records) {
-    this.#ingests = new Map(records.map((record) => [record.id, this.#ingestCard(record)]));
+    this.#ingests = new Map(records.map((record) => [cardKey(record), this.#ingestCard(record)]));
     this.#render();
   }
 
   /** @param {TraceRecord} record */
   #ingestCard(record) {
-    const card =
-      this.#ingests.get(record.id) ??
-      new JobCard(record.name, () => deleteTrace(record).then(this.#refresh));
+    const card = this.#ingests.get(cardKey(record)) ?? this.#newIngestCard(record);
+    const progress = record.reingest ?? record;
+    if (record.status !== "failed") {
+      card.showProgress(progressText(progress), progressShare(progress));
+    }
+    return card;
+  }
+
+  /** @param {TraceRecord} record */
+  #newIngestCard(record) {
+    const remove = () => deleteTrace(record).then(this.#refresh);
+    const card = new JobCard(record.name, record.status === "ready" ? null : remove);
     if (record.status === "failed") {
       card.showFailure(record.error ?? "It could not be read.");
-    } else {
-      card.showProgress(progressText(record), progressShare(record));
+      if (optionsAskedBy(record.error).length > 0) {
+        card.offerRetry(() => askToRetry(record).then(this.#refresh));
+      }
     }
     return card;
   }

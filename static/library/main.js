@@ -8,6 +8,7 @@ import { isPending, POLL_MS } from "../shared/records.js";
 import { themeButton } from "../shared/theme.js";
 import { dropZone, shellCard } from "./intake.js";
 import { Jobs } from "./jobs.js";
+import { readingOptions } from "./options.js";
 import { signInForm } from "./sign-in.js";
 import { authorization, forgetToken, storedToken, takeTokenFromAddress } from "./token.js";
 import { createTraceList } from "./trace-list.js";
@@ -24,6 +25,11 @@ const signOut = button("Sign out", () => showSignIn(false), { tone: "quiet" });
 
 let nextPoll = 0;
 let listing = new AbortController();
+
+/** @param {TraceRecord} record */
+function isBeingRead(record) {
+  return isPending(record.reingest ?? record);
+}
 
 function stopPolling() {
   clearTimeout(nextPoll);
@@ -60,10 +66,13 @@ async function refresh() {
   }
   setText(problem, failed ? reply.message : "");
   if (!failed) {
-    jobs.show(reply.traces.filter(({ status }) => status !== "ready"));
+    jobs.show(reply.traces.filter((record) => record.status !== "ready" || isBeingRead(record)));
     list.show(reply.traces.filter(({ status }) => status === "ready"));
   }
-  nextPoll = setTimeout(refresh, !failed && reply.traces.some(isPending) ? POLL_MS : IDLE_POLL_MS);
+  nextPoll = setTimeout(
+    refresh,
+    !failed && reply.traces.some(isBeingRead) ? POLL_MS : IDLE_POLL_MS,
+  );
 }
 
 function start() {
@@ -75,9 +84,10 @@ function start() {
   }
 }
 
-const zone = dropZone(library, (parcels) => {
+const options = readingOptions(false);
+const zone = dropZone(library, options.element, (parcels) => {
   for (const parcel of parcels) {
-    jobs.add(parcel);
+    jobs.add(parcel, options.read());
   }
 });
 library.append(

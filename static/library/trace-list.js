@@ -9,15 +9,25 @@ import { div, el, span } from "../shared/dom.js";
 import { formatBytes, formatCount, formatDate, formatDuration, plural } from "../shared/format.js";
 import { countWarnings } from "../shared/records.js";
 import { minor, numberColumn, Table } from "../shared/table.js";
-import { askToDelete, askToRelink, askToRename, downloadOriginal } from "./actions.js";
+import {
+  askForOptions,
+  askToDelete,
+  askToRelink,
+  askToRename,
+  downloadOriginal,
+} from "./actions.js";
 
 /** @param {TraceRecord} record */
 function nameCell(record) {
   const warnings = countWarnings(record);
+  const failure = record.reingest?.error ?? null;
   return span(
     "named",
     el("a", { class: "trace-link", href: siteUrl(`t/${record.id}`).href }, clipped(record.name)),
     warnings > 0 && span("badge warning", plural(warnings, "warning")),
+    record.clocks === "recorded" && span("badge", "Recorded clocks"),
+    failure !== null &&
+      el("span", { class: "error-text clipped", title: failure }, `Not read again: ${failure}`),
   );
 }
 
@@ -30,6 +40,7 @@ function actionsCell(record, refresh) {
     "row-actions",
     iconButton("link", "Copy link", () => copyText(record.url, "Link copied.")),
     iconButton("edit", "Rename", () => askToRename(record).then(refresh)),
+    iconButton("clock", "Clocks and other options", () => askForOptions(record).then(refresh)),
     iconButton("download", "Download the upload", () => downloadOriginal(record)),
     iconButton("key", "Replace link", () => askToRelink(record).then(refresh)),
     iconButton("trash", "Delete", () => askToDelete(record).then(refresh)),
@@ -86,7 +97,7 @@ export function createTraceList(refresh) {
   /** @param {TraceRecord[]} ready */
   const show = (ready) => {
     // Polling must not rebuild the rows under a pointer or the focus.
-    const text = JSON.stringify(ready);
+    const text = JSON.stringify(ready.map((one) => ({ ...one, reingest: one.reingest?.error })));
     if (text === shownText) {
       return;
     }

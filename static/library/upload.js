@@ -1,5 +1,6 @@
 // Sends one parcel. It takes XMLHttpRequest, as fetch tells nothing of an upload's progress.
 
+/** @import { Params } from "../shared/api.js" */
 /** @import { Parcel } from "./parcels.js" */
 import { ApiError, apiUrl, UNREACHABLE } from "../shared/api.js";
 import { authorization } from "./token.js";
@@ -20,14 +21,15 @@ function bodyOf({ isFolder, members }) {
 
 /**
  * @param {Parcel} parcel
+ * @param {Params} options
  * @param {AbortSignal} signal
  * @param {(sent: number, total: number) => void} onProgress In bytes.
  * @returns {Promise<void>} Fulfilled when accepted or cancelled; fails with an ApiError.
  */
-export function upload(parcel, signal, onProgress) {
+export function upload(parcel, options, signal, onProgress) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
-    request.open("POST", apiUrl("traces", { name: parcel.name }));
+    request.open("POST", apiUrl("traces", { name: parcel.name, ...options }));
     request.setRequestHeader("Authorization", authorization().Authorization);
     request.upload.addEventListener("progress", (event) => onProgress(event.loaded, event.total));
     request.addEventListener("abort", () => resolve());

@@ -3,6 +3,11 @@
 import { el } from "./dom.js";
 import { showDialog, toast } from "./overlays.js";
 
+/** @param {string} text */
+export function shellQuote(text) {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
 /**
  * Call it from a click or a key press.
  * @param {string} text

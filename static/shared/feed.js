@@ -53,6 +53,12 @@ export class Feed {
     }
   }
 
+  /** Wants nothing, and drops the last reply, which would not fit what is wanted next. */
+  forget() {
+    this.want(null);
+    this.reply = null;
+  }
+
   async #fetch() {
     const url = this.#wanted;
     if (!url) {

@@ -1,19 +1,19 @@
 // What both pages say about a trace's record.
 
-/** @import { TraceRecord } from "./replies.js" */
+/** @import { Progress, TraceRecord } from "./replies.js" */
 import { sentenceCase } from "./format.js";
 
 /** How often a page asks about a trace that is not ready. */
 export const POLL_MS = 500;
 
-/** @param {TraceRecord} record */
+/** @param {Progress} record */
 export function isPending(record) {
   return record.status === "queued" || record.status === "ingesting";
 }
 
 /**
  * Null while there is no telling: the size of an archive's content is known only once it is open.
- * @param {TraceRecord} record
+ * @param {Progress} record
  */
 export function progressShare({ status, stage, progress }) {
   return status === "queued" || stage === "opening" || progress === 0 ? null : progress;
@@ -31,7 +31,7 @@ export function setProgress(bar, share) {
   }
 }
 
-/** @param {TraceRecord} record */
+/** @param {Progress} record */
 export function progressText(record) {
   if (record.status === "queued") {
     return "Waiting for its turn";

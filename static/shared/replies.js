@@ -9,6 +9,7 @@
  * @property {number} progress From 0 to 1.
  * @property {string | null} [stage]
  * @property {string | null} error
+ * @property {Progress | null} reingest Of a ready trace, while it runs or if it has failed.
  * @property {string} created
  * @property {number} size_bytes
  * @property {string} format This and the rest are known once the trace is ready.
@@ -17,6 +18,8 @@
  * @property {number} duration_ns
  * @property {Record<"locations" | "states" | "messages" | "counter_samples" | "activities", number>} counts
  * @property {Finding[]} findings
+ *
+ * @typedef {Pick<TraceRecord, "status" | "progress" | "stage" | "error">} Progress
  */
 
 /**
@@ -60,6 +63,15 @@
  * @property {string} description
  * @property {number} samples
  * @property {string} locations Those that have samples, as ranges.
+ * @property {boolean} suspect
+ * @property {string | null} advice
+ *
+ * @typedef {object} Derived
+ * @property {string} name
+ * @property {string} expr
+ * @property {string} unit
+ * @property {"sum" | "mean"} across
+ * @property {string} description
  */
 
 /**
@@ -83,8 +95,27 @@
  */
 
 /**
- * @typedef {{location: number} & Record<"min" | "max" | "mean", (number | null)[]>} Series
- * @typedef {{from_ns: number, bucket_ns: number, unit: string, series: Series[]}} SeriesReply
+ * @typedef {{location: number | null, locations?: string} & Record<"min" | "max" | "mean", (number | null)[]>} Series
+ * @typedef {{from_ns: number, bucket_ns: number, unit: string, estimated: boolean, series: Series[]}} SeriesReply
+ *
+ * @typedef {object} StatisticsReply
+ * @property {Record<"min" | "max" | "mean" | "integral", number | null>[]} statistics
+ * @property {string} unit
+ * @property {"samples" | "means"} extremes
+ */
+
+/**
+ * @typedef {object} ClockCorrection
+ * @property {number} location
+ * @property {string} process
+ * @property {number} offset_ns
+ * @property {number} drift_ppm
+ * @property {number} moves
+ * @property {number} largest_shift_ns
+ * @property {number} steps_back
+ *
+ * @typedef {{kind: string} & Record<"checked" | "recorded" | "after_fit" | "remaining", number>} Violations
+ * @typedef {{clocks: string, processes: ClockCorrection[], violations: Violations[]}} ClocksReply
  */
 
 /**
@@ -111,6 +142,8 @@
  *
  * @typedef {State & {
  *   stack: Pick<State, "id" | "region" | "start_ns" | "duration_ns">[],
+ *   recorded_start_ns: number,
+ *   recorded_end_ns: number,
  *   messages: Message[],
  *   unmatched: UnmatchedMessage[],
  *   collectives: Collective[],

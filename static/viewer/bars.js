@@ -98,7 +98,7 @@ export function toolbar(viewer) {
       tool(COMMANDS.fit),
       hasMessages(trace) && tool(COMMANDS.arrows),
       hasActivities(trace) && tool(COMMANDS.activities),
-      ...(trace.counters.length > 0 ? counterPicker(viewer) : []),
+      ...counterPicker(viewer),
     ),
     highlightChip(viewer),
     span("spacer"),

@@ -1,7 +1,7 @@
 // One trace: its record and definitions, which never change while the page is open.
 
 /** @import { Params } from "../shared/api.js" */
-/** @import { Counter, Region, TraceLocation, TraceRecord } from "../shared/replies.js" */
+/** @import { Counter, Derived, Region, TraceLocation, TraceRecord } from "../shared/replies.js" */
 import { apiUrl, getJson } from "../shared/api.js";
 
 export class Trace {
@@ -10,13 +10,14 @@ export class Trace {
 
   /**
    * @param {TraceRecord} record
-   * @param {{locations: TraceLocation[], regions: Region[], counters: Counter[]}} definitions
+   * @param {{locations: TraceLocation[], regions: Region[], counters: Counter[], derived: Derived[]}} definitions
    */
-  constructor(record, { locations, regions, counters }) {
+  constructor(record, { locations, regions, counters, derived }) {
     this.record = record;
     this.locations = locations;
     this.regions = regions;
     this.counters = counters;
+    this.derived = derived;
     /** The window that holds every event, the last one too. */
     this.whole = { from: 0, to: record.duration_ns + 1 };
     for (const { process_index } of locations) {
@@ -26,7 +27,7 @@ export class Trace {
 
   /** @param {TraceRecord} record Of a trace that is ready. */
   static async load(record) {
-    const lists = ["locations", "regions", "counters"].map((list) =>
+    const lists = ["locations", "regions", "counters", "derived"].map((list) =>
       getJson(apiUrl(`traces/${record.id}/${list}`)),
     );
     return new Trace(record, Object.assign({}, ...(await Promise.all(lists))));

@@ -3,20 +3,23 @@
 // Links are kept for ever. A parameter may be added here, but never change its meaning; if one
 // must, raise VERSION and translate older links in `parseView`.
 
+/** @import { TrackChoice } from "./counters/choices.js" */
 /** @import { Trace } from "./trace.js" */
 /** @import { TimeWindow } from "./time-window.js" */
 import { formatRanges, parseRanges } from "../shared/numbers.js";
 import { hasActivities } from "./activities.js";
+import { formatTrack, parseTrack, withOneColouring } from "./counters/choices.js";
+import { usualTrack } from "./counters/metric.js";
 import { onePerDock } from "./panels/panels.js";
 import { confined } from "./time-window.js";
 
 const VERSION = "1";
 /** A trace whose call stacks and activities take no more lanes than this opens with them shown. */
 const FEW_LANES = 28;
+/** How many of its most sampled counters a trace with no states opens with. */
+const OPENING_TRACKS = 3;
 
 /**
- * @typedef {Readonly<{name: string, view: "value" | "rate"}>} CounterChoice
- *
  * @typedef {object} ViewFields
  * @property {TimeWindow} window
  * @property {number | null} top The location of the first row in sight; null for the very top.
@@ -27,7 +30,7 @@ const FEW_LANES = 28;
  * @property {number | null} state The selected state.
  * @property {number | null} activity The selected activity.
  * @property {string | null} region The region that stands out.
- * @property {readonly CounterChoice[]} counters
+ * @property {readonly TrackChoice[]} tracks
  * @property {readonly string[]} panels The open panels, one for each dock at most.
  *
  * @typedef {Readonly<ViewFields>} View
@@ -99,19 +102,10 @@ const stacksCodec = {
   write: (ids) => (ids.size === 0 ? [] : [["stacks", formatRanges(ids)]]),
 };
 
-/** @type {Codec<readonly CounterChoice[]>} */
-const countersCodec = {
-  read(params, trace) {
-    /** @type {Map<string, CounterChoice>} */
-    const choices = new Map();
-    for (const [view, name] of params) {
-      if ((view === "value" || view === "rate") && trace.counters.some((c) => c.name === name)) {
-        choices.set(name, { name, view });
-      }
-    }
-    return [...choices.values()];
-  },
-  write: (choices) => choices.map(({ name, view }) => [view, name]),
+/** @type {Codec<readonly TrackChoice[]>} */
+const tracksCodec = {
+  read: (params) => withOneColouring(params.getAll("track").filter(Boolean).map(parseTrack)),
+  write: (tracks) => tracks.map((track) => ["track", formatTrack(track)]),
 };
 
 /** @type {Codec<readonly string[]>} */
@@ -131,7 +125,7 @@ const CODECS = {
   state: idCodec("state"),
   activity: idCodec("activity"),
   region: textCodec("region"),
-  counters: countersCodec,
+  tracks: tracksCodec,
   panels: panelsCodec,
 };
 
@@ -140,18 +134,25 @@ const FIELDS = /** @type {(keyof View)[]} */ (Object.keys(CODECS));
 /**
  * What a link with no version shows, besides what it names. This may change between releases.
  * @param {Trace} trace
+ * @param {URLSearchParams} named
  */
-function openingParams(trace) {
+function openingParams(trace, named) {
   const lanes = trace.locations.reduce((sum, { max_depth }) => sum + max_depth + 1, 0);
   const roomy = matchMedia("(min-width: 900px)").matches;
   const withoutStates = hasActivities(trace) ? "activities" : "findings";
   const params = new URLSearchParams({ panel: lanes > 0 ? "profile" : withoutStates });
   if (roomy) {
-    params.append("panel", "legend");
+    params.append("panel", lanes > 0 ? "legend" : "about");
   }
   const activityLanes = trace.locations.reduce((sum, one) => sum + one.activity_lanes, 0);
   if (lanes + activityLanes <= FEW_LANES) {
     params.append("stacks", `0-${trace.locations.length}`);
+  }
+  if (lanes === 0 && !named.has("track")) {
+    const sampled = trace.counters.filter(({ samples }) => samples > 0);
+    for (const counter of sampled.sort((a, b) => b.samples - a.samples).slice(0, OPENING_TRACKS)) {
+      params.append("track", formatTrack(usualTrack(trace, counter)));
+    }
   }
   return params;
 }
@@ -164,7 +165,7 @@ function openingParams(trace) {
 export function parseView(fragment, trace) {
   const params = new URLSearchParams(fragment);
   if (!params.has("v")) {
-    for (const [name, value] of openingParams(trace)) {
+    for (const [name, value] of openingParams(trace, params)) {
       params.append(name, value);
     }
   }
@@ -184,5 +185,7 @@ function writeField(view, field) {
 /** @param {View} view */
 export function formatView(view) {
   const pairs = FIELDS.flatMap((field) => writeField(view, field));
-  return new URLSearchParams([["v", VERSION], ...pairs]).toString().replaceAll("%2C", ",");
+  const text = new URLSearchParams([["v", VERSION], ...pairs]).toString();
+  // Commas, slashes, semicolons and equals signs read better as they are, and parse the same.
+  return text.replace(/%2C|%2F|%3B|%3D/g, decodeURIComponent);
 }

@@ -4,6 +4,7 @@
 /** @import { Trace } from "./trace.js" */
 /** @import { View } from "./view.js" */
 import { Feed } from "../shared/feed.js";
+import { RowHeat } from "./counters/row-heat.js";
 import { Selection } from "./selection.js";
 import { Store } from "./store.js";
 
@@ -18,6 +19,7 @@ export class Viewer {
     this.trace = trace;
     this.store = new Store(trace);
     this.selection = new Selection(trace, this.store);
+    this.rowHeat = new RowHeat(trace, this.store.redraw);
     this.#profile = new Feed(this.store.redraw);
   }
 

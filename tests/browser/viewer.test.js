@@ -179,24 +179,6 @@ test("the profile is that of the window, and a click on it fades the other regio
   assert.ok(colours.includes(second.colour) && !colours.includes(first.colour));
 });
 
-test("a counter is drawn on the timeline's axis, and kept in the link", async (t) => {
-  const page = await open(t, STEP);
-  await page.getByRole("button", { name: "Counters" }).click();
-  await page.getByRole("checkbox", { name: /PAPI_TOT_INS/ }).check();
-  assert.equal((await viewParams(page, (view) => "rate" in view)).rate, "PAPI_TOT_INS");
-  await page.reload();
-  await settle(page);
-  const track = await page.locator(".track canvas").boundingBox();
-  const timeline = await page.locator(TIMELINE).boundingBox();
-  assert.deepEqual([track.x, track.width], [timeline.x, timeline.width]);
-  const rate = await picture(page, ".track canvas");
-  await page.mouse.move(track.x + track.width / 2, track.y + track.height / 2);
-  assert.match(await page.getByRole("tooltip").innerText(), /MPI Rank \d+\s+[\d.]+ G per second/);
-  await page.getByRole("button", { name: "Value" }).click();
-  await settle(page);
-  assert.notEqual(await picture(page, ".track canvas"), rate);
-});
-
 test("a link names the open panels, and each finds its dock", async (t) => {
   const page = await newPage(t, browser);
   const tabs = () => page.getByRole("tab", { selected: true }).allInnerTexts();

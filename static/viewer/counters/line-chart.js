@@ -7,15 +7,14 @@ import { formatQuantity } from "../../shared/format.js";
 import { roundStepAtLeast } from "../../shared/numbers.js";
 import { themeColour } from "../../shared/theme.js";
 import { paintGrid } from "../canvas/ticks.js";
+import { bucketsIn, readingAt } from "./buckets.js";
 
 /** As many as theme.css has `--series-N`. More lines than this all get the first. */
 const SERIES_COLOURS = 6;
 const PADDING = 9;
-/** Leaves room for the key. */
-const TOP_PADDING = 20;
 const LEVELS = 3;
 const LABEL_INDENT = 5;
-const HALO_WIDTH = 3;
+const LABEL_HEIGHT = 12;
 const BAND_ALPHA = 0.2;
 const CROWD_ALPHA = 0.45;
 const FOCUS_WIDTH = 1.75;
@@ -44,8 +43,8 @@ export class LineChart {
   #reply;
   #scale;
   /** The buckets in sight. */
-  #first;
-  #end;
+  #first = 0;
+  #end = 0;
   #low = Infinity;
   #high = -Infinity;
 
@@ -59,8 +58,7 @@ export class LineChart {
     this.#surface = surface;
     this.#reply = reply;
     this.#scale = surface.scale(window);
-    this.#first = Math.max(0, this.#bucketAt(window.from));
-    this.#end = Math.max(0, this.#bucketAt(window.to) + 1);
+    ({ first: this.#first, end: this.#end } = bucketsIn(reply, window));
     const { series } = reply;
     this.focused = series.length === 1 ? series[0] : series.find((s) => s.location === focus);
     for (const values of series.map(({ mean }) => mean)) {
@@ -72,12 +70,14 @@ export class LineChart {
     [this.#low, this.#high] = axisRange(this.#low, this.#high);
   }
 
-  /** The lines that have a colour of their own. */
+  /** The lines that have a colour of their own, after one with no series for a crowd. */
   namedLines() {
-    const { series } = this.#reply;
-    return series
-      .filter((one) => series.length <= SERIES_COLOURS || one === this.focused)
-      .map((one) => ({ location: one.location, colour: this.colourOf(one) }));
+    const all = this.#reply.series;
+    const isCrowd = all.length > SERIES_COLOURS;
+    const named = all
+      .filter((series) => !isCrowd || series === this.focused)
+      .map((series) => ({ series, colour: this.colourOf(series) }));
+    return isCrowd ? [{ series: null, colour: themeColour("series-1") }, ...named] : named;
   }
 
   /** @param {Series} series */
@@ -120,19 +120,11 @@ export class LineChart {
    */
   nearest({ x, y }) {
     const time = this.#scale.time(x);
-    const index = this.#bucketAt(time);
-    const readings = this.#reply.series.flatMap((series) => {
-      const [min, mean, max] = [series.min[index], series.mean[index], series.max[index]];
-      return typeof mean === "number" ? [{ series, time, mean, min, max }] : [];
-    });
-    return readings
+    const reading = this.#reply.series
+      .flatMap((series) => readingAt(this.#reply, series, time) ?? [])
       .sort((a, b) => Math.abs(this.#y(a.mean) - y) - Math.abs(this.#y(b.mean) - y))
       .at(0);
-  }
-
-  /** @param {number} time */
-  #bucketAt(time) {
-    return Math.floor((time - this.#reply.from_ns) / this.#reply.bucket_ns);
+    return reading && { ...reading, value: reading.mean, colour: this.colourOf(reading.series) };
   }
 
   /** @param {number} bucket */
@@ -143,7 +135,7 @@ export class LineChart {
   /** @param {number} value */
   #y(value) {
     const share = (this.#high - value) / (this.#high - this.#low);
-    return TOP_PADDING + share * (this.#surface.height - TOP_PADDING - PADDING);
+    return PADDING + share * (this.#surface.height - 2 * PADDING);
   }
 
   /** @param {(number | null)[]} values */
@@ -166,12 +158,11 @@ export class LineChart {
   /** @param {number} level */
   #paintLabel(level) {
     const { context } = this.#surface;
-    context.lineWidth = HALO_WIDTH;
-    context.lineJoin = "round";
-    context.strokeStyle = themeColour("surface");
+    const [text, y] = [formatQuantity(level), this.#y(level)];
+    const width = context.measureText(text).width + 2 * LABEL_INDENT;
+    this.#surface.fill(themeColour("veil"), 0, y - LABEL_HEIGHT / 2, width, LABEL_HEIGHT);
     context.fillStyle = themeColour("text-soft");
-    context.strokeText(formatQuantity(level), LABEL_INDENT, this.#y(level));
-    context.fillText(formatQuantity(level), LABEL_INDENT, this.#y(level));
+    context.fillText(text, LABEL_INDENT, y);
   }
 
   /**

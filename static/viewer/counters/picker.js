@@ -1,41 +1,30 @@
-// The list from which counters are added as tracks.
+// Where tracks are added: from a list of counters and derived metrics, or as an expression.
 
-/** @import { Counter } from "../../shared/replies.js" */
-/** @import { CounterChoice } from "../view.js" */
 /** @import { Viewer } from "../viewer.js" */
-import { button, clipped, filterBox } from "../../shared/controls.js";
-import { div, el, span } from "../../shared/dom.js";
+/** @import { TrackChoice } from "./choices.js" */
+/** @import { Ticks } from "./offers.js" */
+import { button } from "../../shared/controls.js";
 import { popover } from "../../shared/overlays.js";
-import { readableUnit } from "./units.js";
-
-/**
- * A counter that only ever adds up says most as a rate.
- * @param {Counter} counter
- * @returns {CounterChoice}
- */
-function usualChoice({ name, mode }) {
-  return { name, view: mode.startsWith("accumulated") ? "rate" : "value" };
-}
+import { trackOf } from "./choices.js";
+import { ExpressionBox } from "./expression-box.js";
+import { Metric } from "./metric.js";
+import { counterOffers, derivedOffers, offerList, regionOffers } from "./offers.js";
 
 /**
  * @param {Viewer} viewer
- * @param {Counter} counter
+ * @returns {Ticks}
  */
-function option({ store }, counter) {
-  const { name, description, unit, samples } = counter;
-  const box = el("input", { type: "checkbox" });
-  box.disabled = samples === 0;
-  box.addEventListener("change", () => {
-    const others = store.view.counters.filter((choice) => choice.name !== name);
-    store.update({ counters: box.checked ? [...others, usualChoice(counter)] : others });
-  });
-  const about = [
-    samples === 0 && "No samples",
-    description !== name && description,
-    readableUnit(unit),
-  ];
-  const text = span("option-text", clipped(name), span("soft", about.filter(Boolean).join(" · ")));
-  return { counter, box, element: el("label", { class: "option" }, box, text) };
+function shownTracks({ trace, store }) {
+  /** @param {TrackChoice} track */
+  const besides = (track) => {
+    const metric = new Metric(trace, track.expr);
+    return store.view.tracks.filter(({ expr }) => !metric.isLike(new Metric(trace, expr)));
+  };
+  return {
+    has: (track) => besides(track).length < store.view.tracks.length,
+    set: (track, isTicked) =>
+      store.update({ tracks: [...besides(track), ...(isTicked ? [track] : [])] }),
+  };
 }
 
 /**
@@ -43,20 +32,27 @@ function option({ store }, counter) {
  * @returns {HTMLElement[]} A button, and the box that it opens.
  */
 export function counterPicker(viewer) {
-  const options = viewer.trace.counters.map((counter) => option(viewer, counter));
-  const filter = filterBox("Filter counters", () => {
-    for (const { counter, element } of options) {
-      element.hidden = !filter.matches(`${counter.name} ${counter.description}`);
-    }
+  const { trace, store } = viewer;
+  const groups = [
+    { heading: "Derived", offers: derivedOffers(trace, ({ counters }) => counters.length > 0) },
+    { heading: "Counters", offers: counterOffers(trace) },
+    {
+      heading: "From the events",
+      offers: derivedOffers(trace, ({ counters }) => counters.length === 0),
+    },
+    { heading: "Locations in a region", offers: regionOffers(trace) },
+  ];
+  const list = offerList(trace, groups, shownTracks(viewer));
+  const expression = new ExpressionBox(trace, "Add", (expr) => {
+    // Counters from different locations, such as FLOP/s per watt, meet only in a sum.
+    const across = new Metric(trace, expr).locations.length === 0 ? "sum" : "none";
+    store.update({ tracks: [...store.view.tracks, trackOf(expr, { across })] });
+    expression.reset("");
+    box.hidePopover();
   });
-  const opener = button("Counters", null, { icon: "chart", tone: "quiet", title: "Counters" });
-  const list = div("options", ...options.map(({ element }) => element));
-  const box = popover(opener, filter.element, list);
-  box.addEventListener("beforetoggle", () => {
-    const shown = new Set(viewer.store.view.counters.map(({ name }) => name));
-    for (const { counter, box } of options) {
-      box.checked = shown.has(counter.name);
-    }
-  });
+  const title = "Counters and other metrics";
+  const opener = button("Counters", null, { icon: "chart", tone: "quiet", title });
+  const box = popover(opener, ...list.elements, expression.element);
+  box.addEventListener("beforetoggle", list.refresh);
   return [opener, box];
 }

@@ -1,156 +1,239 @@
-// One counter over the timeline's window.
+// One metric over the timeline's window: as lines, as a heat map, or in the timeline's rows.
 
-/** @import { SeriesReply } from "../../shared/replies.js" */
-/** @import { CounterChoice, View } from "../view.js" */
+/** @import { Series, SeriesReply } from "../../shared/replies.js" */
+/** @import { TimeWindow } from "../time-window.js" */
+/** @import { View } from "../view.js" */
 /** @import { Viewer } from "../viewer.js" */
-import { button, clipped, iconButton, swatch } from "../../shared/controls.js";
+/** @import { TrackChoice } from "./choices.js" */
+/** @import { Heat } from "./heat.js" */
+import { clipped, swatch } from "../../shared/controls.js";
 import { div, el, fill, pointIn, setText, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
-import { formatCount, formatInstant, formatQuantity, plural } from "../../shared/format.js";
-import { formatRanges, parseRanges, sampleEvenly } from "../../shared/numbers.js";
+import { formatCount, plural } from "../../shared/format.js";
+import { parseRanges } from "../../shared/numbers.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { themeColour } from "../../shared/theme.js";
 import { addGestures } from "../canvas/gestures.js";
 import { Surface } from "../canvas/surface.js";
-import { addTooltip, tooltipLine } from "../canvas/tooltip.js";
-import { requestGrid } from "../time-window.js";
+import { addTooltip } from "../canvas/tooltip.js";
+import { describeReading } from "./buckets.js";
+import { changeTrack, formatTrack, isJoined, trackOf } from "./choices.js";
+import { ExpressionBox, isMistake } from "./expression-box.js";
+import { heatFigure } from "./heat.js";
+import { HeatMap } from "./heat-map.js";
 import { LineChart } from "./line-chart.js";
-import { readableUnit, withUnit } from "./units.js";
+import { Metric } from "./metric.js";
+import { seriesParams } from "./requests.js";
+import { TrackBar } from "./track-bar.js";
+import { readableUnit } from "./units.js";
 
-const MOST_LINES = 32;
-const RATE_DIGITS = 5;
-const PIXELS_A_BUCKET = 2;
+const JOINED = { none: "", sum: "Sum", mean: "Mean", min: "Minimum", max: "Maximum" };
 
 export class Track {
-  #about = div("soft clipped");
   #status = div("track-status");
-  #key = div("track-key");
-  /** @type {LineChart | null} */
+  #gutter = div("gutter");
+  #choice = trackOf("");
+  /** @type {LineChart | HeatMap | null} */
   #chart = null;
   /** @type {Feed<SeriesReply>} */
   #feed;
   #viewer;
-  #name;
-  #locations;
+  #metric;
   #surface;
-  #switches;
+  #bar;
+  #editor;
 
   /**
    * @param {Viewer} viewer
-   * @param {string} name
+   * @param {number} index It shows whatever the view has at this place.
    */
-  constructor(viewer, name) {
+  constructor(viewer, index) {
     const { trace, store } = viewer;
-    const counter = trace.counters.find((other) => other.name === name);
     this.#viewer = viewer;
-    this.#name = name;
-    this.#locations = parseRanges(counter?.locations ?? "", trace.locations.length);
+    this.#metric = new Metric(trace, "");
     this.#feed = new Feed(store.redraw);
-    this.#surface = new Surface(`${name} over time`, store.redraw);
-    this.#switches = {
-      value: button("Value", () => this.#choose([{ name, view: "value" }])),
-      rate: button("Rate", () => this.#choose([{ name, view: "rate" }])),
-    };
-    const remove = iconButton("close", `Remove ${name}`, () => this.#choose([]));
-    const gutter = div(
-      "gutter",
-      div("track-title", el("strong", {}, clipped(name)), remove),
-      this.#about,
-      div("segments", this.#switches.value, this.#switches.rate),
-    );
+    this.#surface = new Surface("", store.redraw);
+    this.#bar = new TrackBar(viewer, index, () => this.#toggleEditor());
+    this.#editor = new ExpressionBox(trace, "Apply", (expr) => {
+      this.#editor.element.hidden = true;
+      changeTrack(store, index, { expr });
+    });
     const { canvas } = this.#surface;
-    this.element = div("strip track", gutter, div("plot", canvas, this.#key, this.#status));
+    const strip = div("strip", this.#gutter, div("plot", canvas, this.#status));
+    this.element = el("section", {}, this.#bar.element, this.#editor.element, strip);
     addGestures(viewer, canvas, { onClick: (event) => this.#select(pointIn(canvas, event)) });
     addTooltip(canvas, (event) => this.#describe(pointIn(canvas, event)));
   }
 
   /**
    * @param {View} view
-   * @param {CounterChoice} choice
+   * @param {TrackChoice} choice
    */
   render(view, choice) {
-    for (const [kind, element] of Object.entries(this.#switches)) {
-      element.ariaPressed = String(kind === choice.view);
+    if (formatTrack(choice) !== formatTrack(this.#choice)) {
+      this.#choose(choice);
     }
-    if (!this.#surface.isVisible) {
-      return;
+    this.#bar.render(view, choice, this.#metric);
+    const { rowHeat } = this.#viewer;
+    const inRows = choice.chart === "rows";
+    if (!inRows && this.#surface.isVisible) {
+      this.#draw(view.window);
     }
-    const focus = this.#viewer.selection.details?.location ?? null;
-    this.#fetch(view, choice, focus);
-    const { reply, error } = this.#feed;
-    this.#surface.begin();
-    this.#chart = reply && new LineChart(this.#surface, reply, view.window, focus);
-    this.#chart?.paint();
-    this.#showKey(reply, focus, themeColour("text"));
-    const isEmpty = this.#locations.length === 0 || (this.#chart?.isEmpty && !this.#feed.loading);
-    setText(this.#status, error?.message ?? (isEmpty ? "No samples in this window" : ""));
-    const unit = readableUnit(reply?.unit ?? "");
-    setText(this.#about, [unit, this.#coverage(reply?.series.length)].filter(Boolean).join(" · "));
+    const { reply, error } = inRows ? rowHeat.feed : this.#feed;
+    const ownHeat = this.#chart instanceof HeatMap ? this.#chart : null;
+    this.#showScale(inRows ? rowHeat.heat : ownHeat);
+    this.#showMistake(isMistake(error) ? error?.message : undefined, choice.expr);
+    const about = [
+      readableUnit(this.#unit(reply)),
+      this.#coverage(reply),
+      reply?.estimated && "estimated",
+      inRows && error?.message,
+    ];
+    setText(this.#bar.about, about.filter(Boolean).join(" · "));
   }
 
-  /** @type {(...whatItDependsOn: unknown[]) => void} */
-  #showKey = whenChanged(() => {
-    const entries = (this.#chart?.namedLines() ?? []).map(({ location, colour }) =>
-      span("named", swatch(colour), this.#viewer.trace.locationName(location)),
-    );
-    fill(this.#key, ...entries);
+  close() {
+    this.#feed.forget();
+    this.#bar.close();
+  }
+
+  /** @param {TrackChoice} choice */
+  #choose(choice) {
+    this.#choice = choice;
+    this.#metric = new Metric(this.#viewer.trace, choice.expr);
+    this.#chart = null;
+    this.#feed.forget();
+    this.#bar.choose(choice, this.#metric);
+    this.#editor.element.hidden = true;
+    this.#surface.canvas.ariaLabel = `${this.#metric.title} over time`;
+    this.element.className = `track as-${choice.chart}`;
+    this.element.style.setProperty("--locations", String(this.#metric.locations.length));
+  }
+
+  /** @param {TimeWindow} window */
+  #draw(window) {
+    const { trace, selection } = this.#viewer;
+    const { width, height } = this.#surface;
+    const focus = selection.details?.location ?? null;
+    const params = seriesParams(this.#choice, this.#metric, { window, width, height, focus });
+    this.#feed.want(trace.url("series", params));
+    const { reply, error, loading } = this.#feed;
+    this.#paint(reply, window, focus, width, height, devicePixelRatio, themeColour("text"));
+    const silence =
+      reply?.series.length === 0 ? "No location has all of this" : "Nothing known in this window";
+    const problem = isMistake(error) ? "The expression has a mistake" : error?.message;
+    setText(this.#status, problem ?? (this.#chart?.isEmpty && !loading ? silence : ""));
+  }
+
+  /** @type {(reply: SeriesReply | null, window: TimeWindow, focus: number | null, ...looks: unknown[]) => void} */
+  #paint = whenChanged((reply, window, focus) => {
+    const surface = this.#surface;
+    surface.begin();
+    this.#chart =
+      reply &&
+      (this.#choice.chart === "heat"
+        ? new HeatMap(surface, reply, window, heatFigure(this.#choice))
+        : new LineChart(surface, reply, window, focus));
+    this.#chart?.paint();
+    fill(this.#gutter, ...this.#labels());
   });
 
-  close() {
-    this.#feed.want(null);
+  #labels() {
+    if (this.#chart instanceof HeatMap) {
+      return this.#chart.labels(this.#viewer.trace);
+    }
+    return (this.#chart?.namedLines() ?? []).map(({ series, colour }) =>
+      span("named", swatch(colour), clipped(series ? this.#nameOf(series) : "Each location")),
+    );
+  }
+
+  /** @type {(heat: Heat | null) => void} */
+  #showScale = whenChanged((heat) => fill(this.#bar.scale, heat?.key() ?? null));
+
+  /** A link may bring a mistake, which opens the editor at it. */
+  #showMistake = whenChanged(
+    (/** @type {string | undefined} */ message, /** @type {string} */ expr) => {
+      if (message) {
+        this.#editor.reset(expr);
+        this.#editor.showProblem(expr, { message });
+        this.#editor.element.hidden = false;
+      }
+    },
+  );
+
+  #toggleEditor() {
+    const { element, field } = this.#editor;
+    this.#editor.reset(this.#choice.expr);
+    element.hidden = !element.hidden;
+    field.focus();
+  }
+
+  /** @param {SeriesReply | null} reply */
+  #unit(reply) {
+    return this.#metric.unit(reply, isJoined(this.#choice) && this.#choice.across === "sum");
+  }
+
+  /** @param {SeriesReply | null} reply */
+  #coverage(reply) {
+    const { chart } = this.#choice;
+    const total = this.#metric.locations.length;
+    const shown = reply?.series.length ?? 0;
+    const all = plural(total, "location");
+    if (chart === "rows" || isJoined(this.#choice) || shown === 0) {
+      return "";
+    }
+    if (shown >= total) {
+      return all;
+    }
+    return chart === "heat"
+      ? `${all} in ${plural(shown, "group")}`
+      : `${formatCount(shown)} of ${all}`;
+  }
+
+  /** @param {Series} series */
+  #membersOf({ location, locations }) {
+    return parseRanges(locations ?? String(location), this.#viewer.trace.locations.length);
+  }
+
+  /** @param {Series} series */
+  #nameOf(series) {
+    const { trace } = this.#viewer;
+    const members = this.#membersOf(series);
+    if (members.length === 1) {
+      return trace.locationName(members[0]);
+    }
+    return series.location === null
+      ? `${JOINED[this.#choice.across]} of ${plural(members.length, "location")}`
+      : `${trace.locationName(series.location)} and ${formatCount(members.length - 1)} more`;
   }
 
   /**
-   * @param {View} view
-   * @param {CounterChoice} choice
-   * @param {number | null} focus
+   * A click on a group of locations scrolls the timeline to them.
+   * @param {{x: number, y: number}} point
    */
-  #fetch(view, choice, focus) {
-    const focused = this.#locations.filter((id) => id === focus);
-    const locations = formatRanges([...sampleEvenly(this.#locations, MOST_LINES), ...focused]);
-    const grid = requestGrid(view.window, this.#surface.width / PIXELS_A_BUCKET);
-    // A value may vary only in its last digits, so those are kept.
-    const digits = choice.view === "rate" ? RATE_DIGITS : null;
-    const params = { counter: choice.name, view: choice.view, ...grid, locations, digits };
-    this.#feed.want(locations ? this.#viewer.trace.url("series", params) : null);
-  }
-
-  #coverage(shown = this.#locations.length) {
-    const all = plural(this.#locations.length, "location");
-    return shown < this.#locations.length ? `${formatCount(shown)} of ${all}` : all;
-  }
-
-  /** @param {CounterChoice[]} replacement */
-  #choose(replacement) {
-    const { store } = this.#viewer;
-    const counters = store.view.counters.flatMap((choice) =>
-      choice.name === this.#name ? replacement : [choice],
-    );
-    store.update({ counters });
-  }
-
-  /** @param {{x: number, y: number}} point */
   #select(point) {
+    const { selection, store } = this.#viewer;
     const reading = this.#chart?.nearest(point);
-    if (reading) {
-      this.#viewer.selection.selectAt({ location: reading.series.location, time: reading.time });
+    const location = reading?.series.location ?? null;
+    if (!reading || location === null) {
+      return;
+    }
+    if (this.#membersOf(reading.series).length > 1) {
+      store.update({ fit: false, top: location });
+    } else {
+      selection.dispatchEvent(new Event("follow"));
+      selection.selectAt({ location, time: reading.time });
     }
   }
 
   /** @param {{x: number, y: number}} point */
   #describe(point) {
     const reading = this.#chart?.nearest(point);
-    if (!this.#chart || !reading || !this.#feed.reply) {
+    if (!reading) {
       return [];
     }
-    const { series, time, min, mean, max } = reading;
-    const { unit, bucket_ns } = this.#feed.reply;
-    const name = this.#viewer.trace.locationName(series.location);
-    const range = min !== null && max !== null && min < max;
-    return [
-      tooltipLine(this.#chart.colourOf(series), name, withUnit(mean, unit)),
-      range && div("soft", `Between ${formatQuantity(min)} and ${formatQuantity(max)}`),
-      div("soft", `${this.#name} at ${formatInstant(time, bucket_ns)}`),
-    ];
+    const unit = this.#unit(reading.reply);
+    const name = this.#nameOf(reading.series);
+    return describeReading(reading, { name, unit, context: this.#metric.title });
   }
 }

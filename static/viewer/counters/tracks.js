@@ -1,4 +1,4 @@
-// The counter tracks below the timeline.
+// The tracks below the timeline.
 
 /** @import { Component } from "../store.js" */
 /** @import { Viewer } from "../viewer.js" */
@@ -11,25 +11,27 @@ import { Track } from "./track.js";
  */
 export function counterTracks(viewer) {
   const element = div("tracks");
-  /** @type {Map<string, Track>} By counter. */
-  const tracks = new Map();
+  /** @type {Track[]} */
+  const tracks = [];
   return {
     element,
     render(view) {
-      for (const [name, track] of tracks) {
-        if (!view.counters.some((choice) => choice.name === name)) {
-          track.close();
-          tracks.delete(name);
-        }
+      for (const track of tracks.splice(view.tracks.length)) {
+        track.close();
       }
-      const elements = view.counters.map((choice) => {
-        const track = tracks.get(choice.name) ?? new Track(viewer, choice.name);
-        tracks.set(choice.name, track);
-        track.render(view, choice);
-        return track.element;
+      const hasGrown = tracks.length > 0 && view.tracks.length > tracks.length;
+      view.tracks.forEach((choice, index) => {
+        tracks[index] ??= new Track(viewer, index);
+        tracks[index].render(view, choice);
       });
-      element.hidden = elements.length === 0;
-      keepChildren(element, elements);
+      element.hidden = tracks.length === 0;
+      keepChildren(
+        element,
+        tracks.map((track) => track.element),
+      );
+      if (hasGrown) {
+        element.scrollTop = element.scrollHeight;
+      }
     },
   };
 }

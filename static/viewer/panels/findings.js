@@ -8,11 +8,13 @@ import { div, el, span } from "../../shared/dom.js";
 import { formatCount, sentenceCase } from "../../shared/format.js";
 import { icon } from "../../shared/icons.js";
 
+const ABOUT_CLOCKS = /clock|^backward_|^contradictory_order$/;
+
 /**
  * @param {Viewer} viewer
  * @param {Finding} finding
  */
-function item({ selection, trace }, { kind, severity, count, message, location, time_ns }) {
+function item({ selection, store, trace }, { kind, severity, count, message, location, time_ns }) {
   const hasPlace = location !== null && time_ns !== null && trace.locations[location].states > 0;
   const tolerance = trace.whole.to;
   return el(
@@ -25,6 +27,7 @@ function item({ selection, trace }, { kind, severity, count, message, location, 
       span("badge", formatCount(count)),
       el("p", {}, message),
     ),
+    ABOUT_CLOCKS.test(kind) && button("Show the clocks", () => store.showPanel("clocks")),
     hasPlace &&
       button("Show the first", () =>
         selection.selectAt({ location, time: time_ns, tolerance }, { reveal: true }),

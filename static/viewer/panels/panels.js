@@ -6,6 +6,7 @@
 import { hasActivities } from "../activities.js";
 import { aboutPanel } from "./about.js";
 import { activitiesPanel } from "./activities.js";
+import { clocksPanel } from "./clocks.js";
 import { findingsPanel } from "./findings.js";
 import { legendPanel } from "./legend.js";
 import { profilePanel } from "./profile.js";
@@ -42,6 +43,7 @@ export const PANELS = [
     create: findingsPanel,
     count: (trace) => trace.record.findings.length,
   },
+  { id: "clocks", title: "Clocks", dock: "bottom", create: clocksPanel },
   { id: "legend", title: "Legend", dock: "side", create: legendPanel },
   { id: "about", title: "About", dock: "side", create: aboutPanel },
 ];

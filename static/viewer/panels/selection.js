@@ -18,6 +18,14 @@ import { activityName, regionName } from "./cells.js";
 import { attributesSection, line, locationWithHost, section } from "./detail-parts.js";
 
 /**
+ * @param {number} recorded
+ * @param {number} shown
+ */
+function recordedTime(recorded, shown) {
+  return recorded !== shown && formatInstant(recorded);
+}
+
+/**
  * @param {Viewer} viewer
  * @param {StateDetails} state
  */
@@ -34,6 +42,8 @@ function summary({ trace }, state) {
       ["Exclusive", formatDuration(state.exclusive_ns)],
       ["Start", formatInstant(state.start_ns)],
       ["End", state.unfinished ? `${end} (not recorded: the state was never left)` : end],
+      ["Recorded start", recordedTime(state.recorded_start_ns, state.start_ns)],
+      ["Recorded end", recordedTime(state.recorded_end_ns, state.start_ns + state.duration_ns)],
       ["Source", source],
     ]),
   );

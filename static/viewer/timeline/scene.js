@@ -7,6 +7,7 @@
 /** @import { Layout, LocationRow } from "./layout.js" */
 /** @import { Run } from "./row-data.js" */
 /** @import { RowSource } from "./row-source.js" */
+import { colouringTrack } from "../counters/choices.js";
 import { depthAt, laneTop, stripTop } from "./layout.js";
 
 /** Lanes lower than this touch each other. */
@@ -79,12 +80,13 @@ export class Scene {
       : this.laneBox(row, "depth" in subject ? subject.depth : 0);
   }
 
-  /** @returns {Bar[]} The lanes in sight. */
+  /** @returns {Bar[]} The lanes in sight, but for those that a track colours. */
   bars() {
     const bars = [];
+    const firstDepth = colouringTrack(this.view.tracks) ? 1 : 0;
     for (const row of this.locationRows) {
       const known = this.#source.layers(row.location.id, this.view.window);
-      for (let depth = 0; depth < Math.max(1, row.depths); depth++) {
+      for (let depth = firstDepth; depth < Math.max(1, row.depths); depth++) {
         const box = this.laneBox(row, depth);
         if (box.height > 0 && box.y + box.height > 0 && box.y < this.height) {
           const layers = known.map((data) => data.lane(row.depths > 0 ? depth : null));

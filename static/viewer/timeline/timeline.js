@@ -67,6 +67,7 @@ export class Timeline {
     if (!surface.isVisible) {
       return;
     }
+    this.#claimRoom(view.stacks, view.activities);
     const layout = this.#layout(view.fit, view.stacks, view.activities, surface.height);
     const top = this.#scroller.follow(layout);
     const bottom = top + surface.height;
@@ -76,6 +77,7 @@ export class Timeline {
       FETCH_BLOCK_ROWS,
     );
     this.#source.want(wanted, view.window, surface.columns);
+    this.#viewer.rowHeat.want(wanted, view, surface.width);
     this.#scene = new Scene(view, layout, top, surface, this.#source);
     this.#marks.want(wanted, this.#scene);
     this.#paint(this.#scene);
@@ -89,6 +91,13 @@ export class Timeline {
     );
     this.#scrollToNewSelection(this.#viewer.selection.subject);
   }
+
+  /** @type {(stacks: View["stacks"], activities: boolean) => void} */
+  #claimRoom = whenChanged((stacks, activities) => {
+    const shown = { stacks, activities };
+    const { height } = scrollingLayout(this.#viewer.trace, this.#locations, shown, Infinity);
+    this.element.style.setProperty("--roomiest", `${height}px`);
+  });
 
   #layout = whenChanged(
     (
@@ -141,6 +150,7 @@ export class Timeline {
     const bars = scene.bars();
     paintBackdrop(this.#surface, scene, this.#source);
     this.#painter.paint(bars, scene.view.window, palette);
+    this.#viewer.rowHeat.paint(this.#surface, scene);
     this.#marks.paint(this.#surface, scene);
     this.#arrows.paint(context, scene);
     paintCaptions(context, bars, scene.scale, trace.regions, palette);
@@ -175,6 +185,7 @@ export class Timeline {
     const message = this.#arrows.messageAt(point);
     return [
       ...(hit ? describeHit(trace, hit, this.#source.latest(hit.location)) : []),
+      ...(hit ? this.#viewer.rowHeat.describe(hit) : []),
       ...describeMarks(trace, this.#marks.at(point)),
       ...(message ? [describeMessage(trace, message)] : []),
     ];

@@ -1,0 +1,124 @@
+// What the page knows of an expression before it asks the server: a title, the counters in it,
+// and the locations that can have it.
+
+/** @import { Counter } from "../../shared/replies.js" */
+/** @import { Trace } from "../trace.js" */
+import { parseRanges } from "../../shared/numbers.js";
+import { trackOf } from "./choices.js";
+
+/** More lines than this cannot be told apart. */
+export const MOST_LINES = 32;
+
+const NAME = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[\p{L}\p{N}_.:]+`;
+const TERM = new RegExp(String.raw`(\w+)\s*\(\s*(${NAME})?\s*\)|(${NAME})`, "gsu");
+const PLAIN_NAME = /^[A-Za-z_][\w.:]*$/;
+
+/**
+ * @param {string} func
+ * @param {string} name
+ */
+export function termOf(func, name) {
+  return `${func}(${PLAIN_NAME.test(name) ? name : `"${name.replace(/["\\]/g, "\\$&")}"`})`;
+}
+
+/** @param {string} name */
+function unquoted(name) {
+  return /^["']/.test(name) ? name.slice(1, -1).replace(/\\(.)/gs, "$1") : name;
+}
+
+/** @param {string} expr */
+function termsIn(expr) {
+  return [...expr.matchAll(TERM)]
+    .filter(([text]) => !/^[\d.]/.test(text))
+    .map(([text, func = "value", argument = "", bare]) => ({
+      text,
+      func,
+      name: unquoted(bare ?? argument),
+    }));
+}
+
+/**
+ * A counter that only ever adds up says most as a rate.
+ * @param {Counter} counter
+ */
+export function usualTerm({ name, mode }) {
+  return termOf(mode.startsWith("accumulated") ? "rate" : "value", name);
+}
+
+/**
+ * @param {Trace} trace
+ * @param {Counter} counter
+ */
+export function usualTrack(trace, counter) {
+  const isCrowd = parseRanges(counter.locations, trace.locations.length).length > MOST_LINES;
+  return trackOf(usualTerm(counter), { chart: isCrowd ? "heat" : "lines" });
+}
+
+export class Metric {
+  #trace;
+  /** @type {number[] | null} */
+  #locations = null;
+
+  /**
+   * @param {Trace} trace
+   * @param {string} expr
+   */
+  constructor(trace, expr) {
+    const terms = termsIn(expr);
+    this.#trace = trace;
+    this.expr = expr;
+    this.termCount = Math.max(1, new Set(terms.map(({ text }) => text)).size);
+    this.counters = trace.counters.filter((counter) =>
+      terms.some(({ func, name }) => name === counter.name && ["value", "rate"].includes(func)),
+    );
+    /** The one term, if the expression is nothing more. */
+    this.term = terms[0]?.text === expr.trim() ? terms[0] : null;
+    /** The one counter, likewise. */
+    this.counter = this.term ? this.counters.at(0) : undefined;
+    this.derived = trace.derived.find((offer) => offer.expr === expr);
+  }
+
+  get title() {
+    const region = this.term?.func === "inside" ? `Locations in ${this.term.name}` : null;
+    if (this.counter && this.derived) {
+      return `${this.derived.name} (${this.counter.name})`;
+    }
+    return this.counter?.name ?? this.derived?.name ?? region ?? this.expr;
+  }
+
+  get description() {
+    return this.counter?.description ?? this.derived?.description ?? "";
+  }
+
+  get suspects() {
+    return this.counters.filter(({ suspect }) => suspect);
+  }
+
+  /** Those that have all its counters. */
+  get locations() {
+    const { locations } = this.#trace;
+    const candidates = () =>
+      locations.filter(({ kind }) => this.counters.length > 0 || kind !== "metric");
+    this.#locations ??= this.counters
+      .map((counter) => new Set(parseRanges(counter.locations, locations.length)))
+      .reduce(
+        (ids, sampled) => ids.filter((id) => sampled.has(id)),
+        candidates().map(({ id }) => id),
+      );
+    return this.#locations;
+  }
+
+  /**
+   * @param {{unit: string} | null} reply The unit that the server worked out may be less plain.
+   * @param {boolean} [isSum]
+   */
+  unit(reply, isSum = false) {
+    const unit = this.derived?.unit ?? reply?.unit ?? "";
+    return unit === "locations" && !isSum ? "of the time" : unit;
+  }
+
+  /** @param {Metric} other A counter is the same whether as a value or as a rate. */
+  isLike(other) {
+    return this.counter ? this.counter === other.counter : this.expr === other.expr;
+  }
+}

@@ -1,0 +1,129 @@
+// A list of metrics to tick, with a search over their names and descriptions.
+
+/** @import { Trace } from "../trace.js" */
+/** @import { TrackChoice } from "./choices.js" */
+import { filterBox } from "../../shared/controls.js";
+import { div, el, fill, span } from "../../shared/dom.js";
+import { formatCount } from "../../shared/format.js";
+import { trackOf } from "./choices.js";
+import { Metric, termOf, usualTrack } from "./metric.js";
+import { readableUnit } from "./units.js";
+
+const MOST_IN_GROUP = 60;
+
+/** @type {WeakMap<HTMLInputElement, TrackChoice>} */
+const tracksOfBoxes = new WeakMap();
+
+/**
+ * @typedef {object} Offer
+ * @property {string} name
+ * @property {string} unit
+ * @property {string} description
+ * @property {() => TrackChoice} track
+ * @property {boolean} [isEmpty]
+ *
+ * @typedef {{heading: string, offers: Offer[]}} OfferGroup
+ */
+
+/**
+ * @param {Trace} trace
+ * @returns {Offer[]}
+ */
+export function counterOffers(trace) {
+  return trace.counters.map((counter) => ({
+    ...counter,
+    track: () => usualTrack(trace, counter),
+    isEmpty: counter.samples === 0,
+  }));
+}
+
+/**
+ * @param {Trace} trace
+ * @param {(metric: Metric) => boolean} isWanted
+ * @returns {Offer[]}
+ */
+export function derivedOffers(trace, isWanted) {
+  return trace.derived
+    .filter(({ expr }) => isWanted(new Metric(trace, expr)))
+    .map((offer) => ({ ...offer, track: () => trackOf(offer.expr, { across: offer.across }) }));
+}
+
+/**
+ * @param {Trace} trace
+ * @returns {Offer[]}
+ */
+export function regionOffers({ regions }) {
+  return [...new Set(regions.map(({ name }) => name))].map((name) => ({
+    name,
+    unit: "locations",
+    description: "",
+    track: () => trackOf(termOf("inside", name), { across: "sum" }),
+  }));
+}
+
+/**
+ * @typedef {object} Ticks
+ * @property {(track: TrackChoice) => boolean} has
+ * @property {(track: TrackChoice, isTicked: boolean) => void} set
+ */
+
+/**
+ * @param {Trace} trace
+ * @param {Offer} offer
+ * @param {Ticks} ticks
+ */
+function option(trace, { name, unit, description, isEmpty, track: makeTrack }, ticks) {
+  const track = makeTrack();
+  const box = el("input", { type: "checkbox" });
+  box.checked = ticks.has(track);
+  box.disabled = isEmpty ?? false;
+  box.addEventListener("change", () => ticks.set(track, box.checked));
+  tracksOfBoxes.set(box, track);
+  const [suspect] = new Metric(trace, track.expr).suspects;
+  const about = [isEmpty && "No samples", description !== name && description].filter(Boolean);
+  const text = span(
+    "option-text",
+    span(
+      "option-name",
+      span("", name),
+      suspect ? span("badge warning", "Suspect") : null,
+      span("soft unit", readableUnit(unit)),
+    ),
+    about.length > 0 && span("soft", about.join(" · ")),
+    suspect
+      ? span("advice", `${suspect.name === name ? "" : `${suspect.name}: `}${suspect.advice}`)
+      : null,
+  );
+  return el("label", { class: "option", title: suspect?.advice ?? track.expr }, box, text);
+}
+
+/**
+ * @param {Trace} trace
+ * @param {OfferGroup[]} groups
+ * @param {Ticks} ticks
+ */
+export function offerList(trace, groups, ticks) {
+  const list = div("options");
+  /** @param {OfferGroup} group */
+  const section = ({ heading, offers }) => {
+    const found = offers.filter((one) => filter.matches(`${one.name} ${one.description}`));
+    const shown = found.slice(0, MOST_IN_GROUP).map((offer) => option(trace, offer, ticks));
+    const left = found.length - shown.length;
+    const more = left > 0 && el("p", { class: "soft" }, `Search to find ${formatCount(left)} more`);
+    return found.length > 0 ? [div("", el("h2", {}, heading), ...shown, more)] : [];
+  };
+  const refresh = () => {
+    const sections = groups.flatMap(section);
+    fill(list, ...sections, sections.length === 0 && el("p", { class: "soft" }, "Nothing found"));
+  };
+  const filter = filterBox("Search names and descriptions", refresh);
+  filter.element.autofocus = true;
+  // One metric may be offered twice, as a counter and under a plainer name.
+  list.addEventListener("change", () => {
+    for (const box of list.querySelectorAll("input")) {
+      const track = tracksOfBoxes.get(box);
+      box.checked = track !== undefined && ticks.has(track);
+    }
+  });
+  return { elements: [filter.element, list], refresh };
+}

@@ -1,0 +1,132 @@
+// How each process's clock was corrected, and how often time ran backwards before and after.
+
+/** @import { ClockCorrection, ClocksReply, Violations } from "../../shared/replies.js" */
+/** @import { Column } from "../../shared/table.js" */
+/** @import { Trace } from "../trace.js" */
+/** @import { Viewer } from "../viewer.js" */
+/** @import { PanelContent } from "./panels.js" */
+import { clipped, downloadLink } from "../../shared/controls.js";
+import { div, el, fill, setText, span } from "../../shared/dom.js";
+import { Feed } from "../../shared/feed.js";
+import { formatCount, formatDuration, sentenceCase } from "../../shared/format.js";
+import { whenChanged } from "../../shared/pacing.js";
+import { minor, numberColumn, Table } from "../../shared/table.js";
+
+/**
+ * A zero is a faint dash, so that what was changed stands out.
+ * @param {(value: number) => string} format
+ */
+function orDash(format) {
+  return (/** @type {number} */ value) => (value === 0 ? span("soft", "–") : format(value));
+}
+
+/** @param {(size: number) => string} format */
+function signed(format) {
+  return orDash((value) => `${value < 0 ? "−" : "+"}${format(Math.abs(value))}`);
+}
+
+/**
+ * @param {Trace} trace
+ * @param {ClockCorrection[]} clocks
+ * @returns {Column<ClockCorrection>[]}
+ */
+function clockColumns(trace, clocks) {
+  /** @param {ClockCorrection} clock */
+  const processOf = ({ location }) => trace.locations[location].process_index;
+  const byProcess = Map.groupBy(clocks, processOf);
+  /** @param {ClockCorrection} clock */
+  const name = (clock) =>
+    (byProcess.get(processOf(clock))?.length === 1 && clock.process) ||
+    trace.locationName(clock.location);
+  /** @param {number} ppm */
+  const formatDrift = (ppm) => `${Number(ppm.toPrecision(3))} ppm`;
+  return [
+    { title: "Process", kind: "main", sortBy: name, cell: (clock) => clipped(name(clock)) },
+    numberColumn("Offset", (clock) => clock.offset_ns, signed(formatDuration)),
+    numberColumn("Drift", (clock) => clock.drift_ppm, signed(formatDrift)),
+    minor(numberColumn("Local shifts", (clock) => clock.moves, orDash(formatCount))),
+    minor(numberColumn("Largest shift", (clock) => clock.largest_shift_ns, orDash(formatDuration))),
+    minor(numberColumn("Steps back", (clock) => clock.steps_back, orDash(formatCount))),
+  ];
+}
+
+/**
+ * @param {boolean} isCorrected
+ * @returns {Column<Violations>[]}
+ */
+function violationColumns(isCorrected) {
+  /** @type {(title: string, field: Exclude<keyof Violations, "kind">) => Column<Violations>} */
+  const count = (title, field) => ({
+    title,
+    kind: "number",
+    cell: (row) => formatCount(row[field]),
+  });
+  return [
+    { title: "Violations", kind: "text", cell: ({ kind }) => sentenceCase(kind) },
+    count("Checked", "checked"),
+    count("As recorded", "recorded"),
+    ...(isCorrected ? [count("After the fit", "after_fit"), count("Remaining", "remaining")] : []),
+  ];
+}
+
+/** @param {ClocksReply} reply */
+function verdict({ clocks, violations }) {
+  const meaning =
+    "A violation is a receive, or the end of a collective, that comes before its cause.";
+  if (violations.every(({ checked }) => checked === 0)) {
+    return "This trace has no messages or collectives by which its clocks could be compared.";
+  }
+  if (violations.every(({ recorded }) => recorded === 0)) {
+    return `${meaning} There is none, so no clock was fitted.`;
+  }
+  return clocks === "recorded"
+    ? `${meaning} The clocks are shown as recorded; the trace’s owner can have them corrected, in the library.`
+    : `${meaning} An offset and a drift were fitted and added to each clock, and local shifts moved what still came too early.`;
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {ClocksReply} reply
+ */
+function tables({ trace, store }, reply) {
+  const violations = new Table({
+    label: "Violations of causality",
+    columns: violationColumns(reply.clocks === "corrected"),
+  });
+  const clocks = new Table({
+    label: "Corrections of the clocks",
+    columns: clockColumns(trace, reply.processes),
+    onPick: ({ location }) => store.update({ fit: false, top: location }),
+    empty: "No clock was changed.",
+  });
+  return [
+    div("violations", violations.show(reply.violations).element, el("p", {}, verdict(reply))),
+    clocks.show(reply.processes).element,
+  ];
+}
+
+/**
+ * @param {Viewer} viewer
+ * @returns {PanelContent}
+ */
+export function clocksPanel(viewer) {
+  const { trace, store } = viewer;
+  /** @type {Feed<ClocksReply>} */
+  const feed = new Feed(store.redraw);
+  const content = div("clocks");
+  const problem = el("p", { class: "error-text", role: "alert" });
+  const show = whenChanged((/** @type {ClocksReply} */ reply) =>
+    fill(content, ...tables(viewer, reply)),
+  );
+  return {
+    element: div("", problem, content),
+    tools: [downloadLink("CSV", trace.url("clocks", { format: "csv" }))],
+    render() {
+      feed.want(trace.url("clocks"));
+      setText(problem, feed.error?.message ?? "");
+      if (feed.reply) {
+        show(feed.reply);
+      }
+    },
+  };
+}

@@ -1,0 +1,80 @@
+// Corrected and recorded clocks, and the other options with which a trace is read.
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { pajeText } from "../support/paje.js";
+import { startServerFor } from "../support/server.js";
+import { fileOf } from "../support/text.js";
+import {
+  accessibilityFaults,
+  generate,
+  launchBrowser,
+  newPage,
+  openView,
+  pack,
+  settle,
+} from "./browser.js";
+
+let browser;
+let skewed;
+
+before(async () => {
+  browser = await launchBrowser();
+  skewed = pack(generate("skewed", "--events", "20000"));
+});
+after(() => browser.close());
+
+test("a finding leads to the corrections, and a state tells its recorded time", async (t) => {
+  const page = await newPage(t, browser);
+  const server = await startServerFor(t);
+  const record = await server.upload(skewed);
+  const { violations, processes } = await server.json(`/api/v1/traces/${record.id}/clocks`);
+  await openView(page, `${record.url}#v=1&panel=findings&state=5`);
+  await page.getByRole("button", { name: "Show the clocks" }).first().click();
+  await settle(page);
+  const cells = (name) => page.getByRole("row", { name }).getByRole("cell").allInnerTexts();
+  const { checked, recorded, after_fit, remaining } = violations[0];
+  assert.deepEqual(
+    (await cells("Messages")).slice(1),
+    [checked, recorded, after_fit, remaining].map((count) => count.toLocaleString("en")),
+  );
+  const moved = processes.find(({ offset_ns }) => offset_ns < 0);
+  assert.match((await cells(`${moved.process} `))[1], /^−[\d.]+ [mµn]s$/);
+  assert.deepEqual(await accessibilityFaults(page), []);
+
+  await page.getByRole("tab", { name: "Selection" }).click();
+  await page.getByText("Recorded start").waitFor();
+});
+
+test("an upload keeps its recorded clocks, until its owner has them corrected", async (t) => {
+  const page = await newPage(t, browser);
+  const server = await startServerFor(t);
+  await page.goto(server.link);
+  await page.getByRole("checkbox", { name: "as recorded" }).check();
+  await page.locator("input[name=files]").setInputFiles(skewed);
+  await page.getByText("Recorded clocks").waitFor();
+
+  await page.getByRole("button", { name: "Clocks and other options" }).click();
+  await page.getByRole("dialog").getByRole("checkbox").uncheck();
+  await page.getByRole("button", { name: "Read again" }).click();
+  await page.getByText("Recorded clocks").waitFor({ state: "detached" });
+  assert.equal((await server.list())[0].clocks, "corrected");
+});
+
+test("an upload that failed for want of a time unit is retried with one", async (t) => {
+  const page = await newPage(t, browser);
+  const server = await startServerFor(t);
+  const lines = [
+    "containerType P 0 Process",
+    "stateType S P State",
+    "create 0 p P 0 first",
+    "push 0 S p work",
+    "pop 1000000000000 S p",
+  ];
+  await server.upload(fileOf(pajeText(lines)), { name: "long", wait: 0 });
+  await page.goto(server.link);
+  await page.getByRole("button", { name: "Retry with an option" }).click();
+  await page.getByRole("dialog").getByRole("combobox").selectOption("Nanoseconds");
+  await page.getByRole("button", { name: "Read again" }).click();
+  await page.getByRole("link", { name: "long" }).waitFor();
+  assert.equal((await server.list())[0].duration_ns, 1e12);
+});

@@ -1,0 +1,122 @@
+// Tracks of counters and expressions.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { after, before, test } from "node:test";
+import { GAUGE, writeCounters } from "../support/counters.js";
+import { startServer } from "../support/server.js";
+import {
+  accessibilityFaults,
+  colourAt,
+  coloursAcross,
+  generate,
+  launchBrowser,
+  newPage,
+  openView,
+  pack,
+  rowY,
+  settle,
+  TIMELINE,
+  viewParams,
+} from "./browser.js";
+
+const TRACK = ".track canvas";
+const [COLDEST, HOTTEST] = ["#440154", "#fde725"];
+const ODD_NAME = `it's "hot";chart=heat`;
+
+let browser;
+let server;
+
+before(async () => {
+  [browser, server] = await Promise.all([launchBrowser(), startServer()]);
+});
+after(() => Promise.all([browser.close(), server.stop()]));
+
+async function open(t, folder, fragment, options) {
+  const record = await server.upload(pack(folder));
+  const page = await newPage(t, browser, options);
+  await openView(page, `${record.url}#${fragment}`);
+  return page;
+}
+
+async function choose(page, chart) {
+  await page.getByRole("combobox", { name: "Chart" }).selectOption(chart);
+  await settle(page);
+}
+
+test("a trace of counters opens with a track, whose chart and figures the link keeps", async (t) => {
+  const values = [
+    [10, 10, 10],
+    [30, 30, 30],
+  ];
+  const folder = writeCounters({ [ODD_NAME]: values }, { mode: GAUGE, units: { [ODD_NAME]: "W" } });
+  const page = await open(t, folder, "", { permissions: ["clipboard-read"] });
+  const figures = () => page.locator(".figures").textContent();
+  assert.equal(await figures(), "mean 20min 10max 30");
+
+  await choose(page, "Sum");
+  await viewParams(page, ({ track }) => track.endsWith(";across=sum"));
+  await page.reload();
+  await settle(page);
+  assert.equal(await figures(), "mean 40");
+  const [box, timeline] = await Promise.all(
+    [TRACK, TIMELINE].map((one) => page.locator(one).boundingBox()),
+  );
+  assert.deepEqual([box.x, box.width], [timeline.x, timeline.width]);
+  await page.locator(TRACK).hover();
+  assert.match(await page.getByRole("tooltip").innerText(), /Sum of 2 locations\s+40 W/);
+
+  await page.getByRole("button", { name: "Copy as curl" }).click();
+  const command = await page.evaluate(() => navigator.clipboard.readText());
+  const [head, row] = execFileSync("sh", ["-c", command], { encoding: "utf8" }).split(/\r?\n/);
+  assert.equal(row.split(",")[head.split(",").indexOf("mean")], "40");
+  assert.deepEqual(await accessibilityFaults(page), []);
+});
+
+test("one sample among more locations than pixels shows in the heat map of peaks", async (t) => {
+  const values = Array.from({ length: 256 }, (_, rank) => [1, 1, rank === 255 ? 900 : 1, 1, 1]);
+  const folder = writeCounters({ load: values }, { mode: GAUGE });
+  const page = await open(t, folder, "v=1&track=load;later=1;across=max;chart=heat");
+  const { y, height } = await page.locator(TRACK).boundingBox();
+  assert.ok((await coloursAcross(page, y + height - 0.5, TRACK)).includes(HOTTEST));
+  const other = await coloursAcross(page, y + height / 2, TRACK);
+  assert.ok(other.includes(COLDEST) && !other.includes(HOTTEST));
+  assert.match(await page.locator(".track-bar").innerText(), /256 locations in 128 groups/);
+});
+
+test("the picker marks a suspect counter, and shows a mistake at its position", async (t) => {
+  const folder = writeCounters({ PAPI_TOT_CYC: [[0, 10, 20]], PAPI_TOT_INS: [[0, 0, 0]] });
+  const page = await open(t, folder, "v=1");
+  await page.getByRole("button", { name: "Counters" }).click();
+  await page.getByRole("searchbox").fill("per cycle");
+  await page.getByRole("checkbox", { name: /^IPC Suspect.*unavailable/ }).check();
+  assert.equal(await page.getByRole("checkbox").count(), 1);
+
+  const field = page.getByRole("textbox", { name: "Expression" });
+  await field.fill("rate(PAPI_TOT_CYC) / ?2");
+  await field.press("Enter");
+  assert.equal(await page.locator("mark").innerText(), "?");
+  assert.deepEqual(await accessibilityFaults(page), []);
+  await page.keyboard.press("Delete");
+  await field.press("Enter");
+  await page.locator(".track").nth(1).getByText("mean 5").waitFor();
+
+  await page.getByRole("button", { name: "Suspect" }).click();
+  assert.match(await page.getByRole("dialog").innerText(), /PAPI_TOT_INS: .*papi_command_line/);
+});
+
+test("IPC colours the rows, where the slow rank stands out", async (t) => {
+  const track = "rate(PAPI_TOT_INS) / rate(PAPI_TOT_CYC);across=mean";
+  const view = { v: 1, from: 1_200_000_000, to: 1_220_000_000, arrows: 0, track };
+  const page = await open(t, generate("demo"), new URLSearchParams(view));
+  await choose(page, "Colour the rows");
+  const { x } = await page.locator(TIMELINE).boundingBox();
+  const read = async (rank) => {
+    const point = { x: x + 5, y: await rowY(page, `MPI Rank ${rank}`) };
+    await page.mouse.move(point.x, point.y);
+    const [, ipc] = /IPC\s+([\d.]+)/.exec(await page.getByRole("tooltip").innerText());
+    const green = Number.parseInt((await colourAt(page, point)).slice(3, 5), 16);
+    return { ipc: Number(ipc), green };
+  };
+  const [usual, slow] = [await read(2), await read(21)];
+  assert.ok(slow.ipc < usual.ipc && slow.green < usual.green, JSON.stringify({ usual, slow }));
+});
