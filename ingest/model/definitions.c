@@ -19,6 +19,7 @@ void definitions_init(Definitions *definitions) {
         .region_order = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
         .counter_order = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
         .text = g_string_chunk_new(TEXT_CHUNK_BYTES),
+        .mended_texts = g_hash_table_new(NULL, NULL),
         .region_ids = g_hash_table_new(g_str_hash, g_str_equal),
         .counter_ids = g_hash_table_new(g_str_hash, g_str_equal),
     };
@@ -34,6 +35,7 @@ void definitions_clear(Definitions *definitions) {
         g_array_unref(arrays[i]);
     }
     g_string_chunk_free(definitions->text);
+    g_hash_table_unref(definitions->mended_texts);
     g_hash_table_unref(definitions->region_ids);
     g_hash_table_unref(definitions->counter_ids);
 }
@@ -43,7 +45,11 @@ const char *definitions_keep(Definitions *definitions, const char *text, const c
         return fallback;
     }
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return g_string_chunk_insert_const(definitions->text, valid);
+    char *kept = g_string_chunk_insert_const(definitions->text, valid);
+    if (!g_str_equal(kept, text)) {
+        g_hash_table_add(definitions->mended_texts, kept);
+    }
+    return kept;
 }
 
 /* A new name gets the next id. */

@@ -64,14 +64,16 @@ typedef struct {
 
     GMutex lock; /* for all that may be added while locations are read */
     GStringChunk *text;
-    GHashTable *region_ids; /* by name */
+    GHashTable *mended_texts; /* those of `text` that were not UTF-8 */
+    GHashTable *region_ids;   /* by name */
     GHashTable *counter_ids;
 } Definitions;
 
 void definitions_init(Definitions *definitions);
 void definitions_clear(Definitions *definitions);
 
-/* Returns a copy that lasts as long as the definitions, or `fallback` for NULL or empty text. */
+/* Returns a valid copy that lasts as long as the definitions, or `fallback` for NULL or empty text.
+ */
 const char *definitions_keep(Definitions *definitions, const char *text, const char *fallback);
 
 /* These two take the lock, and merge by name. */

@@ -25,6 +25,14 @@ static const struct {
         {"malformed_record", WARNING, "Some records break the rules of their format",
          "They are left out, or kept as far as they can be read; the others are whole. Check the "
          "program that wrote the file, and any edits made to it."},
+    [FINDING_INVALID_TEXT] =
+        {"invalid_text", WARNING, "Some names are not UTF-8",
+         "A replacement character stands for each stray byte, so names that differ only there "
+         "count as one. Save the file as UTF-8: in a spreadsheet, as \"CSV UTF-8\"."},
+    [FINDING_MENDED_SYNTAX] =
+        {"mended_syntax", INFO, "The file is not strict JSON",
+         "It is read as it was evidently meant, and no event is left out. Other programs may "
+         "refuse it."},
     [FINDING_UNFINISHED_STATE] =
         {"unfinished_state", WARNING, "States were entered and never left",
          "Each is marked, and ends with its caller or at its location's last event. The usual "

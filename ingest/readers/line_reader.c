@@ -1,10 +1,9 @@
 #include "ingest/readers/line_reader.h"
 
-#include <gio/gio.h>
+#include "ingest/readers/text_stream.h"
+
 #include <inttypes.h>
 #include <string.h>
-
-#define BYTES(text) text, sizeof(text) - 1
 
 enum {
     READ_BYTES = 64 * 1024,
@@ -24,7 +23,6 @@ struct LineReader {
     size_t next;          /* where in the buffer the next line starts */
     bool is_after_return;
     bool is_skipping; /* the rest of a line that is too long */
-    char *recoded;    /* the latest line, if it was Windows-1252 */
     int64_t line_number;
     bool is_line_ended;
     GHashTable *flaws; /* by their text */
@@ -37,43 +35,32 @@ static void flaw_free(void *pointer) {
     g_free(flaw);
 }
 
-/* Takes over `bytes`, which begin with `head`. */
-static LineReader *line_reader_new(GInputStream *bytes, const FileHead *head) {
+/* Takes over `stream`. */
+static LineReader *line_reader_new(GInputStream *stream) {
     LineReader *reader = g_new0(LineReader, 1);
-    reader->stream = bytes;
+    reader->stream = stream;
     reader->buffer = g_byte_array_sized_new(1);
     reader->buffer->data[0] = '\n';
     reader->flaws = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, flaw_free);
-    if (file_head_starts_with(head, BYTES("\xff\xfe")) ||
-        file_head_starts_with(head, BYTES("\xfe\xff"))) {
-        g_autoptr(GCharsetConverter) utf16 = g_charset_converter_new("UTF-8", "UTF-16", NULL);
-        reader->stream = g_converter_input_stream_new(bytes, G_CONVERTER(utf16));
-        g_object_unref(bytes);
-    }
     return reader;
 }
 
 LineReader *line_reader_open(const InputFile *input, GError **error) {
-    FileHead head;
-    file_head_read(&head, input->path);
-    g_autoptr(GFile) path = g_vfs_get_file_for_path(g_vfs_get_local(), input->path);
-    GFileInputStream *bytes = g_file_read(path, NULL, NULL);
-    if (!bytes) {
+    GInputStream *stream = text_stream_open(input->path);
+    if (!stream) {
         ingest_refuse(error, "Can't read %s.", input->name);
         return NULL;
     }
-    return line_reader_new(G_INPUT_STREAM(bytes), &head);
+    return line_reader_new(stream);
 }
 
 LineReader *line_reader_of_head(const FileHead *head) {
-    return line_reader_new(g_memory_input_stream_new_from_data(head->bytes, head->size, NULL),
-                           head);
+    return line_reader_new(text_stream_of_head(head));
 }
 
 void line_reader_free(LineReader *reader) {
     g_clear_object(&reader->stream);
     g_byte_array_unref(reader->buffer);
-    g_free(reader->recoded);
     g_hash_table_unref(reader->flaws);
     g_free(reader);
 }
@@ -140,14 +127,12 @@ static void refill(LineReader *reader) {
 }
 
 /* Returns the length of the next line, which reaches the buffer's end only at the file's end. */
-static size_t measure_line(LineReader *reader, bool *is_ascii) {
+static size_t measure_line(LineReader *reader) {
     for (size_t length = 0;; refill(reader)) {
         const uint8_t *line = reader->buffer->data + reader->next;
-        uint8_t bits = 0;
         while (line[length] != '\n' && line[length] != '\r') {
-            bits |= line[length++];
+            length++;
         }
-        *is_ascii &= bits <= INT8_MAX;
         if (reader->next + length < reader->buffer->len || !reader->stream) {
             return length;
         }
@@ -159,28 +144,9 @@ static size_t measure_line(LineReader *reader, bool *is_ascii) {
     }
 }
 
-static void recode(LineReader *reader, TextLine *line) {
-    static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
-    if (g_str_has_prefix(line->text, BYTE_ORDER_MARK)) {
-        line->text += strlen(BYTE_ORDER_MARK);
-        line->length -= strlen(BYTE_ORDER_MARK);
-    }
-    if (g_utf8_validate(line->text, -1, NULL)) {
-        return;
-    }
-    gsize length = 0;
-    g_free(reader->recoded);
-    reader->recoded = g_convert(line->text, -1, "UTF-8", "WINDOWS-1252", NULL, &length, NULL);
-    if (reader->recoded) {
-        line->text = reader->recoded;
-        line->length = length;
-    }
-}
-
 bool line_reader_next(LineReader *reader, TextLine *line) {
     while (reader->stream || reader->next < reader->buffer->len) {
-        bool is_ascii = true;
-        size_t length = measure_line(reader, &is_ascii);
+        size_t length = measure_line(reader);
         char *text = (char *)reader->buffer->data + reader->next;
         bool is_ended = reader->next + length < reader->buffer->len;
         if (!is_ended && length == 0 && !reader->is_skipping) {
@@ -202,9 +168,6 @@ bool line_reader_next(LineReader *reader, TextLine *line) {
         }
         *line = (TextLine){text, length, reader->line_number, is_ended};
         text[length] = '\0';
-        if (!is_ascii) {
-            recode(reader, line);
-        }
         return true;
     }
     return false;

@@ -1,6 +1,5 @@
-/* Reads the lines of a text file as UTF-8, however an editor or a spreadsheet saved it: with a
- * byte-order mark, as UTF-16 or Windows-1252, and with LF, CRLF or CR. Also tallies what is wrong
- * with them, so that a finding can name a line. */
+/* Reads the lines of a text stream, whether they end with LF, CRLF or CR. Also tallies what is
+ * wrong with them, so that a finding can name a line. */
 #pragma once
 
 #include "ingest/readers/input_file.h"

@@ -20,10 +20,13 @@ static char *valid_copy(const char *text) {
     return text && !g_utf8_validate(text, -1, NULL) ? g_utf8_make_valid(text, -1) : NULL;
 }
 
-void details_add_activity(const TrackContext *context, SpoolWriter *writer, const Event *event,
+void details_add_activity(TrackContext *context, SpoolWriter *writer, const Event *event,
                           int64_t start) {
     g_autofree char *name = valid_copy(event->activity.name);
     g_autofree char *object = valid_copy(event->activity.object);
+    if (name || object) {
+        track_context_note(context, FINDING_INVALID_TEXT);
+    }
     Event kept = *event;
     ActivityEvent *activity = &kept.activity;
     activity->name = name ? name : activity->name;

@@ -17,7 +17,7 @@ typedef struct {
 void details_add_attributes(const TrackContext *context, int64_t state, const char *attributes);
 
 /* `start` replaces the event's own. */
-void details_add_activity(const TrackContext *context, SpoolWriter *writer, const Event *event,
+void details_add_activity(TrackContext *context, SpoolWriter *writer, const Event *event,
                           int64_t start);
 
 /* Reads the next of a location's activities. The peer is an id in the file, and the text lasts

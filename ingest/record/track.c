@@ -202,5 +202,8 @@ bool tracks_run(Recording *recording, size_t jobs, TrackJob job, void *context, 
     for (int worker = 0; worker < workers->count; worker++) {
         g_clear_pointer(&tracks[worker], track_free);
     }
+    findings_add(&recording->findings, FINDING_INVALID_TEXT,
+                 &(FindingTally){.count = g_hash_table_size(recording->definitions.mended_texts)},
+                 NULL);
     return failure_check(&workers->failure, error);
 }

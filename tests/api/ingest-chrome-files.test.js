@@ -20,8 +20,6 @@ describe("a file gives the same trace as a clean one", () => {
     "in UTF-16": Buffer.from(`\ufeff${pretty}`, "utf16le"),
     "in big-endian UTF-16": Buffer.from(`\ufeff${pretty}`, "utf16le").swap16(),
     "as an array that is left open": `[${lines.join(",\n")},\n`,
-    "with commas before its closing brackets": pretty.replace(/\n *[\]}]/g, ",$&"),
-    "with no commas between events": `[\n${lines.join("\n")}\n]`,
     "as one event a line": lines.join("\n"),
   };
 
@@ -37,6 +35,19 @@ describe("a file gives the same trace as a clean one", () => {
       assert.deepEqual(trace.findings(), {});
     });
   }
+
+  const mended = {
+    "commas before closing brackets": [pretty.replace(/\n *[\]}]/g, ",$&"), 3 * lines.length + 2],
+    "missing commas": [`[\n${lines.join("\n")}\n]`, lines.length - 1],
+  };
+  for (const [fault, [content, count]] of Object.entries(mended)) {
+    test(`with ${fault}, which are reported`, () => {
+      const trace = open(content);
+      assert.equal(trace.digest(), clean.digest());
+      assert.deepEqual(trace.findings(), { mended_syntax: count });
+      assert.match(trace.findingText("mended_syntax"), new RegExp(fault));
+    });
+  }
 });
 
 describe("what JSON forbids", () => {
@@ -45,6 +56,7 @@ describe("what JSON forbids", () => {
     const text = `[{"ph":"X","name":"${name}","ts":0,"dur":1,"args":{"path":"${name}"}}]`;
     const trace = open(Buffer.from(text, "latin1"));
     assert.equal(trace.value("SELECT name FROM regions"), "<b>\x01\t\ufffdC:\\users\ufffd");
+    assert.deepEqual(trace.findings(), { mended_syntax: 8 });
     const { path } = JSON.parse(trace.value("SELECT attributes FROM state_attributes"));
     assert.equal(path, "<b>\x01\t\0C:\\users\ufffd");
   });
@@ -55,6 +67,7 @@ describe("what JSON forbids", () => {
     const attributes = trace.value("SELECT attributes FROM state_attributes");
     assert.equal(attributes, '{"a":"-Infinity","b":"inf"}');
     assert.deepEqual(trace.column("SELECT value FROM counter_samples"), [null]);
+    assert.deepEqual(trace.findings(), { mended_syntax: 3 });
   });
 });
 

@@ -28,7 +28,6 @@ const FORMS = {
   "no last newline": clean.trimEnd(),
   "Unicode text": utf16(textOf({ separator: "\t", ending: "\r\n" })),
   "big-endian UTF-16": utf16(clean).swap16(),
-  "Windows-1252": Buffer.from(clean.replaceAll("€", "\x80"), "latin1"),
   "decimal commas": textOf({ separator: ";", cell: (text) => text.replace(".", ",") }),
   "a sep= line": `sep=:\n${textOf({ separator: ":" })}`,
   "a title": `Run 7, 12" wafer,,,,\n"open quote\n,,,,\n${clean}`,
@@ -52,6 +51,14 @@ describe("a CSV trace gives the same result with", () => {
       assert.deepEqual(trace.findings(), {});
     });
   }
+});
+
+test("a CSV trace in another encoding keeps its events, and says how to save it", () => {
+  const text = `${clean.replaceAll("€", "\x80")}1234569,a,instant,Tür,\n`;
+  const trace = ingest(fileOf(Buffer.from(text, "latin1")));
+  assert.deepEqual(trace.column("SELECT region FROM named_states"), ["Gr\ufffd\ufffde \ufffd"]);
+  assert.deepEqual(trace.findings(), { invalid_text: 2 });
+  assert.match(trace.findingText("invalid_text"), /"CSV UTF-8"/);
 });
 
 describe("a CSV trace is refused, naming the line, for", () => {

@@ -26,6 +26,8 @@ describeCorpus({
   },
   check(trace, name) {
     const findings = name.endsWith("not-unified") ? { unmerged_trace: 1 } : {};
+    // Its names are in a Cyrillic code page.
+    if (name === "one-stream-many-processes") findings.invalid_text = 83;
     const { backward_message: _sent, backward_collective: _left, ...others } = trace.findings();
     assert.deepEqual(others, findings);
   },

@@ -168,7 +168,6 @@ describe("an irregular Paje file", () => {
       text.replace("0.5", "0,5").replaceAll("\n", " \t\n\n"),
       `#This file was generated using SimGrid\n${"# comment\n".repeat(1000)}${text}`,
       utf16(text),
-      Buffer.from(text, "latin1"),
     ];
     for (const form of forms) assert.equal(open(form).digest(), clean);
   });

@@ -290,13 +290,11 @@ static void report_omissions(const Document *document, const JsonText *text) {
     import_report(import, FINDING_IGNORED_RECORD, "stack samples", document->samples);
     import_report(import, FINDING_IGNORED_RECORD, "arguments of over 256 KiB",
                   document->large_arguments);
-    import_report(import, FINDING_IGNORED_RECORD, "the ends of texts of over 64 KiB",
-                  json_text_cut_strings(text));
+    json_text_report(text, import);
 }
 
 static char *parse_file(Document *document, const char *path) {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(JsonText) text = json_text_open(path, &error);
+    g_autoptr(JsonText) text = json_text_open(path);
     if (!text) {
         return g_strdup("the file can't be opened");
     }

@@ -1,17 +1,23 @@
 #include "ingest/readers/chrome/json_text.h"
 
-#include <gio/gio.h>
-#include <string.h>
+#include "ingest/readers/text_stream.h"
 
-#define UTF8_MARK "\xef\xbb\xbf"
+#include <string.h>
 
 enum {
     PIECE_BYTES = 128 * 1024,
-    LOOKAHEAD = 16,      /* longer than any escape or word */
-    UNICODE_ESCAPE = 6,  /* the length of \u001f, which is also the most that one byte grows to */
-    UTF16_MARK = 0xfeff, /* and the same with its bytes swapped */
-    SWAPPED_UTF16_MARK = 0xfffe,
+    LOOKAHEAD = 16,     /* longer than any escape or word */
+    UNICODE_ESCAPE = 6, /* the length of \u001f, which is also the most that one byte grows to */
 };
+
+typedef enum {
+    CHANGE_MISSING_COMMA,
+    CHANGE_TRAILING_COMMA,
+    CHANGE_ESCAPE,
+    CHANGE_WORD,
+    CHANGE_CUT_STRING,
+    CHANGE_COUNT,
+} Change;
 
 struct JsonText {
     GInputStream *stream;
@@ -19,7 +25,8 @@ struct JsonText {
     bool has_ended;
     bool is_in_string;
     size_t string_length;
-    int64_t cut_strings;
+    int64_t depth; /* of brackets */
+    int64_t changes[CHANGE_COUNT];
     size_t waiting; /* bytes at the start of `in` that are yet to be mended */
     char last;      /* the byte before the next piece; a comma is not yet handed out */
     char in[PIECE_BYTES + LOOKAHEAD];
@@ -32,32 +39,13 @@ typedef struct {
     char *out;
 } Cursor;
 
-/* Takes the byte-order mark off a stream, and returns a stream of UTF-8. */
-static GInputStream *decoded(GInputStream *file) {
-    g_autoptr(GInputStream) stream = g_buffered_input_stream_new(file);
-    g_buffered_input_stream_fill(G_BUFFERED_INPUT_STREAM(stream), -1, NULL, NULL);
-    char start[sizeof UTF8_MARK] = "";
-    g_buffered_input_stream_peek(G_BUFFERED_INPUT_STREAM(stream), start, 0, strlen(UTF8_MARK));
-    uint16_t unit = 0;
-    memcpy(&unit, start, sizeof unit);
-    if (unit == UTF16_MARK || unit == SWAPPED_UTF16_MARK) {
-        g_autoptr(GCharsetConverter) converter = g_charset_converter_new("UTF-8", "UTF-16", NULL);
-        return g_converter_input_stream_new(stream, G_CONVERTER(converter));
-    }
-    if (g_str_equal(start, UTF8_MARK)) {
-        g_input_stream_skip(stream, strlen(UTF8_MARK), NULL, NULL);
-    }
-    return g_steal_pointer(&stream);
-}
-
-JsonText *json_text_open(const char *path, GError **error) {
-    g_autoptr(GFile) file = g_vfs_get_file_for_path(g_vfs_get_local(), path);
-    g_autoptr(GFileInputStream) stream = g_file_read(file, NULL, error);
+JsonText *json_text_open(const char *path) {
+    GInputStream *stream = text_stream_open(path);
     if (!stream) {
         return NULL;
     }
     JsonText *text = g_new0(JsonText, 1);
-    text->stream = decoded(G_INPUT_STREAM(stream));
+    text->stream = stream;
     return text;
 }
 
@@ -84,13 +72,14 @@ static size_t escape_length(const char *in) {
     return UNICODE_ESCAPE;
 }
 
-static void mend_escape(Cursor *at) {
+static void mend_escape(JsonText *text, Cursor *at) {
     size_t length = *at->in == '\\' ? escape_length(at->in) : 0;
     if (length > 0) {
         at->out = mempcpy(at->out, at->in, length);
         at->in += length;
     } else {
         at->out += g_snprintf(at->out, UNICODE_ESCAPE + 1, "\\u%04x", *at->in++);
+        text->changes[CHANGE_ESCAPE]++;
     }
 }
 
@@ -108,7 +97,7 @@ static void mend_string(JsonText *text, Cursor *at) {
             *at = run;
             kept = MIN((size_t)(at->out - start), room);
         } else {
-            mend_escape(at);
+            mend_escape(text, at);
             kept = (size_t)(at->out - start) <= room ? (size_t)(at->out - start) : 0;
         }
         text->string_length += (size_t)(at->out - start);
@@ -116,7 +105,7 @@ static void mend_string(JsonText *text, Cursor *at) {
     }
     if (at->in < at->end) {
         *at->out++ = *at->in++;
-        text->cut_strings += text->string_length > MAX_STRING_BYTES;
+        text->changes[CHANGE_CUT_STRING] += text->string_length > MAX_STRING_BYTES;
         text->string_length = 0;
         text->is_in_string = false;
     }
@@ -159,10 +148,18 @@ static void mend_structure(JsonText *text, Cursor *at) {
         case '{':
             if (at->out[-1] == '}') {
                 *at->out++ = ',';
+                /* Events that stand in no array need none. */
+                text->changes[CHANGE_MISSING_COMMA] += text->depth > 0;
             }
+            text->depth++;
+            break;
+        case '[':
+            text->depth++;
             break;
         case '}':
         case ']':
+            text->depth--;
+            text->changes[CHANGE_TRAILING_COMMA] += at->out[-1] == ',';
             at->out -= at->out[-1] == ',';
             break;
         case '-':
@@ -171,6 +168,7 @@ static void mend_structure(JsonText *text, Cursor *at) {
         case 'i':
         case 'n':
             if (mend_word(at)) {
+                text->changes[CHANGE_WORD]++;
                 continue;
             }
             break;
@@ -214,8 +212,20 @@ const char *json_text_failure(const JsonText *text) {
     return text->failure ? text->failure->message : NULL;
 }
 
-int64_t json_text_cut_strings(const JsonText *text) {
-    return text->cut_strings;
+void json_text_report(const JsonText *text, Import *import) {
+    static const struct {
+        FindingKind kind;
+        const char *detail;
+    } CHANGES[CHANGE_COUNT] = {
+        [CHANGE_MISSING_COMMA] = {FINDING_MENDED_SYNTAX, "missing commas"},
+        [CHANGE_TRAILING_COMMA] = {FINDING_MENDED_SYNTAX, "commas before closing brackets"},
+        [CHANGE_ESCAPE] = {FINDING_MENDED_SYNTAX, "control characters or stray backslashes"},
+        [CHANGE_WORD] = {FINDING_MENDED_SYNTAX, "NaN or infinity without quotes"},
+        [CHANGE_CUT_STRING] = {FINDING_IGNORED_RECORD, "the ends of texts of over 64 KiB"},
+    };
+    for (Change change = 0; change < CHANGE_COUNT; change++) {
+        import_report(import, CHANGES[change].kind, CHANGES[change].detail, text->changes[change]);
+    }
 }
 
 char *json_skeleton(const unsigned char *bytes, size_t size) {

@@ -5,9 +5,7 @@
  * strings, commas are added between objects, and those before a closing bracket are removed. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "ingest/import.h"
 
 enum {
     MAX_STRING_BYTES = 64 * 1024
@@ -15,7 +13,8 @@ enum {
 
 typedef struct JsonText JsonText;
 
-JsonText *json_text_open(const char *path, GError **error);
+/* NULL if the file can't be opened. */
+JsonText *json_text_open(const char *path);
 void json_text_free(JsonText *text);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JsonText, json_text_free)
 
@@ -25,7 +24,8 @@ const char *json_text_next(JsonText *text, size_t *size);
 /* Why the file could not be read to its end, or NULL. */
 const char *json_text_failure(const JsonText *text);
 
-int64_t json_text_cut_strings(const JsonText *text);
+/* Reports all that was changed so far. */
+void json_text_report(const JsonText *text, Import *import);
 
 /* The printable ASCII of some bytes, without spaces. Good for finding keys in any encoding. */
 char *json_skeleton(const unsigned char *bytes, size_t size);

@@ -1,12 +1,10 @@
 #include "ingest/readers/otf/text_file.h"
 
-#include <fcntl.h>
+#include "ingest/readers/text_stream.h"
+
 #include <string.h>
-#include <unistd.h>
 #define ZLIB_CONST
 #include <zlib.h>
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
     PIECE_BYTES = 64 * 1024,
@@ -19,10 +17,9 @@ enum {
 };
 
 struct TextFile {
-    int descriptor;
+    GInputStream *source; /* NULL if it can't be opened */
     bool is_compressed;
     bool is_damaged;
-    bool has_begun;
     bool is_stream_finished;
     uint32_t last_bytes; /* of the compressed file so far */
     z_stream stream;
@@ -38,12 +35,12 @@ static bool begins_compressed(unsigned char first_byte) {
 
 TextFile *text_file_open(const char *path) {
     TextFile *file = g_new0(TextFile, 1);
-    file->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    file->source = text_stream_open(path);
     file->text = g_string_new(NULL);
-    unsigned char first_byte = 0;
-    file->is_damaged = file->descriptor < 0 || pread(file->descriptor, &first_byte, 1, 0) < 0;
-    file->is_compressed =
-        begins_compressed(first_byte) && inflateInit2(&file->stream, ZLIB_OR_GZIP) == Z_OK;
+    FileHead head;
+    file->is_damaged = !file_head_read(&head, path) || !file->source;
+    file->is_compressed = head.size > 0 && begins_compressed(head.bytes[0]) &&
+                          inflateInit2(&file->stream, ZLIB_OR_GZIP) == Z_OK;
     return file;
 }
 
@@ -51,15 +48,13 @@ void text_file_close(TextFile *file) {
     if (file->is_compressed) {
         inflateEnd(&file->stream);
     }
-    if (file->descriptor >= 0) {
-        close(file->descriptor);
-    }
+    g_clear_object(&file->source);
     g_string_free(file->text, TRUE);
     g_free(file);
 }
 
 static size_t read_plain(TextFile *file, void *piece) {
-    ssize_t size = read(file->descriptor, piece, PIECE_BYTES);
+    gssize size = g_input_stream_read(file->source, piece, PIECE_BYTES, NULL, NULL);
     file->is_damaged |= size < 0;
     return MAX(size, 0);
 }
@@ -104,22 +99,12 @@ static size_t remove_carriage_returns(char *text, size_t size) {
     return kept - text;
 }
 
-static void remove_byte_order_mark(GString *text) {
-    if (g_str_has_prefix(text->str, BYTE_ORDER_MARK)) {
-        g_string_erase(text, 0, sizeof BYTE_ORDER_MARK - 1);
-    }
-}
-
 /* Returns whether there was any more. */
 static bool append_piece(TextFile *file) {
     size_t used = file->text->len;
     char *piece = g_string_set_size(file->text, used + PIECE_BYTES)->str + used;
     size_t size = file->is_compressed ? read_compressed(file, piece) : read_plain(file, piece);
     g_string_truncate(file->text, used + remove_carriage_returns(piece, size));
-    if (!file->has_begun) {
-        remove_byte_order_mark(file->text);
-        file->has_begun = true;
-    }
     return size > 0;
 }
 
@@ -169,7 +154,6 @@ char *text_lines_next(TextLines *lines) {
 }
 
 static void inflate_head(const FileHead *head, GString *text) {
-    g_string_set_size(text, FILE_HEAD_SIZE);
     z_stream stream = {.next_in = head->bytes,
                        .avail_in = head->size,
                        .next_out = (unsigned char *)text->str,
@@ -182,11 +166,15 @@ static void inflate_head(const FileHead *head, GString *text) {
 }
 
 char *text_of_head(const FileHead *head) {
-    GString *text = g_string_new_len((const char *)head->bytes, (gssize)head->size);
-    if ((unsigned char)text->str[0] == ZLIB_FIRST_BYTE) {
+    GString *text = g_string_set_size(g_string_new(NULL), FILE_HEAD_SIZE);
+    if (head->size > 0 && head->bytes[0] == ZLIB_FIRST_BYTE) {
         inflate_head(head, text);
+    } else {
+        g_autoptr(GInputStream) stream = text_stream_of_head(head);
+        size_t size = 0;
+        g_input_stream_read_all(stream, text->str, text->len, &size, NULL, NULL);
+        g_string_truncate(text, size);
     }
     g_string_truncate(text, remove_carriage_returns(text->str, text->len));
-    remove_byte_order_mark(text);
     return g_string_free(text, FALSE);
 }
