@@ -66,9 +66,9 @@ test("an upload that failed for want of a time unit is retried with one", async 
   const lines = [
     "containerType P 0 Process",
     "stateType S P State",
-    "create 0 p P 0 first",
-    "push 0 S p work",
-    "pop 1000000000000 S p",
+    "create 1000000000000 p P 0 first",
+    "push 1000000000000 S p work",
+    "pop 3000000000000 S p",
   ];
   await server.upload(fileOf(pajeText(lines)), { name: "long", wait: 0 });
   await page.goto(server.link);
@@ -76,5 +76,5 @@ test("an upload that failed for want of a time unit is retried with one", async 
   await page.getByRole("dialog").getByRole("combobox").selectOption("Nanoseconds");
   await page.getByRole("button", { name: "Read again" }).click();
   await page.getByRole("link", { name: "long" }).waitFor();
-  assert.equal((await server.list())[0].duration_ns, 1e12);
+  assert.equal((await server.list())[0].duration_ns, 2e12);
 });
