@@ -132,63 +132,8 @@ static void append_varint(GByteArray *out, uint64_t value) {
     g_byte_array_append(out, bytes, (guint)(varint_put(bytes, value) - bytes));
 }
 
-void region_totals_encode(GByteArray *out, uint32_t region, const RegionTotals *totals) {
-    append_varint(out, region);
-    append_varint(out, (uint64_t)totals->calls);
-    append_varint(out, (uint64_t)totals->exclusive_ns);
-    append_varint(out, (uint64_t)(totals->inclusive_ns - totals->exclusive_ns));
-}
-
 static bool add_checked(int64_t *total, uint64_t amount) {
     return !__builtin_add_overflow(*total, amount, total);
-}
-
-/* Adds the numbers that follow a region's id. */
-static bool add_next_totals(ByteReader *reader, RegionTotals *totals) {
-    uint64_t calls = varint_get(reader);
-    uint64_t exclusive = varint_get(reader);
-    uint64_t inclusive = exclusive + varint_get(reader);
-    return !reader->failed && add_checked(&totals->calls, calls) &&
-           add_checked(&totals->exclusive_ns, exclusive) &&
-           add_checked(&totals->inclusive_ns, inclusive);
-}
-
-bool region_totals_add(const uint8_t *data, size_t size, uint32_t region_count,
-                       RegionTotals *totals) {
-    ByteReader reader = {.next = data, .end = data + size};
-    while (reader.next < reader.end) {
-        uint64_t region = varint_get(&reader);
-        if (region >= region_count || !add_next_totals(&reader, &totals[region])) {
-            return false;
-        }
-    }
-    return true;
-}
-
-bool region_totals_find(const uint8_t *data, size_t size, uint32_t region, RegionTotals *totals) {
-    ByteReader reader = {.next = data, .end = data + size};
-    *totals = (RegionTotals){0};
-    while (reader.next < reader.end) {
-        RegionTotals other = {0};
-        if (!add_next_totals(&reader, varint_get(&reader) == region ? totals : &other)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-bool region_totals_sum(const uint8_t *data, size_t size, uint32_t region_count,
-                       const bool *is_member, RegionTotals *sum) {
-    ByteReader reader = {.next = data, .end = data + size};
-    *sum = (RegionTotals){0};
-    while (reader.next < reader.end) {
-        uint64_t region = varint_get(&reader);
-        RegionTotals other = {0};
-        if (region >= region_count || !add_next_totals(&reader, is_member[region] ? sum : &other)) {
-            return false;
-        }
-    }
-    return true;
 }
 
 void seek_point_encode(GByteArray *out, const SeekPoint *point) {

@@ -17,10 +17,11 @@
 enum {
     TILE_BUCKET_BITS = 8,
     TILE_BUCKETS = 1 << TILE_BUCKET_BITS,
-    TILE_MAX_LEVEL = 62,    /* tiles end at times that fit 64 bits */
-    TILE_ROWS = 768,        /* about as many rows as a tile may hold without being stored */
-    TILE_DEPTH_ROWS = 8192, /* the same for TILE_LAYER_DEPTHS, of which a view shows few */
-    TILE_CURVE_ROWS = 1024, /* and for TILE_LAYER_CURVE, whose tiles are large */
+    TILE_MAX_LEVEL = 62,       /* tiles end at times that fit 64 bits */
+    TILE_ROWS = 768,           /* about as many rows as a tile may hold without being stored */
+    TILE_DEPTH_ROWS = 8192,    /* the same for TILE_LAYER_DEPTHS, of which a view shows few */
+    TILE_CURVE_ROWS = 1024,    /* and for TILE_LAYER_CURVE, whose tiles are large */
+    TILE_DURATION_ROWS = 4096, /* and for TILE_LAYER_DURATIONS */
     SEEK_ROWS = 256,
     TILE_MAX_DEPTHS = 256, /* deeper states are in no TILE_LAYER_DEPTHS tile */
     BUCKET_RANKS = 3,      /* regions kept for each bucket of TILE_LAYER_SHARES */
@@ -40,10 +41,18 @@ typedef enum {
     /* Owner: a location. A lane for each depth, by the time of the states at that depth; only
      * the first rank is kept. Lanes past the tile's deepest state are left out. */
     TILE_LAYER_DEPTHS,
-    /* Owner: a location. Exact RegionTotals, states clipped to the tile. Stored with a
-     * TILE_LAYER_SHARES tile, unless they would be nearly as long as its rows: then use its two
-     * halves. */
+    /* Owner: a location. Exact RegionTotals by region, states clipped to the tile; see totals.h.
+     * Stored at the root and with each TILE_LAYER_SHARES tile, unless they would be nearly as long
+     * as its rows: then use its two halves. */
     TILE_LAYER_TOTALS,
+    /* The same by call path, without `longest_ns`. */
+    TILE_LAYER_PATH_TOTALS,
+    /* Beside each tile of those two layers, the CountTotals of the location's counters. */
+    TILE_LAYER_COUNTS,
+    TILE_LAYER_PATH_COUNTS,
+    /* Owner: a location. The states that end in the tile, counted by region and duration. Where
+     * one is missing, use its halves. */
+    TILE_LAYER_DURATIONS,
     /* Owner: a location. Not a tile: level is 0 and position is a time. A SeekPoint, about
      * every SEEK_ROWS states. Before the first, start at the location's first state. */
     TILE_LAYER_SEEK,
@@ -78,25 +87,6 @@ void share_lane_encode(GByteArray *out, const BucketShares *buckets, int ranks);
 
 /* Appends the TILE_BUCKETS BucketShares of each lane in a blob to `buckets`. */
 bool share_lanes_decode(const uint8_t *data, size_t size, uint32_t region_count, GArray *buckets);
-
-typedef struct {
-    int64_t calls;        /* states that start in the span */
-    int64_t inclusive_ns; /* time with at least one state of the region open */
-    int64_t exclusive_ns;
-} RegionTotals;
-
-void region_totals_encode(GByteArray *out, uint32_t region, const RegionTotals *totals);
-
-/* Adds a blob's totals to `totals`, which is indexed by region. */
-bool region_totals_add(const uint8_t *data, size_t size, uint32_t region_count,
-                       RegionTotals *totals);
-
-/* Reads one region's totals from a blob; they are zero if it has none. */
-bool region_totals_find(const uint8_t *data, size_t size, uint32_t region, RegionTotals *totals);
-
-/* Reads the sum of the totals of the regions that `is_member` marks. */
-bool region_totals_sum(const uint8_t *data, size_t size, uint32_t region_count,
-                       const bool *is_member, RegionTotals *sum);
 
 /* Where to start reading a location's states for a window that begins at or after a time. */
 typedef struct {

@@ -1,6 +1,7 @@
 #include "ingest/nest/nest.h"
 
 #include "ingest/record/steps.h"
+#include "ingest/summarize/duration_layer.h"
 #include "ingest/summarize/share_layer.h"
 #include "ingest/summarize/totals_layer.h"
 #include "ingest/tables/state_rows.h"
@@ -16,6 +17,7 @@ typedef struct {
     int64_t start_ns;
     int64_t exclusive_ns;
     uint32_t region;
+    uint32_t path;
     uint32_t depth;
     bool is_unfinished;
     bool has_ended; /* below a state that outlives it; the top one is always open */
@@ -28,6 +30,7 @@ typedef struct {
     ShareLayer shares;
     ShareLayer depths;
     TotalsLayer totals;
+    DurationLayer durations;
     uint64_t *exclusive_ns; /* by region; only colours depend on it, so it may wrap */
 
     uint32_t location;
@@ -86,6 +89,7 @@ static void enter(Nester *nester, SettledPath path) {
         .parent = parent ? parent->id : -1,
         .start_ns = nester->now,
         .region = path.region,
+        .path = path.path,
         .depth = take_depth(nester, is_nested ? parent->depth + 1 : 0),
         .is_unfinished = bitset_has(&nester->recorded->unfinished, number),
     };
@@ -101,12 +105,17 @@ static void enter(Nester *nester, SettledPath path) {
     };
     share_layer_show(&nester->shares, 0, (LaneChange){nester->now, state.region});
     share_layer_show(&nester->depths, state.depth, (LaneChange){nester->now, state.region});
-    totals_layer_enter(&nester->totals, nester->now, state.region);
+    totals_layer_enter(&nester->totals, nester->now, path);
+}
+
+static SettledPath path_of(const OpenState *state) {
+    return (SettledPath){state->path, state->region};
 }
 
 static void end_state(Nester *nester, size_t index) {
     OpenState *state = &nester->open.items[index];
-    state_rows_end(nester->rows, state->id, nester->now - state->start_ns, state->exclusive_ns);
+    int64_t duration_ns = nester->now - state->start_ns;
+    state_rows_end(nester->rows, state->id, duration_ns, state->exclusive_ns);
     nester->exclusive_ns[state->region] += (uint64_t)state->exclusive_ns;
     nester->is_depth_taken.items[state->depth] = false;
     state->has_ended = true;
@@ -115,10 +124,12 @@ static void end_state(Nester *nester, size_t index) {
         nester->open.count--;
         nester->ended_count--;
     }
-    uint32_t running = nester->open.count > 0 ? VECTOR_LAST(nester->open)->region : NO_ID;
-    share_layer_show(&nester->shares, 0, (LaneChange){nester->now, running});
+    SettledPath running =
+        nester->open.count > 0 ? path_of(VECTOR_LAST(nester->open)) : (SettledPath){NO_ID, NO_ID};
+    share_layer_show(&nester->shares, 0, (LaneChange){nester->now, running.region});
     share_layer_show(&nester->depths, state->depth, (LaneChange){nester->now, NO_ID});
-    totals_layer_leave(&nester->totals, nester->now, state->region, running);
+    totals_layer_leave(&nester->totals, nester->now, path_of(state), duration_ns, running);
+    duration_layer_leave(&nester->durations, nester->now, state->region, duration_ns);
 }
 
 static void drop_ended(Nester *nester) {
@@ -192,7 +203,9 @@ static void nest_location(Nester *nester, uint32_t location) {
     size_t lanes = MIN(recorded->most_open, (size_t)TILE_MAX_DEPTHS);
     share_layer_begin(&nester->shares, marks, TILE_ROWS);
     share_layer_begin(&nester->depths, marks, MAX(TILE_DEPTH_ROWS, lanes * ROWS_PER_LANE));
+    meters_begin(nester->totals.meters, location);
     totals_layer_begin(&nester->totals, marks);
+    duration_layer_begin(&nester->durations, marks);
     take_steps(nester);
     while (nester->open.count > 0) {
         advance(nester, recording_ns(recording, location, recorded->last_time));
@@ -201,6 +214,7 @@ static void nest_location(Nester *nester, uint32_t location) {
     share_layer_end(&nester->shares);
     share_layer_end(&nester->depths);
     totals_layer_end(&nester->totals);
+    duration_layer_end(&nester->durations);
     recorded->max_depth = (int32_t)nester->is_depth_taken.count - 1;
 }
 
@@ -220,6 +234,7 @@ void nest_locations(const OutputJob *job) {
     const Recording *recording = output->recording;
     uint32_t region_count = recording->definitions.region_order->len;
     g_autofree uint64_t *exclusive_ns = g_new0(uint64_t, region_count);
+    g_autoptr(Meters) meters = meters_new(job);
     Nester nester = {
         .recording = recording,
         .store = job->store,
@@ -227,7 +242,8 @@ void nest_locations(const OutputJob *job) {
                                recording->locations[job->items.first].first_state),
         .shares = share_layer_new(TILE_LAYER_SHARES, job->store, region_count),
         .depths = share_layer_new(TILE_LAYER_DEPTHS, job->store, region_count),
-        .totals = totals_layer_new(job->store, region_count),
+        .totals = totals_layer_new(job->store, recording, meters),
+        .durations = duration_layer_new(job->store, region_count),
         .exclusive_ns = exclusive_ns,
     };
     for (size_t location = job->items.first; location < job->items.end; location++) {
@@ -238,6 +254,7 @@ void nest_locations(const OutputJob *job) {
     share_layer_clear(&nester.shares);
     share_layer_clear(&nester.depths);
     totals_layer_clear(&nester.totals);
+    duration_layer_clear(&nester.durations);
     g_free(nester.open.items);
     g_free(nester.is_depth_taken.items);
 }

@@ -35,6 +35,13 @@ bool tiler_begin(Tiler *tiler, const TilerActions *actions, void *layer, Marks m
     return true;
 }
 
+void tiler_begin_with_root(Tiler *tiler, const TilerActions *actions, void *layer, Marks marks,
+                           size_t rows) {
+    if (!tiler_begin(tiler, actions, layer, marks, rows)) {
+        begin_span(tiler);
+    }
+}
+
 void tiler_end_span(Tiler *tiler) {
     tiler->actions->end_span(tiler->layer, tiler);
     tiler->from = tiler->until;

@@ -41,6 +41,10 @@ struct Tiler {
 /* Tiles with more than about `rows` rows will be stored. Returns false if none will. */
 bool tiler_begin(Tiler *tiler, const TilerActions *actions, void *layer, Marks marks, size_t rows);
 
+/* The same, but the root is visited however few its rows. */
+void tiler_begin_with_root(Tiler *tiler, const TilerActions *actions, void *layer, Marks marks,
+                           size_t rows);
+
 void tiler_end_span(Tiler *tiler);
 
 /* Call before adding a row at `time`. */

@@ -1,98 +1,207 @@
 #include "ingest/summarize/totals_layer.h"
 
-/* With fewer calls for each region, reading a tile's rows is hardly slower than its totals. */
+/* With fewer calls for each key, reading a tile's rows is hardly slower than its totals. */
 enum {
-    LEAST_CALLS_PER_REGION = 4
+    LEAST_CALLS_PER_KEY = 4
 };
 
-/* Call before a series of list_add. */
-static void list_index(const TotalsLayer *layer, const TotalsList *list) {
-    for (uint32_t slot = 0; slot < list->count; slot++) {
-        layer->slots[list->items[slot].region] = slot;
+void totals_layer_list(const TotalsLayer *layer, Ledger *ledger, uint32_t key) {
+    *VECTOR_PUSH(ledger->listed) = key;
+    ledger->span[key].place = (uint32_t)ledger->listed.count;
+    for (size_t i = 0; i < layer->meters->count; i++) {
+        *VECTOR_PUSH(ledger->counts) = (SpanCounts){0};
     }
 }
 
-static void list_add(const TotalsLayer *layer, TotalsList *list, const TotalsEntry *entry) {
-    uint32_t slot = layer->slots[entry->region];
-    if (slot < list->count && list->items[slot].region == entry->region) {
-        RegionTotals *totals = &list->items[slot].totals;
-        totals->calls += entry->totals.calls;
-        totals->inclusive_ns += entry->totals.inclusive_ns;
-        totals->exclusive_ns += entry->totals.exclusive_ns;
-    } else {
-        *VECTOR_PUSH(*list) = *entry;
+static SpanCounts *counts_of(const TotalsLayer *layer, const Ledger *ledger, const SpanTotals *span,
+                             size_t meter) {
+    return &ledger->counts.items[(span->place - 1) * layer->meters->count + meter];
+}
+
+void totals_layer_run_counts(TotalsLayer *layer, int64_t time, bool is_step) {
+    Meters *meters = layer->meters;
+    meters_read(meters, time, is_step);
+    for (size_t i = 0; i < meters->count; i++) {
+        for (TotalsKey by = 0; by < TOTALS_KEY_KINDS && layer->ledgers[by].running; by++) {
+            const Ledger *ledger = &layer->ledgers[by];
+            count_add_between(&counts_of(layer, ledger, ledger->running, i)->totals.exclusive,
+                              layer->readings_since[i], meters->readings[i]);
+        }
+        layer->readings_since[i] = meters->readings[i];
+    }
+}
+
+void totals_layer_open_counts(const TotalsLayer *layer, Ledger *ledger, const SpanTotals *span) {
+    for (size_t i = 0; i < layer->meters->count; i++) {
+        counts_of(layer, ledger, span, i)->opened_at = layer->readings_since[i];
+    }
+}
+
+void totals_layer_close_counts(const TotalsLayer *layer, Ledger *ledger, const SpanTotals *span) {
+    for (size_t i = 0; i < layer->meters->count; i++) {
+        SpanCounts *counts = counts_of(layer, ledger, span, i);
+        count_add_between(&counts->totals.inclusive, counts->opened_at, layer->readings_since[i]);
+    }
+}
+
+/* Call before a series of list_add. */
+static void list_index(const Ledger *ledger, const TotalsList *list) {
+    for (uint32_t slot = 0; slot < list->entries.count; slot++) {
+        ledger->slots[list->entries.items[slot].key] = slot;
+    }
+}
+
+/* Returns the index of the entry's first count, for the caller to add to. */
+static size_t list_add(const Ledger *ledger, TotalsList *list, const TotalsEntry *entry,
+                       size_t meters) {
+    uint32_t slot = ledger->slots[entry->key];
+    if (slot < list->entries.count && list->entries.items[slot].key == entry->key) {
+        region_totals_merge(&list->entries.items[slot].totals, &entry->totals);
+        return slot * meters;
+    }
+    *VECTOR_PUSH(list->entries) = *entry;
+    for (size_t i = 0; i < meters; i++) {
+        *VECTOR_PUSH(list->counts) = (CountTotals){0};
+    }
+    return list->counts.count - meters;
+}
+
+static void hand_over_key(const TotalsLayer *layer, Ledger *ledger, uint32_t key) {
+    SpanTotals *span = &ledger->span[key];
+    TotalsList *list = &ledger->tiles[layer->tiler.tile.level];
+    if (span->open_states > 0) {
+        span->totals.inclusive_ns += layer->running_since;
+        totals_layer_close_counts(layer, ledger, span);
+    }
+    size_t first = list_add(ledger, list, &(TotalsEntry){key, span->totals}, layer->meters->count);
+    for (size_t i = 0; i < layer->meters->count; i++) {
+        count_totals_merge(&list->counts.items[first + i],
+                           &counts_of(layer, ledger, span, i)->totals);
+    }
+    *span = (SpanTotals){.open_states = span->open_states};
+}
+
+static void end_ledger_span(const TotalsLayer *layer, Ledger *ledger) {
+    size_t listed = ledger->listed.count;
+    list_index(ledger, &ledger->tiles[layer->tiler.tile.level]);
+    for (size_t i = 0; i < listed; i++) {
+        hand_over_key(layer, ledger, ledger->listed.items[i]);
+    }
+    ledger->listed.count = 0;
+    ledger->counts.count = 0;
+    for (size_t i = 0; i < listed; i++) {
+        SpanTotals *span = &ledger->span[ledger->listed.items[i]];
+        if (span->open_states > 0) {
+            totals_layer_list(layer, ledger, ledger->listed.items[i]);
+            span->totals.inclusive_ns = -layer->running_since;
+            totals_layer_open_counts(layer, ledger, span);
+        }
     }
 }
 
 static void end_span(void *context, const Tiler *tiler) {
     TotalsLayer *layer = context;
-    TotalsList *list = &layer->tiles[tiler->tile.level];
-    totals_layer_run(layer, tiler->until, layer->running);
-    list_index(layer, list);
-    size_t still_open = 0;
-    for (size_t i = 0; i < layer->listed.count; i++) {
-        uint32_t region = layer->listed.items[i];
-        SpanTotals *span = &layer->span[region];
-        span->is_listed = span->open_states > 0;
-        int64_t cut_at = span->is_listed ? tiler->until : 0;
-        span->totals.inclusive_ns += cut_at;
-        list_add(layer, list, &(TotalsEntry){region, span->totals});
-        span->totals = (RegionTotals){.inclusive_ns = -cut_at};
-        if (span->is_listed) {
-            layer->listed.items[still_open++] = region;
-        }
-    }
-    layer->listed.count = still_open;
+    totals_layer_run(layer, tiler->until, false);
+    end_ledger_span(layer, &layer->ledgers[BY_REGION]);
+    end_ledger_span(layer, &layer->ledgers[BY_PATH]);
 }
 
 static bool is_worth_storing(const TotalsList *list) {
     int64_t calls = 0;
-    for (size_t i = 0; i < list->count; i++) {
-        calls += list->items[i].totals.calls;
+    for (size_t i = 0; i < list->entries.count; i++) {
+        calls += list->entries.items[i].totals.calls;
     }
-    return calls >= (int64_t)list->count * LEAST_CALLS_PER_REGION;
+    return calls > 0 && calls >= (int64_t)list->entries.count * LEAST_CALLS_PER_KEY;
+}
+
+static void store_counts(const TotalsLayer *layer, TotalsKey by, const TotalsList *list) {
+    const Meters *meters = layer->meters;
+    g_autoptr(GByteArray) entries = g_byte_array_new();
+    for (size_t meter = 0; meter < meters->count; meter++) {
+        g_byte_array_set_size(entries, 0);
+        for (size_t i = 0; i < list->entries.count; i++) {
+            count_totals_encode(entries, list->entries.items[i].key,
+                                &list->counts.items[i * meters->count + meter]);
+        }
+        CountSection section = {
+            .counter = meters->items[meter].counter,
+            .is_interpolated =
+                meters->items[meter].interpolated_at >= tile_start(layer->tiler.tile),
+            .entries = {.next = entries->data, .end = entries->data + entries->len},
+        };
+        count_section_encode(layer->store->blob, &section);
+    }
+    tile_store_put(layer->store, counts_layer_of(by), layer->tiler.tile);
+}
+
+static void store(const TotalsLayer *layer, TotalsKey by, const TotalsList *list) {
+    for (size_t i = 0; i < list->entries.count; i++) {
+        const TotalsEntry *entry = &list->entries.items[i];
+        region_totals_encode(layer->store->blob, entry->key, &entry->totals);
+    }
+    tile_store_put(layer->store, times_layer_of(by), layer->tiler.tile);
+    if (layer->meters->count > 0) {
+        store_counts(layer, by, list);
+    }
+}
+
+static void merge_upwards(const Ledger *ledger, TotalsList *list, size_t meters) {
+    TotalsList *parent = list + 1;
+    list_index(ledger, parent);
+    for (size_t i = 0; i < list->entries.count; i++) {
+        size_t first = list_add(ledger, parent, &list->entries.items[i], meters);
+        for (size_t meter = 0; meter < meters; meter++) {
+            count_totals_merge(&parent->counts.items[first + meter],
+                               &list->counts.items[i * meters + meter]);
+        }
+    }
 }
 
 static void end_tile(void *context, const Tiler *tiler) {
     TotalsLayer *layer = context;
-    TotalsList *list = &layer->tiles[tiler->tile.level];
-    if (is_worth_storing(list)) {
-        for (size_t i = 0; i < list->count; i++) {
-            region_totals_encode(layer->store->blob, list->items[i].region, &list->items[i].totals);
+    for (TotalsKey by = 0; by < TOTALS_KEY_KINDS; by++) {
+        TotalsList *list = &layer->ledgers[by].tiles[tiler->tile.level];
+        if (is_worth_storing(list)) {
+            store(layer, by, list);
         }
-        tile_store_put(layer->store, TILE_LAYER_TOTALS, tiler->tile);
-    }
-    if (!tiler_is_at_root(tiler)) {
-        TotalsList *parent = list + 1;
-        list_index(layer, parent);
-        for (size_t i = 0; i < list->count; i++) {
-            list_add(layer, parent, &list->items[i]);
+        if (!tiler_is_at_root(tiler)) {
+            merge_upwards(&layer->ledgers[by], list, layer->meters->count);
         }
+        list->entries.count = 0;
+        list->counts.count = 0;
     }
-    list->count = 0;
 }
 
-TotalsLayer totals_layer_new(TileStore *store, uint32_t region_count) {
+static Ledger ledger_new(size_t key_count) {
+    return (Ledger){.span = g_new0(SpanTotals, key_count), .slots = g_new0(uint32_t, key_count)};
+}
+
+TotalsLayer totals_layer_new(TileStore *store, const Recording *recording, Meters *meters) {
     return (TotalsLayer){
         .store = store,
-        .span = g_new0(SpanTotals, region_count),
-        .slots = g_new0(uint32_t, region_count),
-        .running = NO_ID,
+        .meters = meters,
+        .ledgers = {[BY_REGION] = ledger_new(recording->definitions.region_order->len),
+                    [BY_PATH] = ledger_new(recording->paths.in_file->len)},
     };
 }
 
 void totals_layer_clear(TotalsLayer *layer) {
-    g_free(layer->span);
-    g_free(layer->slots);
-    g_free(layer->listed.items);
-    for (int level = 0; level < TILE_LEVELS; level++) {
-        g_free(layer->tiles[level].items);
+    for (TotalsKey by = 0; by < TOTALS_KEY_KINDS; by++) {
+        Ledger *ledger = &layer->ledgers[by];
+        g_free(ledger->span);
+        g_free(ledger->slots);
+        g_free(ledger->listed.items);
+        g_free(ledger->counts.items);
+        for (int level = 0; level < TILE_LEVELS; level++) {
+            g_free(ledger->tiles[level].entries.items);
+            g_free(ledger->tiles[level].counts.items);
+        }
     }
 }
 
 void totals_layer_begin(TotalsLayer *layer, Marks marks) {
     static const TilerActions ACTIONS = {end_span, end_tile};
-    layer->is_active = tiler_begin(&layer->tiler, &ACTIONS, layer, marks, TILE_ROWS);
+    tiler_begin_with_root(&layer->tiler, &ACTIONS, layer, marks, TILE_ROWS);
 }
 
 void totals_layer_end(TotalsLayer *layer) {

@@ -1,8 +1,8 @@
 /* Writes `counter_samples`, and the summaries of each series. */
 #include "ingest/record/counter_audit.h"
-#include "ingest/record/samples.h"
 #include "ingest/summarize/curve_layer.h"
 #include "ingest/tables/large_tables.h"
+#include "ingest/tables/series_reader.h"
 
 enum {
     SAMPLE_COLUMNS = 5 /* a sound row leaves out the last */
@@ -88,63 +88,10 @@ static void write_sample(SampleWriter *writer, int64_t time_ns, const Sample *sa
     curve_layer_add(writer->layer, &piece);
 }
 
-typedef struct {
-    SpoolReader reader;
-    Clock clock; /* the recorder's */
-    Sample sample;
-    int64_t time_ns;
-} PartCursor;
-
-static bool advance(PartCursor *cursor) {
-    if (!sample_read(&cursor->reader, &cursor->sample)) {
-        return false;
-    }
-    cursor->time_ns = clock_ns(&cursor->clock, cursor->sample.time);
-    return true;
-}
-
-static int compare_cursors(gconstpointer a, gconstpointer b) {
-    int order = order_of(((const PartCursor *)a)->time_ns, ((const PartCursor *)b)->time_ns);
-    return order != 0 ? order : (a > b) - (a < b);
-}
-
-/* Writes a part's samples until another's turn comes. Returns whether it has more. */
-static bool write_turn(SampleWriter *writer, PartCursor *cursor, const PartCursor *rival) {
-    do {
-        write_sample(writer, cursor->time_ns, &cursor->sample);
-        if (!advance(cursor)) {
-            return false;
-        }
-    } while (!rival || compare_cursors(cursor, rival) < 0);
-    return true;
-}
-
-static PartCursor *earliest(GTree *waiting) {
-    GTreeNode *node = g_tree_node_first(waiting);
-    return node ? g_tree_node_key(node) : NULL;
-}
-
-/* Several locations may have sampled one counter for the same target. */
-static void merge_parts(SampleWriter *writer) {
-    const Series *series = writer->series;
-    g_autofree PartCursor *cursors = g_new0(PartCursor, series->part_count);
-    g_autoptr(GTree) waiting = g_tree_new(compare_cursors);
-    for (size_t i = 0; i < series->part_count; i++) {
-        cursors[i].reader =
-            (SpoolReader){.spool = writer->recording->spool, .run = series->parts[i].samples};
-        cursors[i].clock = writer->recording->locations[series->parts[i].recorder].clock;
-        if (advance(&cursors[i])) {
-            g_tree_insert(waiting, &cursors[i], NULL);
-        }
-    }
-    for (PartCursor *cursor = earliest(waiting); cursor; cursor = earliest(waiting)) {
-        g_tree_remove(waiting, cursor);
-        if (write_turn(writer, cursor, earliest(waiting))) {
-            g_tree_insert(waiting, cursor, NULL);
-        }
-    }
-    for (size_t i = 0; i < series->part_count; i++) {
-        spool_reader_clear(&cursors[i].reader);
+static void write_series(SampleWriter *writer) {
+    g_auto(SeriesReader) reader = series_reader_open(writer->recording, writer->series);
+    for (const PartCursor *next; (next = series_reader_next(&reader));) {
+        write_sample(writer, next->time_ns, &next->sample);
     }
 }
 
@@ -181,7 +128,7 @@ void write_samples(const OutputJob *job) {
                                series,
                                series->first_sample,
                                .curve = counter_curve(recording, series->parts)};
-        merge_parts(&writer);
+        write_series(&writer);
         curve_layer_end(&layer, &writer.curve);
         uint32_t counter = series->parts->counter;
         counter_report(recording, counter, FINDING_COUNTER_IMPLAUSIBLE, &writer.jumps);

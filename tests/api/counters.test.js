@@ -8,6 +8,7 @@ import { promisify } from "node:util";
 import { assertNear } from "../support/corpus.js";
 import { SECOND, writeCounters } from "../support/counters.js";
 import { corpusPath, needsCorpus, rootFolder, scratchFolder } from "../support/folders.js";
+import { region, visit } from "../support/otf2.js";
 import { startServer } from "../support/server.js";
 import { generateTrace, pack } from "../support/traces.js";
 
@@ -220,7 +221,58 @@ test("the manual's lines get a counter into pandas and gnuplot", async () => {
   assert.match(picture, /> *1\.85</);
 });
 
+describe("a profile", () => {
+  const counters = {
+    PAPI_TOT_CYC: [[0, 100, 300, 700, 1500]],
+    PAPI_TOT_INS: [[0, 200, 300, 500, 2100]],
+    [`${ODD_NAME}, too`]: [[0, null, null, null, 40]],
+  };
+  const more = [region(0, "main"), region(1, "solve")];
+  more.push(...visit(0, 0, 0, 4 * SECOND), ...visit(0, 1, SECOND, 3 * SECOND));
+  const opened = open(pack(writeCounters(counters, { more })));
+
+  test("gives counts and ratios by region, and says where it shares them out", async () => {
+    const odd = `${ODD_NAME}, too`;
+    const { regions, metrics } = await (await opened).ask("profile", {
+      counters: `PAPI_TOT_CYC,${JSON.stringify(odd)},IPC`,
+      expr: "rate(PAPI_TOT_CYC)",
+    });
+    const shown = ["inclusive:PAPI_TOT_CYC", "exclusive:PAPI_TOT_CYC", `exclusive:${odd}`];
+    shown.push("exclusive:IPC", "exclusive:expr");
+    assert.deepEqual(
+      regions.map((row) => [row.name, ...shown.map((column) => row[column])]),
+      [
+        ["main", 1500, 900, 20, 2, 450],
+        ["solve", 600, 600, 20, 0.5, 300],
+      ],
+    );
+    assert.deepEqual(
+      metrics.map(({ interpolated }) => interpolated),
+      [false, true, false, false],
+    );
+  });
+
+  test("refuses what it can't give to regions", async () => {
+    const { url } = await opened;
+    const refusal = async (status, query) =>
+      (await server.problem(status, `${new URL(url).pathname}/profile?${query}`)).detail;
+    assert.match(await refusal(404, "counters=IPC,nothing"), /no counter named "nothing"/);
+    assert.match(await refusal(400, "counters='IPC"), /must end with its quote/);
+    assert.match(await refusal(400, "counters=IPC,IPC"), /twice/);
+    assert.match(await refusal(400, "expr=inside(main)"), /position 1: .*rate\(NAME\)/);
+  });
+});
+
 describe("the corpus", needsCorpus, () => {
+  test("a region gets the sound counts of broken counters", async () => {
+    const trace = await open(corpusPath("irregular/otf2-broken-counters.tar.gz"));
+    const { regions } = await trace.ask("profile", { counters: "PAPI_TOT_CYC,PAPI_FP_INS,IPC" });
+    const solve = regions.find(({ name }) => name === "solve");
+    assert.equal(solve["inclusive:PAPI_TOT_CYC"], 2e9);
+    assert.equal(solve["inclusive:PAPI_FP_INS"] ?? 0, 0);
+    assert.equal(solve["exclusive:IPC"], 1.5);
+  });
+
   test("broken counters give the figures of the sound ones, and gaps", async () => {
     const trace = await open(corpusPath("irregular/otf2-broken-counters.tar.gz"));
     const whole = async (expr) => (await trace.statistics({ expr }))[0];

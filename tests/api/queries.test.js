@@ -30,6 +30,7 @@ const EXAMPLES = {
     { counter: counter.name, view: "rate", rows: 3, buckets: 4 },
   ],
   getStatistics: [{ counter: counter.name }, { expr: "message_rate()", across: "max" }],
+  getProfile: [{}, { by: "path", limit: 3, expr: `rate(${counter.name})` }],
   listSamples: [{ counter: counter.name, limit: 3 }],
   findState: [{ location: message.sender, time: message.send_ns }],
   listMessages: [{}, { sample: 1, limit: 10 }],

@@ -1,6 +1,6 @@
 /* Summaries read back as they were written, and damaged ones are refused. */
 #include "schema/curve.h"
-#include "schema/tiles.h"
+#include "schema/totals.h"
 #include "schema/varint.h"
 
 #include <math.h>
@@ -84,24 +84,26 @@ static void test_share_lanes(void) {
 }
 
 static void test_region_totals(void) {
-    const RegionTotals written = {3, INT64_MAX / 2, 5};
+    const RegionTotals written = {3, INT64_MAX / 2, 5, 4};
+    const bool last[] = {false, false, true};
+    const bool absent[] = {false, true, false};
     g_autoptr(GByteArray) blob = g_byte_array_new();
-    region_totals_encode(blob, 0, &(RegionTotals){1, 1, 1});
+    region_totals_encode(blob, 0, &(RegionTotals){1, 1, 1, 9});
     region_totals_encode(blob, 2, &written);
 
-    RegionTotals found;
-    g_assert_true(region_totals_find(blob->data, blob->len, 2, &found));
-    g_assert_cmpmem(&found, sizeof found, &written, sizeof written);
-    g_assert_true(region_totals_find(blob->data, blob->len, 1, &found));
-    g_assert_cmpint(found.calls, ==, 0);
-    g_assert_false(region_totals_find(blob->data, blob->len - 1, 2, &found));
-
-    RegionTotals sums[3] = {0};
-    g_assert_true(region_totals_add(blob->data, blob->len, 3, sums));
-    g_assert_true(region_totals_add(blob->data, blob->len, 3, sums));
-    g_assert_cmpint(sums[2].exclusive_ns, ==, 10);
-    g_assert_false(region_totals_add(blob->data, blob->len, 3, sums)); /* would overflow */
-    g_assert_false(region_totals_add(blob->data, blob->len, 2, sums)); /* no such region */
+    RegionTotals sum;
+    g_assert_true(region_totals_sum(blob->data, blob->len, 3, last, &sum));
+    g_assert_cmpmem(&sum, sizeof sum, &written, sizeof written);
+    g_assert_true(region_totals_sum(blob->data, blob->len, 3, absent, &sum));
+    g_assert_cmpint(sum.longest_ns, ==, -1);
+    g_assert_true(region_totals_sum(blob->data, blob->len, 3, NULL, &sum));
+    g_assert_cmpint(sum.exclusive_ns, ==, 6);
+    g_assert_cmpint(sum.longest_ns, ==, 9);
+    g_assert_false(region_totals_sum(blob->data, blob->len - 1, 3, last, &sum));
+    g_assert_false(region_totals_sum(blob->data, blob->len, 2, last, &sum)); /* no such region */
+    region_totals_encode(blob, 2, &written);
+    region_totals_encode(blob, 2, &written);
+    g_assert_false(region_totals_sum(blob->data, blob->len, 3, last, &sum)); /* would overflow */
 }
 
 static void test_seek_points(void) {

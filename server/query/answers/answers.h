@@ -21,6 +21,9 @@ void answer_activities(Query *query);
 void answer_activity(Query *query);
 void answer_activity_timeline(Query *query);
 
+/* The new expression of a metric that `derived` makes of counters, or NULL. */
+char *derived_expression(Query *query, const char *name);
+
 /* The reply of the queries that pick one state. */
 void write_state_details(Query *query, int64_t id);
 

@@ -117,14 +117,31 @@ static bool append_rate(Query *query, const char *names, GString *expression, bo
     return false;
 }
 
+/* NULL if the trace lacks a counter for it. */
+static char *recipe_expression(Query *query, size_t recipe, bool *is_suspect) {
+    GString *expression = g_string_new(NULL);
+    const char *divisor = RECIPES[recipe].divisor;
+    bool is_whole = append_rate(query, RECIPES[recipe].dividend, expression, is_suspect) &&
+                    (!divisor || append_rate(query, divisor, expression, is_suspect));
+    return g_string_free(expression, !is_whole);
+}
+
+char *derived_expression(Query *query, const char *name) {
+    for (size_t i = 0; i < G_N_ELEMENTS(RECIPES); i++) {
+        if (g_str_equal(RECIPES[i].offer.name, name)) {
+            bool is_suspect = false;
+            return recipe_expression(query, i, &is_suspect);
+        }
+    }
+    return NULL;
+}
+
 static void offer_recipes(Query *query) {
     for (size_t i = 0; i < G_N_ELEMENTS(RECIPES); i++) {
-        g_autoptr(GString) expression = g_string_new(NULL);
         bool is_suspect = false;
-        const char *divisor = RECIPES[i].divisor;
-        if (append_rate(query, RECIPES[i].dividend, expression, &is_suspect) &&
-            (!divisor || append_rate(query, divisor, expression, &is_suspect))) {
-            write_offer(&query->reply, &RECIPES[i].offer, expression->str, is_suspect);
+        g_autofree char *expression = recipe_expression(query, i, &is_suspect);
+        if (expression) {
+            write_offer(&query->reply, &RECIPES[i].offer, expression, is_suspect);
         }
     }
 }

@@ -1,40 +1,109 @@
-/* Calls and times of each region in a window, the most exclusive time first. */
+/* Calls, times and counts in a window: of each region, the most exclusive time first, or of the
+ * heaviest call paths, depth first. */
 #include "server/query/answers/answers.h"
-#include "server/query/read/window_totals.h"
+#include "server/query/metrics/profile_columns.h"
+#include "server/query/read/call_tree.h"
 
-static int compare_regions(const void *first, const void *second, void *context) {
-    const RegionTotals *totals = context;
-    uint32_t a = *(const uint32_t *)first;
-    uint32_t b = *(const uint32_t *)second;
-    if (totals[a].exclusive_ns != totals[b].exclusive_ns) {
-        return totals[a].exclusive_ns > totals[b].exclusive_ns ? -1 : 1;
+static void write_region(Query *query, uint32_t region) {
+    query_write_row(query, "SELECT id, name FROM regions WHERE id = ?1", region, "regions");
+}
+
+static void write_regions(const WindowTotals *totals, ProfileColumns *columns) {
+    static const char *const LEADING[] = {"id", "name", NULL};
+    totals_sort_keys(totals->keys, totals->times);
+    profile_columns_begin_table(columns, "regions", LEADING);
+    for (guint i = 0; i < totals->keys->len; i++) {
+        uint32_t region = g_array_index(totals->keys, uint32_t, i);
+        write_region(totals->query, region);
+        profile_columns_write(columns, region);
     }
-    return (a > b) - (a < b);
+    reply_end_table(&totals->query->reply);
+}
+
+typedef struct {
+    bool is_present; /* it, or a path below it, has calls or time */
+    bool is_shown;
+    uint32_t hidden_children;
+} PathView;
+
+/* Marks the `limit` paths with the most time in and below them. No path outweighs its parent, so
+ * they form a tree. Returns how many are present. */
+static guint choose_paths(const WindowTotals *totals, const CallTree *tree, RowRange paths,
+                          int64_t limit, PathView *views) {
+    g_autofree RegionTotals *weights = g_new0(RegionTotals, tree->count);
+    g_autoptr(GArray) present = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t path = (uint32_t)paths.end; path-- > paths.first;) {
+        const RegionTotals *own = &totals->times[path];
+        if (!views[path].is_present && !totals_are_present(own)) {
+            continue;
+        }
+        g_array_append_val(present, path);
+        totals_merge_checked(totals->query, &weights[path],
+                             &(RegionTotals){.exclusive_ns = own->exclusive_ns});
+        int32_t parent = tree->nodes[path].parent;
+        if (parent != NO_PATH) {
+            views[parent].is_present = true;
+            totals_merge_checked(totals->query, &weights[parent], &weights[path]);
+        }
+    }
+    totals_sort_keys(present, weights);
+    for (guint i = 0; i < present->len; i++) {
+        uint32_t path = g_array_index(present, uint32_t, i);
+        views[path].is_shown = i < limit;
+        if (i >= limit && tree->nodes[path].parent != NO_PATH) {
+            views[tree->nodes[path].parent].hidden_children++;
+        }
+    }
+    return present->len;
+}
+
+static void write_paths(const WindowTotals *totals, const CallTree *tree, RowRange paths,
+                        int64_t limit, ProfileColumns *columns) {
+    static const char *const LEADING[] = {"id",    "parent",          "region", "name",
+                                          "depth", "hidden_children", NULL};
+    Query *query = totals->query;
+    Reply *reply = &query->reply;
+    g_autofree PathView *views = g_new0(PathView, tree->count);
+    guint present = choose_paths(totals, tree, paths, limit, views);
+    profile_columns_begin_table(columns, "paths", LEADING);
+    for (uint32_t path = (uint32_t)paths.first; path < paths.end; path++) {
+        if (views[path].is_shown) {
+            query_write_row(query, "SELECT id, parent FROM call_paths WHERE id = ?1", path,
+                            "call_paths");
+            write_region(query, tree->nodes[path].region);
+            reply_integer(reply, tree->nodes[path].depth);
+            reply_integer(reply, views[path].hidden_children);
+            profile_columns_write(columns, path);
+        }
+    }
+    reply_end_table(reply);
+    reply_integer(reply_key(reply, "path_count"), present);
+    reply_bool(reply_key(reply, "truncated"), present > limit);
+    if (present > limit) {
+        query->notice = g_strdup("Only the heaviest call paths are listed. For more, raise limit, "
+                                 "or give the id of one with hidden_children as root.");
+    }
 }
 
 void answer_profile(Query *query) {
-    static const char *const COLUMNS[] = {"id",           "name",         "calls",
-                                          "inclusive_ns", "exclusive_ns", NULL};
-    Window window = parameter_window(query);
+    static const char *const KEYS[] = {[BY_REGION] = "region", [BY_PATH] = "path", NULL};
+    TotalsKey by = (TotalsKey)parameter_choice(query, "by", KEYS);
+    if (by == BY_REGION && (parameter_text(query, "root") || parameter_text(query, "limit"))) {
+        query_fail(query, QUERY_ERROR_BAD_PARAMETER, "root and limit cut a call tree: add by=path");
+    }
+    g_auto(CallTree) tree = by == BY_PATH ? call_tree_read(query) : (CallTree){0};
+    int64_t root =
+        parameter_integer(query, "root", (IntegerRule){0, (int64_t)tree.count - 1, NO_PATH});
+    int64_t limit = parameter_limit(query);
+    g_auto(WindowTotals) totals = window_totals_new(
+        query, by, by == BY_PATH ? tree.count : query->region_count, parameter_window(query));
+    g_autoptr(ProfileColumns) columns = profile_columns_new(&totals);
     g_auto(LocationSet) locations = parameter_locations(query);
-    g_autofree RegionTotals *totals = window_totals_read(query, &locations, window);
-
-    g_autoptr(GArray) regions = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t region = 0; region < query->region_count; region++) {
-        if (totals[region].calls > 0 || totals[region].inclusive_ns > 0) {
-            g_array_append_val(regions, region);
-        }
+    window_totals_add_all(&totals, &locations);
+    if (by == BY_PATH) {
+        write_paths(&totals, &tree, call_tree_below(&tree, root), limit, columns);
+    } else {
+        write_regions(&totals, columns);
     }
-    g_array_sort_with_data(regions, compare_regions, totals);
-
-    Reply *reply = &query->reply;
-    reply_begin_table(reply, "regions", COLUMNS);
-    for (guint i = 0; i < regions->len; i++) {
-        uint32_t region = g_array_index(regions, uint32_t, i);
-        query_write_row(query, "SELECT id, name FROM regions WHERE id = ?1", region, "regions");
-        reply_integer(reply, totals[region].calls);
-        reply_integer(reply, totals[region].inclusive_ns);
-        reply_integer(reply, totals[region].exclusive_ns);
-    }
-    reply_end_table(reply);
+    profile_columns_describe(columns);
 }

@@ -37,11 +37,12 @@ static void consider(StateSearch *search, const State *state) {
 
 /* Looks in ever wider windows, so that a wide tolerance costs nothing when a state is near. */
 static void find_nearest(Query *query, const Location *location, int64_t region, Click *click) {
+    g_auto(StateFilter) filter = state_filter_of_region(query, region);
     for (int64_t radius = 0; click->best_id == NO_STATE;) {
         StateSearch search = {
             .window = {click->time - radius, click->time + radius + 1},
             .starts = ANY_START,
-            .region = region,
+            .filter = &filter,
             .found = consider,
             .context = click,
         };

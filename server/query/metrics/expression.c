@@ -62,19 +62,26 @@ static bool is_quote(char byte) {
     return byte == '"' || byte == '\'';
 }
 
-static char *parse_quoted(Parser *parser) {
+char *expression_unquote(const char **text) {
     GString *name = g_string_new(NULL);
-    const char *next = parser->next + 1;
-    for (; *next && *next != *parser->next; next++) {
+    const char *next = *text + 1;
+    for (; *next && *next != **text; next++) {
         next += *next == '\\' && next[1];
         g_string_append_c(name, *next);
     }
     if (*next) {
-        parser->next = next + 1;
-    } else {
-        fail_here(parser, "this quote is never closed");
+        *text = next + 1;
     }
     return g_string_free(name, FALSE);
+}
+
+static char *parse_quoted(Parser *parser) {
+    const char *quote = parser->next;
+    char *name = expression_unquote(&parser->next);
+    if (parser->next == quote) {
+        fail_here(parser, "this quote is never closed");
+    }
+    return name;
 }
 
 /* NULL if no name follows. */

@@ -66,3 +66,6 @@ double expression_evaluate(const Expression *expression, const double *terms);
 
 /* New text that stands for a name in an expression. */
 char *expression_quote(const char *name);
+
+/* The new name that the quote at `*text` opens. Moves past it, unless it is never closed. */
+char *expression_unquote(const char **text);

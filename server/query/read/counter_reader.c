@@ -72,25 +72,35 @@ static int64_t first_needed_sample(Query *query, RowRange samples, int64_t time)
     return query_step(query, row) ? sqlite3_column_int64(row, 0) : samples.first;
 }
 
-static void draw_samples(Query *query, const Series *series, const CurveBuckets *target) {
-    int64_t first = first_needed_sample(query, series->samples, target->from);
-    sqlite3_stmt *row = QUERY_START(
+sqlite3_stmt *series_samples_from(Query *query, const Series *series, int64_t time) {
+    int64_t first = first_needed_sample(query, series->samples, time);
+    return QUERY_START(
         query,
         "SELECT time_ns, value, fault FROM counter_samples WHERE id >= ?1 AND id < ?2 ORDER BY id",
         first, series->samples.end);
+}
+
+bool series_next_sample(Query *query, sqlite3_stmt *samples, Curve *curve, SamplePoint *sample) {
+    if (!query_step(query, samples)) {
+        return false;
+    }
+    if (!curve->started) {
+        curve->is_stuck = g_strcmp0((const char *)sqlite3_column_text(samples, 2),
+                                    curve_fault_name(CURVE_IMPLAUSIBLE)) == 0;
+    }
+    bool is_gap = sqlite3_column_type(samples, 1) == SQLITE_NULL;
+    sample->time = sqlite3_column_int64(samples, 0);
+    sample->value = is_gap ? NAN : sqlite3_column_double(samples, 1);
+    return query_check(query, sample->time >= curve->time && sample->time <= query->duration_ns,
+                       "counter_samples");
+}
+
+static void draw_samples(Query *query, const Series *series, const CurveBuckets *target) {
+    sqlite3_stmt *samples = series_samples_from(query, series, target->from);
     Curve curve = series->curve;
-    while (curve.time < target->to && query_step(query, row)) {
-        int64_t time = sqlite3_column_int64(row, 0);
-        if (!query_check(query, time >= curve.time && time <= query->duration_ns,
-                         "counter_samples")) {
-            return;
-        }
-        if (!curve.started) {
-            curve.is_stuck = g_strcmp0((const char *)sqlite3_column_text(row, 2),
-                                       curve_fault_name(CURVE_IMPLAUSIBLE)) == 0;
-        }
-        bool is_gap = sqlite3_column_type(row, 1) == SQLITE_NULL;
-        CurvePiece piece = curve_next(&curve, time, is_gap ? NAN : sqlite3_column_double(row, 1));
+    SamplePoint sample;
+    while (curve.time < target->to && series_next_sample(query, samples, &curve, &sample)) {
+        CurvePiece piece = curve_next(&curve, sample.time, sample.value);
         curve_buckets_add(target, &piece);
     }
     CurvePiece tail = curve_finish(&curve, query->duration_ns);

@@ -37,5 +37,17 @@ bool series_find(Query *query, const Counter *counter, uint32_t location, Series
 /* The ids of the samples in a window. */
 RowRange series_samples_in(Query *query, const Series *series, Window window);
 
+typedef struct {
+    int64_t time;
+    double value;
+} SamplePoint;
+
+/* Starts reading the samples that a Curve needs to know all from a time on. This, and series_add,
+ * end the reading before. */
+sqlite3_stmt *series_samples_from(Query *query, const Series *series, int64_t time);
+
+/* Reads the next one, and readies `curve`, which starts as the series', to be given it. */
+bool series_next_sample(Query *query, sqlite3_stmt *samples, Curve *curve, SamplePoint *sample);
+
 /* Adds to a CurveBucket for each bin. */
 void series_add(Query *query, const Series *series, const Bins *bins, CurveBucket *buckets);

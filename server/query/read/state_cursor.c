@@ -9,10 +9,12 @@ enum {
     COLUMN_DEPTH,
     COLUMN_START,
     COLUMN_DURATION,
-    COLUMN_UNFINISHED
+    COLUMN_UNFINISHED,
+    COLUMN_PATH
 };
 
-#define SELECT_STATE "SELECT id, region, depth, start_ns, duration_ns, unfinished FROM states "
+#define SELECT_STATE                                                                               \
+    "SELECT id, region, depth, start_ns, duration_ns, unfinished, call_path FROM states "
 #define IN_RANGE "WHERE id >= ?1 AND id < ?2 AND start_ns + duration_ns >= ?3 "
 
 Location location_read(Query *query, uint32_t id) {
@@ -42,6 +44,7 @@ static bool take_state(Query *query, sqlite3_stmt *row, State *state) {
     *state = (State){
         .id = sqlite3_column_int64(row, COLUMN_ID),
         .region = (uint32_t)region,
+        .path = (uint32_t)sqlite3_column_int64(row, COLUMN_PATH),
         .depth = (uint32_t)depth,
         .start = (int64_t)start,
         .end = (int64_t)(start + duration),

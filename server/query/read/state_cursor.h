@@ -16,6 +16,7 @@ Location location_read(Query *query, uint32_t id);
 typedef struct {
     int64_t id;
     uint32_t region;
+    uint32_t path; /* as the file has it: check it before use as an index */
     uint32_t depth;
     int64_t start;
     int64_t end;

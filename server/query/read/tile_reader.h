@@ -1,7 +1,7 @@
 /* Finds the summaries that schema/tiles.h describes. A Blob lasts until the next call here. */
 #pragma once
 
-#include "schema/tiles.h"
+#include "schema/totals.h"
 #include "server/query/context.h"
 
 typedef struct {
@@ -26,6 +26,12 @@ static inline Tile tile_half(Tile tile, int half) {
 
 static inline Tile tile_root(const Query *query, int64_t owner) {
     return (Tile){owner, tile_root_level(query->duration_ns), 0};
+}
+
+/* Nothing happens outside the trace, so a window that passes its end may take whole tiles. */
+static inline Window window_for_tiles(const Query *query, Window window) {
+    int64_t to = window.to > query->duration_ns ? tile_window(tile_root(query, 0)).to : window.to;
+    return (Window){MAX(window.from, 0), to};
 }
 
 /* Returns false if the tile isn't stored. */

@@ -49,11 +49,19 @@ static void close_bracket(Reply *reply, char bracket) {
     }
 }
 
+static void put_text(Reply *reply, const char *text);
+
 Reply *reply_key(Reply *reply, const char *key) {
     if (!reply->is_csv) {
-        open_bracket(reply, '"');
-        g_string_append(reply->body, key);
-        g_string_append(reply->body, "\":");
+        put_comma(reply);
+        if (reply->has_odd_columns) {
+            put_text(reply, key);
+            g_string_append_c(reply->body, ':');
+        } else {
+            g_string_append_c(reply->body, '"');
+            g_string_append(reply->body, key);
+            g_string_append(reply->body, "\":");
+        }
     }
     return reply;
 }

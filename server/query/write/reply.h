@@ -20,6 +20,7 @@ typedef struct {
     const char *const *columns; /* of the open table, ending in NULL; else NULL */
     int column;                 /* of the next cell */
     bool is_record;             /* the open table is one row of fields */
+    bool has_odd_columns;       /* set it before a table whose columns bear names from the trace */
     bool is_muted;
     bool needs_comma;
     double real; /* the last that was written */
