@@ -32,6 +32,17 @@ static void choose_filter(RandomTrace *trace, GString *request, GString *sql) {
                                json_string_value(json_object_get(model, "name")));
         g_string_append_printf(sql, " AND region = %" PRId64, integer_of(model, "region"));
     }
+    if (random_below(trace->random, 4) == 0) {
+        g_string_append(request, "&pattern=REG*1");
+        g_string_append(sql, " AND region IN (SELECT id FROM regions WHERE name LIKE 'reg%1')");
+    }
+    if (random_below(trace->random, 4) == 0) {
+        g_string_append(request, "&starting=1&category=Odd");
+        g_string_append_printf(sql,
+                               " AND start_ns >= %" PRId64
+                               " AND region IN (SELECT id FROM regions WHERE category = 'Odd')",
+                               window.from);
+    }
     if (g_rand_boolean(trace->random)) {
         int64_t least = g_rand_boolean(trace->random)
                             ? integer_of(model, "duration_ns")
@@ -41,10 +52,21 @@ static void choose_filter(RandomTrace *trace, GString *request, GString *sql) {
     }
 }
 
+static const struct {
+    const char *name;
+    const char *sql;
+} ORDERS[] = {
+    {"earliest", "start_ns, id"},
+    {"latest", "start_ns DESC, id DESC"},
+    {"longest", "duration_ns DESC, id"},
+};
+
 static void check_list(RandomTrace *trace) {
     g_autoptr(GString) request = g_string_new(NULL);
     g_autoptr(GString) sql = g_string_new(NULL);
     choose_filter(trace, request, sql);
+    int64_t order = random_below(trace->random, G_N_ELEMENTS(ORDERS));
+    g_string_append_printf(request, "&order=%s", ORDERS[order].name);
     int limit = (int)random_size(trace->random, LONGEST_PAGE);
     g_autoptr(GString) after = g_string_new(NULL);
     bool goes_on = true;
@@ -53,8 +75,8 @@ static void check_list(RandomTrace *trace) {
         json_auto_t *expected =
             plain_select(trace->db,
                          "SELECT id, location, region, depth, start_ns, duration_ns, exclusive_ns "
-                         "FROM states WHERE %s ORDER BY start_ns, id LIMIT %d OFFSET %d",
-                         sql->str, limit + 1, page * limit);
+                         "FROM states WHERE %s ORDER BY %s LIMIT %d OFFSET %d",
+                         sql->str, ORDERS[order].sql, limit + 1, page * limit);
         goes_on = json_array_remove(expected, limit) == 0;
         assert_rows(array_of(reply, "states"), expected);
         g_assert_cmpint(json_is_true(json_object_get(reply, "truncated")), ==, goes_on);
