@@ -3,6 +3,7 @@ project(tracedeck VERSION 0.1.0 LANGUAGES C)
 
 option(TRACEDECK_TESTS "Build the unit tests" OFF)
 option(TRACEDECK_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(TRACEDECK_FUZZ "Build the fuzzer, which needs clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -20,6 +21,9 @@ if(TRACEDECK_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
 endif()
+if(TRACEDECK_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 
 # Events pass through several small modules, which only the linker can inline into one another.
 if(NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
@@ -36,5 +40,7 @@ pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 
 add_subdirectory(schema)
 add_subdirectory(ingest)
-add_subdirectory(server)
+if(NOT TRACEDECK_FUZZ)
+  add_subdirectory(server)
+endif()
 add_subdirectory(tests)

@@ -6,6 +6,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { saveSeed } from "../fuzz/seeds.js";
 import { buildFolder, scratchFolder } from "./folders.js";
 
 export const ingestProgram = join(buildFolder, "tracedeck-ingest");
@@ -85,6 +86,7 @@ export function copyOf(folder, paths = ["."]) {
 }
 
 function run(input, options) {
+  if (process.env.TRACEDECK_SEEDS) saveSeed(input, process.env.TRACEDECK_SEEDS);
   const folder = scratchFolder();
   const path = join(folder, "trace.db");
   const ended = spawnSync(ingestProgram, [input, "-o", path, ...options], { encoding: "utf8" });

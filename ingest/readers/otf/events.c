@@ -63,7 +63,8 @@ static int on_comment(void *context, uint64_t time, uint32_t process, const char
     EventReader *reader = context;
     attributes_add_text(reader->attributes, "text", text ? text : "");
     int64_t start = otf_clock_correct(&reader->scope->clock, time);
-    Event event = {EVENT_ACTIVITY, .activity = {ACTIVITY_INSTANT, NO_ID, start, -1, "Comment"},
+    Event event = {EVENT_ACTIVITY,
+                   .activity = {ACTIVITY_INSTANT, NO_ID, start, -1, .name = "Comment"},
                    .attributes = event_reader_attributes(reader, list)};
     return event_reader_add(reader, &event, time, process);
 }

@@ -73,7 +73,7 @@ static int on_marker(void *context, uint64_t local_time, uint32_t process_id, ui
     }
     int64_t time = otf_clock_correct(&reader->scope->clock, local_time);
     Event event = {EVENT_ACTIVITY, time,
-                   .activity = {ACTIVITY_INSTANT, NO_ID, time, -1, definition.name},
+                   .activity = {ACTIVITY_INSTANT, NO_ID, time, -1, .name = definition.name},
                    .attributes = attributes_take(reader->attributes)};
     /* One that is for the whole run, or for a group, goes on the first location. */
     OtfProcess *process = otf_trace_find_process(reader->trace, process_id);

@@ -18,7 +18,9 @@ static OTF2_ErrorCode keep_first_error(void *context, const char *file, uint64_t
     if (code <= OTF2_SUCCESS || first_error[0]) { /* warnings have negative codes */
         return code;
     }
-    g_vsnprintf(first_error, sizeof first_error, format ? format : "", arguments);
+    if (format) {
+        g_vsnprintf(first_error, sizeof first_error, format, arguments);
+    }
     if (!first_error[0] || strchr(first_error, '/')) {
         g_strlcpy(first_error, OTF2_Error_GetDescription(code), sizeof first_error);
     }

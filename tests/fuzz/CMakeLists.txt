@@ -1,0 +1,9 @@
+# Any compiler builds the harness, so that tests/run checks it. Only clang can link it.
+add_library(fuzz_harness OBJECT bundle.c harness.c soundness.c)
+target_link_libraries(fuzz_harness PUBLIC readers)
+
+if(TRACEDECK_FUZZ)
+  add_executable(tracedeck-fuzz)
+  target_link_libraries(tracedeck-fuzz PRIVATE fuzz_harness)
+  target_link_options(tracedeck-fuzz PRIVATE -fsanitize=fuzzer)
+endif()
