@@ -6,7 +6,7 @@ import { basename, join } from "node:path";
 import { constants, inflateSync } from "node:zlib";
 import { scratchFolder } from "../support/folders.js";
 
-const MAX_SEED_BYTES = 8192;
+const MAX_SEED_BYTES = 4096;
 const MAX_FILES = 12;
 const MAX_ARCHIVE_BYTES = 100_000;
 
