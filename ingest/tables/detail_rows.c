@@ -1,4 +1,5 @@
 /* Writes `activities` and `state_attributes`. */
+#include "ingest/base/json_object.h"
 #include "ingest/record/details.h"
 #include "ingest/summarize/transfer_layer.h"
 #include "ingest/tables/large_tables.h"
@@ -95,13 +96,9 @@ static int64_t state_of(const Recording *recording, const StateAttributes *part)
     return recording->locations[part->location].first_state + part->state;
 }
 
-/* Adds the members of one JSON object to another, which may still be empty text. */
 static void join_object(Recording *recording, GString *joined, const char *object) {
-    if (joined->len == 0) {
-        g_string_append(joined, object);
-    } else if (joined->len < MAX_ATTRIBUTE_BYTES) {
-        joined->str[joined->len - 1] = ',';
-        g_string_append(joined, object + 1);
+    if (joined->len < MAX_ATTRIBUTE_BYTES) {
+        json_object_append(joined, object);
     } else {
         findings_add(&recording->findings, FINDING_IGNORED_RECORD, &(FindingTally){.count = 1},
                      "attributes of a state that has 1 MiB of them");
@@ -116,9 +113,14 @@ static void write_partition(Recording *recording, TableWriter *writer, size_t pa
     const StateAttributes *part = record_cursor_next(cursor);
     while (part) {
         int64_t state = state_of(recording, part);
+        size_t parts = 0;
         g_string_truncate(joined, 0);
         for (; part && state_of(recording, part) == state; part = record_cursor_next(cursor)) {
             join_object(recording, joined, (const char *)(part + 1));
+            parts++;
+        }
+        if (parts > 1) {
+            json_object_number_repeats(joined);
         }
         table_writer_end_long(writer, table_writer_begin(writer, state, 0),
                               &(LongColumn){SERIAL_TEXT, joined->str, joined->len}, 1);

@@ -107,14 +107,15 @@ describe("payloads", () => {
     assert.deepEqual(trace.findings(), {});
   });
 
-  test("go to a state from either end, and the end's hold", () => {
+  test("go to a state from either end, and a repeated key is numbered", () => {
     const trace = open([
       defineState(A, "A", { format: "n=%d" }),
       ...[cargo(0, A, i32(1)), event(1, A + 1)],
       ...[event(2, A), cargo(3, A + 1, i32(2))],
       ...[cargo(4, A, i32(0)), cargo(5, A + 1, i32(3))],
     ]);
-    assert.deepEqual(attributesIn(trace, "state_attributes"), [{ n: 1 }, { n: 2 }, { n: 3 }]);
+    const expected = [{ n: 1 }, { n: 2 }, { n: 0, "n 2": 3 }];
+    assert.deepEqual(attributesIn(trace, "state_attributes"), expected);
   });
 
   test("are counted as ignored where no format tells what they hold", () => {

@@ -1,5 +1,6 @@
 #include "ingest/readers/chrome/async_spans.h"
 
+#include "ingest/base/json_object.h"
 #include "ingest/base/keys.h"
 
 #include <string.h>
@@ -39,11 +40,10 @@ void async_spans_free(AsyncSpans *spans) {
 
 static void add_span(AsyncSpans *spans, const SpanEnd *begin, const SpanEnd *end) {
     GString *arguments = g_string_assign(spans->arguments, begin->arguments);
-    bool joins = arguments->len > 0 && *end->arguments;
-    if (joins) {
-        arguments->str[arguments->len - 1] = ',';
+    json_object_append(arguments, end->arguments);
+    if (*begin->arguments && *end->arguments) {
+        json_object_number_repeats(arguments);
     }
-    g_string_append(arguments, end->arguments + joins);
     Event event = {
         .kind = EVENT_ACTIVITY,
         .time = end->time,
