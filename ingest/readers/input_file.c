@@ -129,6 +129,7 @@ char *input_files_list(const GPtrArray *files) {
 }
 
 bool file_head_read(FileHead *head, const char *path) {
+    head->path = path;
     head->size = 0;
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0) {

@@ -34,7 +34,8 @@ enum {
 };
 
 typedef struct {
-    size_t size; /* 0 for an empty file, and for one that can't be read */
+    const char *path; /* borrowed; NULL for a file that is still packed */
+    size_t size;      /* 0 for an empty file, and for one that can't be read */
     unsigned char bytes[FILE_HEAD_SIZE];
 } FileHead;
 

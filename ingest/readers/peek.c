@@ -17,7 +17,7 @@ bool file_is_packed(const InputFile *file) {
 }
 
 static bool entry_suggests_trace(struct archive *archive) {
-    FileHead head;
+    FileHead head = {0};
     la_ssize_t size = archive_read_data(archive, head.bytes, sizeof head.bytes);
     head.size = MAX(size, 0);
     return format_of_trace(&head) || format_of_part(&head) ||

@@ -21,6 +21,7 @@ describe("a file gives the same trace as a clean one", () => {
     "in big-endian UTF-16": Buffer.from(`\ufeff${pretty}`, "utf16le").swap16(),
     "as an array that is left open": `[${lines.join(",\n")},\n`,
     "as one event a line": lines.join("\n"),
+    "with a long member of its own first": { mine: many(50_000, (i) => i), traceEvents },
   };
 
   test("whose arguments are whole", () => {
@@ -59,6 +60,11 @@ describe("what JSON forbids", () => {
     assert.deepEqual(trace.findings(), { mended_syntax: 8 });
     const { path } = JSON.parse(trace.value("SELECT attributes FROM state_attributes"));
     assert.equal(path, "<b>\x01\t\0C:\\users\ufffd");
+  });
+
+  test("between tokens is not kept in arguments", () => {
+    const trace = open('[{"ph":"X","name":"A","ts":0,"dur":1,"args":{\f"a":\v1}}]');
+    assert.equal(trace.value("SELECT attributes FROM state_attributes"), '{"a":1}');
   });
 
   test("as a number is text in arguments, and a gap in a counter", () => {
@@ -103,6 +109,8 @@ test("a file with nothing to show is refused, with the cause", () => {
   assert.match(refusal(fileOf('{"traceEvents":[{"ph":')), /cut short or damaged before/);
   assert.match(refusal(fileOf([slice("A", 1.7e18, 1)])), /"ts" must be .* microseconds/);
   assert.match(refusal(fileOf({ name: "package" })), /no trace that we can read.*Chrome JSON/);
+  const mention = { mine: many(2000, (i) => i), note: '"traceEvents":[' };
+  assert.match(refusal(fileOf(mention)), /no trace that we can read/);
 });
 
 describe("past a limit", () => {

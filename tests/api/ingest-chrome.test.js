@@ -25,6 +25,29 @@ describe("slices", () => {
     assert.deepEqual(trace.findings(), {});
   });
 
+  test("that start together nest by their lengths, whether whole or as a pair", () => {
+    const pair = (name, from, to) => [
+      event("B", name, from, { args: { name } }),
+      event("E", "", to),
+    ];
+    const trace = open([
+      ...[...pair("long pair", 0, 9), ...pair("short pair", 0, 5)],
+      ...[slice("longest", 0, 10), slice("between", 0, 7), slice("shortest", 0, 2)],
+      event("i", "mark", 1),
+    ]);
+    assert.deepEqual(statesOf(trace), [
+      ["longest", 0, 0, 10],
+      ["long pair", 1, 0, 9],
+      ["between", 2, 0, 7],
+      ["short pair", 3, 0, 5],
+      ["shortest", 4, 0, 2],
+    ]);
+    const names = trace.column("SELECT attributes ->> 'name' FROM state_attributes");
+    assert.deepEqual(names, ["long pair", "short pair"]);
+    assert.deepEqual(trace.column("SELECT name FROM instants"), ["mark"]);
+    assert.deepEqual(trace.findings(), {});
+  });
+
   test("that are never left end with their parent", () => {
     const steps = ["BA", "BB", "BC", "EB", "EA"];
     const trace = open(steps.map(([phase, name], time) => event(phase, name, time)));
@@ -73,6 +96,19 @@ describe("slices", () => {
     ]);
     const kept = trace.column("SELECT attributes FROM state_attributes").map((a) => JSON.parse(a));
     assert.deepEqual(kept, [{ shape: [[2, 3]], name: "x", result: null }]);
+  });
+
+  test("and async spans number a key that both ends have", () => {
+    const first = { n: { n: [1, '"},'] }, "n 2": 2, 'a"\\': 3 };
+    const last = { n: 4, 'a"\\': 5 };
+    const trace = open([
+      ...["B", "b"].map((phase) => event(phase, "A", 0, { id: 1, args: first })),
+      ...["E", "e"].map((phase) => event(phase, "A", 1, { id: 1, args: last })),
+    ]);
+    for (const table of ["state_attributes", "activities"]) {
+      const kept = JSON.parse(trace.value(`SELECT attributes FROM ${table}`));
+      assert.deepEqual(kept, { ...first, "n 3": 4, 'a"\\ 2': 5 });
+    }
   });
 });
 

@@ -3,6 +3,7 @@
 #include "ingest/readers/chrome/document.h"
 #include "ingest/readers/chrome/events.h"
 #include "ingest/readers/chrome/outline.h"
+#include "ingest/readers/chrome/ties.h"
 #include "ingest/readers/formats.h"
 
 #include <inttypes.h>
@@ -24,6 +25,7 @@ typedef struct {
     size_t threads;    /* of the files so far */
     int64_t shown;
     int64_t untimed;
+    bool may_have_ties;
     char *damage; /* the first */
 
     /* Of the current file. */
@@ -32,7 +34,7 @@ typedef struct {
 } Reading;
 
 static bool probe(const FileHead *head) {
-    return outline_of(head) != OUTLINE_OTHER;
+    return outline_of(head) != OUTLINE_OTHER || outline_has_late_events(head);
 }
 
 /* A file that states no base, perhaps because its end is lost, most likely shares the first's. */
@@ -94,6 +96,7 @@ static void read_file(Reading *reading, const InputFile *file, guint number) {
     reading->threads += threads_count(threads);
     reading->shown += translator->shown;
     reading->untimed += translator->faults[FAULT_NO_TIME];
+    reading->may_have_ties |= translator->has_enters && translator->has_whole_states;
     if (damage) {
         import_report(import, FINDING_TRUNCATED_INPUT, damage, 1);
         reading->damage = reading->damage ? reading->damage : g_steal_pointer(&damage);
@@ -144,7 +147,11 @@ static bool read_files(const GPtrArray *files, const ReadOptions *options G_GNUC
     names_free(reading.names);
     bool is_usable = check_reading(&reading, error);
     g_free(reading.damage);
-    return is_usable && import_finish_events(import, error);
+    if (!is_usable) {
+        return false;
+    }
+    return reading.may_have_ties ? import_translate_events(import, ties_translate, NULL, error)
+                                 : import_finish_events(import, error);
 }
 
 const TraceFormat CHROME_FORMAT = {

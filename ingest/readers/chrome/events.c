@@ -115,9 +115,11 @@ static void add_slice(const Moment *moment, char phase) {
     } else if (phase == 'B' || is_unfinished(record)) {
         event.kind = EVENT_ENTER;
         event.region = region_of(moment);
+        moment->translator->has_enters = true;
     } else {
         event.kind = EVENT_STATE;
         event.state = (StateEvent){region_of(moment), duration_of(moment)};
+        moment->translator->has_whole_states = true;
         int64_t end = 0;
         if (!__builtin_add_overflow(moment->time, event.state.duration, &end)) {
             moment->row->latest = MAX(moment->row->latest, end);

@@ -140,6 +140,8 @@ static void mend_structure(JsonText *text, Cursor *at) {
         case '\t':
         case '\n':
         case '\r':
+        case '\f': /* yajl lets these two pass, and JSON does not */
+        case '\v':
             /* Two numbers must not become one. */
             if (g_ascii_isdigit(*++at->in) && g_ascii_isdigit(at->out[-1])) {
                 *at->out++ = ' ';

@@ -8,6 +8,7 @@
 
 enum {
     TAIL_BYTES = 16 * 1024,
+    MAX_BYTES_BEFORE_EVENTS = 64 << 20,
     NS_POWER_OF_US = 3,
 };
 
@@ -38,6 +39,34 @@ Outline outline_of(const FileHead *head) {
         }
     }
     return OUTLINE_OTHER;
+}
+
+static bool holds_events(JsonText *text) {
+    static const char KEY[] = "\"traceEvents\":[";
+    g_autoptr(GString) window = g_string_new(NULL);
+    size_t size = 0;
+    const char *piece = NULL;
+    for (size_t searched = 0;
+         searched < MAX_BYTES_BEFORE_EVENTS && (piece = json_text_next(text, &size));
+         searched += size) {
+        g_string_append_len(window, piece, (gssize)size);
+        if (memmem(window->str, window->len, KEY, strlen(KEY))) {
+            return true;
+        }
+        /* The key may lie across two pieces. */
+        g_string_erase(window, 0, (gssize)(window->len - MIN(window->len, strlen(KEY))));
+    }
+    return false;
+}
+
+bool outline_has_late_events(const FileHead *head) {
+    if (!head->path || head->size < FILE_HEAD_SIZE) {
+        return false;
+    }
+    g_autofree char *skeleton = json_skeleton(head->bytes, head->size);
+    g_autoptr(JsonText) text =
+        g_str_has_prefix(skeleton, "{\"") ? json_text_open(head->path, NULL) : NULL;
+    return text && holds_events(text);
 }
 
 static bool find_number(const char *skeleton, const char *key, int power, int64_t *value) {

@@ -11,5 +11,8 @@ typedef enum {
 
 Outline outline_of(const FileHead *head);
 
+/* Whether the file is an object in which "traceEvents" comes after the head. Reads on for that. */
+bool outline_has_late_events(const FileHead *head);
+
 /* The time from which the file's times count, if its end states that; else 0. */
 int64_t outline_base_ns(const char *path);
