@@ -2,6 +2,8 @@
  * column, then the values, big-endian. */
 #pragma once
 
+#include "schema/sqlite_format.h"
+
 #include <glib.h>
 #include <math.h>
 #include <stdint.h>
@@ -10,13 +12,6 @@
 enum {
     ROW_MAX_BYTES = 127, /* so that a row's length is one byte */
     ROW_MAX_TEXT = 57,   /* so that a text's type is one byte */
-
-    SERIAL_NULL = 0,
-    SERIAL_INT64 = 6,
-    SERIAL_REAL = 7,
-    SERIAL_ZERO = 8, /* the constant 1 follows it */
-    SERIAL_BLOB = 12,
-    SERIAL_TEXT = 13,
 };
 
 /* Where the next column's type and value go. Add exactly the announced number of columns. */

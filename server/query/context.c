@@ -35,7 +35,7 @@ bool query_check(Query *query, bool is_sound, const char *table) {
     return is_sound;
 }
 
-static bool may_go_on(Query *query) {
+bool query_may_go_on(Query *query) {
     if (query->reply.body && query->reply.body->len > (gsize)MAX_REPLY_MIB * MIB) {
         query_fail(query, QUERY_ERROR_BAD_PARAMETER,
                    "the reply would be larger than %d MiB: ask for fewer rows", MAX_REPLY_MIB);
@@ -45,13 +45,13 @@ static bool may_go_on(Query *query) {
 }
 
 static void fail_in_sqlite(Query *query) {
-    if (may_go_on(query)) {
+    if (query_may_go_on(query)) {
         trace_file_fail(query->db, &query->error);
     }
 }
 
 sqlite3_stmt *query_start(Query *query, const char *sql, const int64_t *arguments, size_t count) {
-    if (!may_go_on(query)) {
+    if (!query_may_go_on(query)) {
         return NULL;
     }
     sqlite3_stmt *statement = g_hash_table_lookup(query->statements, sql);
@@ -179,6 +179,7 @@ void query_open(Query *query, const QueryRequest *request) {
 }
 
 bool query_close(Query *query, GError **error) {
+    g_datalist_clear(&query->attachments);
     g_hash_table_unref(query->statements);
     sqlite3_close_v2(query->db);
     if (query->error) {

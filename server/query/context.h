@@ -38,6 +38,7 @@ typedef struct {
 
     sqlite3 *db;
     GHashTable *statements; /* by the address of their SQL */
+    GData *attachments;     /* what readers keep for as long as the query lasts */
     int64_t duration_ns;
     uint32_t location_count;
     uint32_t region_count;
@@ -53,6 +54,9 @@ void query_fail(Query *query, QueryError code, const char *format, ...) G_GNUC_P
 
 /* Reports damage in `table` unless `is_sound`, which it returns. */
 bool query_check(Query *query, bool is_sound, const char *table);
+
+/* False after a failure. It also notices a cancelled request, and a reply that is too large. */
+bool query_may_go_on(Query *query);
 
 /* Starts a statement, whose SQL is a constant, with integers bound to ?1, ?2 and so on. It is
  * prepared once, and starting the same SQL again ends the earlier run. NULL after a failure. */

@@ -128,6 +128,16 @@ describe("across locations", () => {
     }
   });
 
+  test("a sum of anything but a ratio adds the locations' results", async () => {
+    for (const expr of [
+      "rate(PAPI_TOT_INS) * rate(PAPI_TOT_CYC)",
+      "rate(PAPI_TOT_INS) / 2 - 273",
+    ]) {
+      const total = (await meansOf({ expr })).reduce((sum, mean) => sum + mean);
+      assert.deepEqual(await meansOf({ expr, across: "sum" }), [total], expr);
+    }
+  });
+
   test("locations that follow one another don't add up", async () => {
     const [sum] = await job.statistics({ expr: "rate(relay)", across: "sum" });
     assert.deepEqual([sum.location, sum.mean, sum.integral], [null, 10, 20]);

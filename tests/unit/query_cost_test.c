@@ -1,12 +1,14 @@
-/* Queries read summaries, not every row. Work is counted in instructions of SQLite's virtual
- * machine, which include the rows that a statement passes over, and don't depend on the clock. */
+/* Queries read summaries, not every row. Work is counted in ways that don't depend on the clock:
+ * instructions of SQLite's virtual machine, and bytes read, which include the pages that are read
+ * past SQLite. */
 #include "tests/unit/query_client.h"
 #include "tests/unit/random_trace.h"
 
 enum {
     STEPS = 1000000,
     VIEWS = 40,
-    SAVING = 10, /* a query does less than this part of the work of reading its table */
+    OPENING_BYTES = 1 << 20, /* of the schema, and the upper pages of the tables */
+    SAVING = 10,             /* a query does less than this part of the work of reading its table */
 };
 
 static RandomTrace *trace;
@@ -21,6 +23,12 @@ static int count_statement(G_GNUC_UNUSED unsigned event, G_GNUC_UNUSED void *con
 static int watch_connection(sqlite3 *db, G_GNUC_UNUSED char **message,
                             G_GNUC_UNUSED const sqlite3_api_routines *api) {
     return sqlite3_trace_v2(db, SQLITE_TRACE_PROFILE, count_statement, NULL);
+}
+
+static int64_t bytes_read(void) {
+    g_autofree char *figures = NULL;
+    g_assert_true(g_file_get_contents("/proc/self/io", &figures, NULL, NULL));
+    return g_ascii_strtoll(figures + strlen("rchar:"), NULL, 10);
 }
 
 static int64_t cost_of_sql(const char *sql) {
@@ -60,14 +68,18 @@ static const Case CASES[] = {
 
 static void test_reads_few_rows(const void *data) {
     const Case *tested = data;
+    int64_t before = bytes_read();
     int64_t allowed = cost_of_sql(tested->all_rows) / SAVING;
+    int64_t allowed_bytes = (bytes_read() - before) / SAVING + OPENING_BYTES;
     for (int view = 0; view < VIEWS; view++) {
         Span window = view == 0 ? (Span){0, trace->duration_ns + 1} : random_window(trace);
         instructions = 0;
+        before = bytes_read();
         g_free(ask_text(trace->path, "%s&" WINDOW, tested->request, window.from, window.to));
         g_test_message("%" PRId64 " instructions of %" PRId64, instructions, allowed);
         g_assert_cmpint(instructions, >, 0);
         g_assert_cmpint(instructions, <, allowed);
+        g_assert_cmpint(bytes_read() - before, <, allowed_bytes);
     }
 }
 

@@ -263,6 +263,25 @@ double expression_evaluate(const Expression *expression, const double *terms) {
     return top;
 }
 
+bool expression_is_ratio(const Expression *expression) {
+    bool holds_term[EXPRESSION_MAX_STACK];
+    int height = 0;
+    for (guint i = 0; i < expression->steps->len; i++) {
+        StepKind kind = g_array_index(expression->steps, Step, i).kind;
+        if (kind == STEP_NUMBER || kind == STEP_TERM) {
+            holds_term[height++] = kind == STEP_TERM;
+            continue;
+        }
+        g_assert(height > 1);
+        height--;
+        if (kind == STEP_DIVIDE && holds_term[height]) {
+            return true;
+        }
+        holds_term[height - 1] |= holds_term[height];
+    }
+    return false;
+}
+
 char *expression_quote(const char *name) {
     if (starts_word(*name) && !name[word_length(name)]) {
         return g_strdup(name);

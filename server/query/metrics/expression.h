@@ -64,6 +64,9 @@ void expression_fail(Query *query, int position, const char *format, ...) G_GNUC
 /* Given each term's value. NaN if one is, or if anything is divided by zero or overflows. */
 double expression_evaluate(const Expression *expression, const double *terms);
 
+/* Whether it divides by something that holds a term. */
+bool expression_is_ratio(const Expression *expression);
+
 /* New text that stands for a name in an expression. */
 char *expression_quote(const char *name);
 

@@ -130,9 +130,16 @@ static void tally_terms(const Metric *metric, const Reading *column, int64_t str
     }
 }
 
+/* Whether the terms are summed, and not the results: a sum of ratios means nothing. */
+static bool pools_terms(const Metric *metric) {
+    return metric->across == ACROSS_SUM &&
+           (metric->are_terms_apart || expression_is_ratio(&metric->expression));
+}
+
 static void tally_table(const Metric *metric, const Reading *table, int64_t count, Tally *tallies) {
+    bool pools = pools_terms(metric);
     for (int64_t bin = 0; bin < count; bin++) {
-        if (metric->across == ACROSS_SUM) {
+        if (pools) {
             tally_terms(metric, &table[bin], count, &tallies[bin]);
             continue;
         }
@@ -147,7 +154,7 @@ static void tally_table(const Metric *metric, const Reading *table, int64_t coun
 static void read_together(Query *query, Metric *metric, RowRange members, const Bins *bins,
                           Reading *table) {
     int64_t count = bins->grid.count;
-    int64_t cells = metric->across == ACROSS_SUM ? metric->expression.term_count * count : count;
+    int64_t cells = pools_terms(metric) ? metric->expression.term_count * count : count;
     g_autofree Tally *tallies = g_new0(Tally, cells);
     for (int64_t member = members.first; member < members.end && !query->error; member++) {
         read_table(query, metric, member, bins, table);
@@ -170,7 +177,7 @@ void metric_read_row(Query *query, Metric *metric, uint32_t row, const Bins *bin
     } else {
         read_together(query, metric, members_of(metric, row), bins, table);
     }
-    bool holds_terms = metric->across == ACROSS_NONE || metric->across == ACROSS_SUM;
+    bool holds_terms = metric->across == ACROSS_NONE || pools_terms(metric);
     for (int64_t bin = 0; bin < count; bin++) {
         readings[bin] =
             holds_terms ? evaluate(&metric->expression, &table[bin], count) : table[bin];

@@ -87,21 +87,21 @@ void charges_add(Charges *charges, const Charge *charge) {
 typedef struct {
     Query *query;
     const Series *series;
-    sqlite3_stmt *samples; /* NULL after the last */
+    SampleCursor samples; /* its `rows` are NULL after the last */
     Meter meter;
 } Walk;
 
 /* Returns false if the time is still ahead after so many samples. */
 static bool walk_to(Walk *walk, int64_t time, int64_t most_samples) {
-    for (; walk->samples && meter_wants_sample(&walk->meter, time); most_samples--) {
+    for (; walk->samples.rows && meter_wants_sample(&walk->meter, time); most_samples--) {
         if (most_samples == 0) {
             return false;
         }
         SamplePoint sample;
-        if (series_next_sample(walk->query, walk->samples, &walk->meter.curve, &sample)) {
+        if (series_next_sample(walk->query, &walk->samples, &walk->meter.curve, &sample)) {
             meter_add(&walk->meter, sample.time, sample.value);
         } else {
-            walk->samples = NULL;
+            walk->samples.rows = NULL;
         }
     }
     return true;

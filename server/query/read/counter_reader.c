@@ -2,9 +2,16 @@
 #include "server/query/read/counter_reader.h"
 
 #include "server/query/parameters.h"
+#include "server/query/read/page_reader.h"
 #include "server/query/read/tile_reader.h"
 
 #include <math.h>
+
+/* Places in the table, as schema/trace.sql has them. */
+enum {
+    COLUMN_TIME = 3,
+    COLUMN_VALUE,
+};
 
 bool counter_find(Query *query, const char *name, Counter *counter) {
     sqlite3_stmt *row = query_named_row(
@@ -72,34 +79,38 @@ static int64_t first_needed_sample(Query *query, RowRange samples, int64_t time)
     return query_step(query, row) ? sqlite3_column_int64(row, 0) : samples.first;
 }
 
-sqlite3_stmt *series_samples_from(Query *query, const Series *series, int64_t time) {
-    int64_t first = first_needed_sample(query, series->samples, time);
-    return QUERY_START(
-        query,
-        "SELECT time_ns, value, fault FROM counter_samples WHERE id >= ?1 AND id < ?2 ORDER BY id",
-        first, series->samples.end);
+SampleCursor series_samples_from(Query *query, const Series *series, int64_t time) {
+    RowRange ids = {first_needed_sample(query, series->samples, time), series->samples.end};
+    return (SampleCursor){page_reader_of(query, "counter_samples"), ids};
 }
 
-bool series_next_sample(Query *query, sqlite3_stmt *samples, Curve *curve, SamplePoint *sample) {
-    if (!query_step(query, samples)) {
+static bool is_implausible(Query *query, int64_t sample) {
+    sqlite3_stmt *row =
+        QUERY_START(query, "SELECT fault FROM counter_samples WHERE id = ?1", sample);
+    return query_step(query, row) && g_strcmp0((const char *)sqlite3_column_text(row, 0),
+                                               curve_fault_name(CURVE_IMPLAUSIBLE)) == 0;
+}
+
+bool series_next_sample(Query *query, SampleCursor *samples, Curve *curve, SamplePoint *sample) {
+    int64_t id = samples->ids.first++;
+    PlainRow row;
+    if (id >= samples->ids.end || !page_reader_get(samples->rows, id, &row)) {
         return false;
     }
     if (!curve->started) {
-        curve->is_stuck = g_strcmp0((const char *)sqlite3_column_text(samples, 2),
-                                    curve_fault_name(CURVE_IMPLAUSIBLE)) == 0;
+        curve->is_stuck = is_implausible(query, id);
     }
-    bool is_gap = sqlite3_column_type(samples, 1) == SQLITE_NULL;
-    sample->time = sqlite3_column_int64(samples, 0);
-    sample->value = is_gap ? NAN : sqlite3_column_double(samples, 1);
+    sample->time = row.values[COLUMN_TIME];
+    sample->value = plain_row_real(&row, COLUMN_VALUE);
     return query_check(query, sample->time >= curve->time && sample->time <= query->duration_ns,
                        "counter_samples");
 }
 
 static void draw_samples(Query *query, const Series *series, const CurveBuckets *target) {
-    sqlite3_stmt *samples = series_samples_from(query, series, target->from);
+    SampleCursor samples = series_samples_from(query, series, target->from);
     Curve curve = series->curve;
     SamplePoint sample;
-    while (curve.time < target->to && series_next_sample(query, samples, &curve, &sample)) {
+    while (curve.time < target->to && series_next_sample(query, &samples, &curve, &sample)) {
         CurvePiece piece = curve_next(&curve, sample.time, sample.value);
         curve_buckets_add(target, &piece);
     }

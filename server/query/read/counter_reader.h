@@ -3,6 +3,7 @@
 
 #include "schema/curve.h"
 #include "server/query/read/bins.h"
+#include "server/query/read/page_reader.h"
 
 /* SQL for a row of `counters`. */
 #define COUNTER_IS_SUSPECT "finding IN (SELECT kind FROM findings WHERE severity = 'warning')"
@@ -42,12 +43,16 @@ typedef struct {
     double value;
 } SamplePoint;
 
-/* Starts reading the samples that a Curve needs to know all from a time on. This, and series_add,
- * end the reading before. */
-sqlite3_stmt *series_samples_from(Query *query, const Series *series, int64_t time);
+typedef struct {
+    PageReader *rows;
+    RowRange ids;
+} SampleCursor;
+
+/* Starts reading the samples that a Curve needs to know all from a time on. */
+SampleCursor series_samples_from(Query *query, const Series *series, int64_t time);
 
 /* Reads the next one, and readies `curve`, which starts as the series', to be given it. */
-bool series_next_sample(Query *query, sqlite3_stmt *samples, Curve *curve, SamplePoint *sample);
+bool series_next_sample(Query *query, SampleCursor *samples, Curve *curve, SamplePoint *sample);
 
 /* Adds to a CurveBucket for each bin. */
 void series_add(Query *query, const Series *series, const Bins *bins, CurveBucket *buckets);

@@ -3,19 +3,16 @@
 
 #include "server/query/read/tile_reader.h"
 
+/* Places in the table, as schema/trace.sql has them. */
 enum {
-    COLUMN_ID,
-    COLUMN_REGION,
+    COLUMN_REGION = 2,
     COLUMN_DEPTH,
     COLUMN_START,
     COLUMN_DURATION,
+    COLUMN_EXCLUSIVE,
+    COLUMN_PATH,
     COLUMN_UNFINISHED,
-    COLUMN_PATH
 };
-
-#define SELECT_STATE                                                                               \
-    "SELECT id, region, depth, start_ns, duration_ns, unfinished, call_path FROM states "
-#define IN_RANGE "WHERE id >= ?1 AND id < ?2 AND start_ns + duration_ns >= ?3 "
 
 Location location_read(Query *query, uint32_t id) {
     Location location = {.id = id, .max_depth = -1};
@@ -31,31 +28,35 @@ Location location_read(Query *query, uint32_t id) {
     return location;
 }
 
-static bool take_state(Query *query, sqlite3_stmt *row, State *state) {
-    uint64_t region = (uint64_t)sqlite3_column_int64(row, COLUMN_REGION);
-    uint64_t depth = (uint64_t)sqlite3_column_int64(row, COLUMN_DEPTH);
-    uint64_t start = (uint64_t)sqlite3_column_int64(row, COLUMN_START);
-    uint64_t duration = (uint64_t)sqlite3_column_int64(row, COLUMN_DURATION);
+static bool take_state(Query *query, PageReader *rows, int64_t id, State *state) {
+    PlainRow row;
+    if (!page_reader_get(rows, id, &row)) {
+        return false;
+    }
+    uint64_t region = (uint64_t)row.values[COLUMN_REGION];
+    uint64_t depth = (uint64_t)row.values[COLUMN_DEPTH];
+    uint64_t start = (uint64_t)row.values[COLUMN_START];
+    uint64_t duration = (uint64_t)row.values[COLUMN_DURATION];
     uint64_t last_time = (uint64_t)query->duration_ns;
     if (region >= query->region_count || depth > INT32_MAX || start > last_time ||
         duration > last_time - start) {
         return query_check(query, false, "states");
     }
     *state = (State){
-        .id = sqlite3_column_int64(row, COLUMN_ID),
+        .id = id,
         .region = (uint32_t)region,
-        .path = (uint32_t)sqlite3_column_int64(row, COLUMN_PATH),
+        .path = (uint32_t)row.values[COLUMN_PATH],
         .depth = (uint32_t)depth,
         .start = (int64_t)start,
         .end = (int64_t)(start + duration),
-        .is_unfinished = sqlite3_column_int(row, COLUMN_UNFINISHED),
+        .is_unfinished = row.values[COLUMN_UNFINISHED],
     };
     return true;
 }
 
 bool state_read(Query *query, int64_t id, State *state) {
-    sqlite3_stmt *row = QUERY_START(query, SELECT_STATE "WHERE id = ?1", id);
-    return query_step(query, row) && take_state(query, row, state);
+    sqlite3_stmt *row = QUERY_START(query, "SELECT 1 FROM states WHERE id = ?1", id);
+    return query_step(query, row) && take_state(query, page_reader_of(query, "states"), id, state);
 }
 
 /* The nearest seek point on one side of a time, or else that end of the location's states. */
@@ -90,31 +91,26 @@ int64_t states_at_least(Query *query, const Location *location, Window window) {
 StateCursor state_cursor_open(Query *query, const Location *location, Window window,
                               int64_t region) {
     SeekPoint point = seek(query, location, window.from, SEEK_AT_OR_BEFORE);
-    StateCursor cursor = {query, window, region, .open_ids = point.open};
-    /* SQLite passes over rows faster than it returns them. The first row beyond the window must
-     * get through, to end the scan. */
-    if (region == ANY_REGION) {
-        cursor.rows = QUERY_START(query, SELECT_STATE IN_RANGE "ORDER BY id", point.next_state,
-                                  location->states.end, window.from);
-    } else {
-        cursor.rows = QUERY_START(
-            query, SELECT_STATE IN_RANGE "AND (region = ?4 OR start_ns >= ?5) ORDER BY id",
-            point.next_state, location->states.end, window.from, region, window.to);
-    }
-    return cursor;
+    return (StateCursor){query,
+                         window,
+                         region,
+                         .open_ids = point.open,
+                         .ids = {point.next_state, location->states.end},
+                         .rows = page_reader_of(query, "states")};
 }
 
 static bool next_candidate(StateCursor *cursor, State *state) {
     Query *query = cursor->query;
     if (cursor->next_open < cursor->open_ids->len) {
         int64_t id = g_array_index(cursor->open_ids, int64_t, cursor->next_open++);
-        return query_check(query, state_read(query, id, state), "states");
+        return take_state(query, cursor->rows, id, state);
     }
-    if (cursor->rows && query_step(query, cursor->rows) && take_state(query, cursor->rows, state) &&
+    if (cursor->ids.first < cursor->ids.end &&
+        take_state(query, cursor->rows, cursor->ids.first++, state) &&
         state->start < cursor->window.to) {
         return true;
     }
-    cursor->rows = NULL;
+    cursor->ids.end = cursor->ids.first;
     return false;
 }
 

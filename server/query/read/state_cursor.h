@@ -3,6 +3,7 @@
 #pragma once
 
 #include "server/query/parameters.h"
+#include "server/query/read/page_reader.h"
 
 typedef struct {
     uint32_t id;
@@ -34,14 +35,14 @@ bool state_read(Query *query, int64_t id, State *state);
 /* How many states start in the window for certain, found without reading any. */
 int64_t states_at_least(Query *query, const Location *location, Window window);
 
-/* Opening a cursor ends the use of the one before. */
 typedef struct {
     Query *query;
     Window window;
     int64_t region;
     GArray *open_ids; /* states from before the seek point */
     guint next_open;
-    sqlite3_stmt *rows; /* those from it on; NULL at their end */
+    RowRange ids; /* those from it on that are yet to be read */
+    PageReader *rows;
 } StateCursor;
 
 /* `region` may be ANY_REGION. */
