@@ -65,7 +65,7 @@ bool outline_has_late_events(const FileHead *head) {
     }
     g_autofree char *skeleton = json_skeleton(head->bytes, head->size);
     g_autoptr(JsonText) text =
-        g_str_has_prefix(skeleton, "{\"") ? json_text_open(head->path, NULL) : NULL;
+        g_str_has_prefix(skeleton, "{\"") ? json_text_open(head->path) : NULL;
     return text && holds_events(text);
 }
 
