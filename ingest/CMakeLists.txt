@@ -1,6 +1,7 @@
 file(GLOB stages CONFIGURE_DEPENDS
   *.c base/*.c clocks/*.c clocks/fit/*.c clocks/logical/*.c
-  match/*.c model/*.c nest/*.c output/*.c record/*.c spool/*.c summarize/*.c tables/*.c)
+  match/*.c model/*.c nest/*.c output/*.c record/*.c spool/*.c summarize/*.c tables/*.c
+  waits/*.c)
 add_library(ingest STATIC ${stages})
 target_link_libraries(ingest PUBLIC schema)
 

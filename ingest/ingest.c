@@ -39,9 +39,14 @@ static bool build(const IngestJob *job, Workers *workers, const char *scratch, c
         return false;
     }
     scratch_remove(unpacked); /* makes room for the trace file */
-    g_auto(Matches) matches = matches_find(recording);
-    return clocks_settle(recording, &matches, job->keep_recorded_clocks, error) &&
-           tables_write(recording, &matches, path, error);
+    g_auto(Delays) delays = delays_new(recording);
+    g_auto(Matches) matches = matches_find(recording, delays_add_pair, &delays);
+    if (!clocks_settle(recording, &matches, job->keep_recorded_clocks, error)) {
+        return false;
+    }
+    delays_settle(&delays, &matches);
+    recording_drop_ends(recording);
+    return tables_write(recording, &matches, &delays, path, error);
 }
 
 bool ingest_run(const IngestJob *job, GError **error) {

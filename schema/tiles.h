@@ -60,6 +60,8 @@ typedef enum {
     TILE_LAYER_CURVE,
     /* Owner: a location. Not tiles: runs of its messages and I/O; see transfers.h. */
     TILE_LAYER_TRANSFERS,
+    /* Owner: a location. Not tiles: blocks of its waits, with the tier as level; see waits.h. */
+    TILE_LAYER_WAITS,
 } TileLayer;
 
 /* The level of the one tile that covers a whole trace. */

@@ -34,7 +34,9 @@ CREATE TABLE locations ( -- the rows of the timeline, in display order
     first_state INTEGER NOT NULL, -- its states are the next `states` ids from here
     states INTEGER NOT NULL,
     first_collective INTEGER NOT NULL,
-    collectives INTEGER NOT NULL
+    collectives INTEGER NOT NULL,
+    first_wait INTEGER NOT NULL,
+    waits INTEGER NOT NULL
 );
 
 CREATE TABLE regions ( -- functions and other named stretches of code; one row a name
@@ -151,6 +153,24 @@ CREATE TABLE collectives ( -- one location's part in one operation; ordered by l
     end_ns INTEGER NOT NULL,
     bytes_sent INTEGER NOT NULL,
     bytes_received INTEGER NOT NULL
+);
+
+CREATE TABLE waits ( -- time spent waiting for a partner; ordered by location and time
+    id INTEGER PRIMARY KEY,        -- may skip numbers between locations
+    location INTEGER NOT NULL REFERENCES locations,
+    start_ns INTEGER NOT NULL,     -- those of one location never overlap
+    duration_ns INTEGER NOT NULL,
+    kind TEXT NOT NULL REFERENCES wait_patterns,
+    cause INTEGER NOT NULL REFERENCES locations, -- the partner that came late
+    state INTEGER NOT NULL REFERENCES states,    -- the call that waited
+    call_path INTEGER NOT NULL REFERENCES call_paths
+);
+
+CREATE TABLE wait_patterns ( -- the kinds of wait, and how far the trace can show each
+    kind TEXT PRIMARY KEY,         -- such as 'late_sender'
+    coverage TEXT NOT NULL,        -- 'complete', 'partial' or 'unavailable'
+    checked INTEGER NOT NULL,      -- messages, or parts in collectives
+    note TEXT                      -- what the trace lacks
 );
 
 CREATE TABLE findings ( -- what was irregular, and what Tracedeck did about it

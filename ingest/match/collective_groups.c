@@ -10,16 +10,10 @@ struct CollectiveGroups {
     Spool *spool;
     Shuffle *parts;
     atomic_bool has_sizes; /* some tracers record none */
+    atomic_int_fast64_t part_counts[COLLECTIVE_OTHER + 1];
 };
 
-typedef enum {
-    FLOW_UNKNOWN,
-    FLOW_FROM_ROOT,
-    FLOW_TO_ROOT,
-    FLOW_AMONG_ALL,
-} Flow;
-
-static Flow flow_of(CollectiveOperation operation) {
+Flow collective_flow(CollectiveOperation operation) {
     switch (operation) {
     case COLLECTIVE_BCAST:
     case COLLECTIVE_SCATTER:
@@ -39,7 +33,7 @@ static Flow flow_of(CollectiveOperation operation) {
 }
 
 bool collective_part_is_cause(const CollectivePart *part) {
-    Flow flow = flow_of(part->operation);
+    Flow flow = collective_flow(part->operation);
     if (flow == FLOW_FROM_ROOT) {
         return part->location == part->root;
     }
@@ -48,12 +42,19 @@ bool collective_part_is_cause(const CollectivePart *part) {
 }
 
 bool collective_part_is_effect(const CollectivePart *part) {
-    Flow flow = flow_of(part->operation);
+    Flow flow = collective_flow(part->operation);
     if (flow == FLOW_TO_ROOT) {
         return part->location == part->root;
     }
     return part->receives &&
            (flow == FLOW_AMONG_ALL || (flow == FLOW_FROM_ROOT && part->location != part->root));
+}
+
+uint32_t collective_group_size(const Recording *recording, int64_t communicator) {
+    const GArray *communicators = recording->definitions.communicators;
+    return communicator < communicators->len
+               ? g_array_index(communicators, Communicator, communicator).size
+               : 0;
 }
 
 static void add_location(void *context, int worker, size_t location) {
@@ -62,6 +63,7 @@ static void add_location(void *context, int worker, size_t location) {
     g_auto(SpoolReader)
         reader = {.spool = recording->spool, .run = recording->locations[location].collectives};
     bool has_sizes = false;
+    int64_t counts[G_N_ELEMENTS(groups->part_counts)] = {0};
     for (const RecordedCollective *own; (own = spool_take(&reader, sizeof *own));) {
         CollectivePart part = {
             .communicator = own->communicator,
@@ -69,14 +71,20 @@ static void add_location(void *context, int worker, size_t location) {
             .location = (int64_t)location,
             .start = own->start,
             .end = own->end,
+            .called = own->called,
+            .completion = own->completion,
             .root = own->root,
             .operation = (uint8_t)own->operation,
             .sends = own->bytes_sent > 0,
             .receives = own->bytes_received > 0,
         };
         has_sizes |= part.sends || part.receives;
+        counts[part.operation] += collective_group_size(recording, part.communicator) != 1;
         uint64_t key = key_of_pair(own->communicator, (uint32_t)own->sequence);
         shuffle_add(groups->parts, worker, key_hash(key) % SHUFFLE_PARTITIONS, &part);
+    }
+    for (size_t operation = 0; operation < G_N_ELEMENTS(counts); operation++) {
+        groups->part_counts[operation] += counts[operation];
     }
     if (has_sizes) {
         groups->has_sizes = true;
@@ -100,15 +108,17 @@ void collective_groups_free(CollectiveGroups *groups) {
     g_free(groups);
 }
 
+int64_t collective_groups_count_parts(const CollectiveGroups *groups,
+                                      CollectiveOperation operation) {
+    return groups->part_counts[operation];
+}
+
 static bool belong_together(const Recording *recording, const CollectivePart *parts, size_t count) {
-    const GArray *communicators = recording->definitions.communicators;
-    uint32_t size = parts->communicator < communicators->len
-                        ? g_array_index(communicators, Communicator, parts->communicator).size
-                        : 0;
+    uint32_t size = collective_group_size(recording, parts->communicator);
     if (count < 2 || (size > 0 && count > size)) {
         return false;
     }
-    Flow flow = flow_of(parts->operation);
+    Flow flow = collective_flow(parts->operation);
     bool is_rooted = flow == FLOW_FROM_ROOT || flow == FLOW_TO_ROOT;
     for (size_t i = 1; i < count; i++) {
         if (parts[i].operation != parts->operation || (is_rooted && parts[i].root != parts->root)) {

@@ -21,7 +21,15 @@ typedef struct {
 
 typedef struct {
     Recording *recording;
-    const Matches *matches;
+    Matches *matches; /* NULL when pairs are only visited */
+    PairVisitor visit;
+    void *context;
+    atomic_bool has_backward;
+} Matching;
+
+typedef struct {
+    Recording *recording;
+    const Matching *matching;
     int worker;
     Side sends;
     Side receives;
@@ -55,7 +63,11 @@ static void pair_heads(Matcher *matcher) {
     const MessageEnd *receive = matcher->receives.ends.head;
     Link link = {
         .peer = message_end_location(receive), .peer_time = receive->time, .is_send = true};
-    add_link(matcher, matcher->matches->pairs, send, link);
+    const Matching *matching = matcher->matching;
+    if (matching->matches) {
+        add_link(matcher, matching->matches->pairs, send, link);
+    }
+    matching->visit(matching->context, matcher->worker, send, receive);
     matcher->has_backward |= heads_run_backwards(matcher);
     end_stream_advance(&matcher->sends.ends);
     end_stream_advance(&matcher->receives.ends);
@@ -72,9 +84,9 @@ static void leave_over(Matcher *matcher, Side *side) {
     MessageEnd end = end_stream_take(&side->ends);
     uint32_t peer = message_end_peer(&end, side->is_send);
     const Bitset *optional = &end_stream_location(&side->ends, &end)->optional_ends;
-    if (!bitset_has(optional, message_end_number(&end))) {
-        add_link(matcher, matcher->matches->unmatched, &end,
-                 (Link){.peer = peer, .is_send = side->is_send});
+    const Matches *matches = matcher->matching->matches;
+    if (matches && !bitset_has(optional, message_end_number(&end))) {
+        add_link(matcher, matches->unmatched, &end, (Link){.peer = peer, .is_send = side->is_send});
         finding_tally_add(&matcher->unmatched, message_end_location(&end), end.time);
     }
     matcher->surplus--;
@@ -217,19 +229,13 @@ static void side_close(Side *side) {
     sorted_records_free(side->sorted);
 }
 
-typedef struct {
-    Recording *recording;
-    Matches matches;
-    atomic_bool has_backward;
-} Matching;
-
 static void match_partition(void *context, int worker, size_t partition) {
     Matching *matching = context;
     Recording *recording = matching->recording;
     g_autoptr(GHashTable) surplus_sizes = key_table_new(NULL);
     Matcher matcher = {
         .recording = recording,
-        .matches = &matching->matches,
+        .matching = matching,
         .worker = worker,
         .sends = side_open(recording, true, partition),
         .receives = side_open(recording, false, partition),
@@ -244,24 +250,28 @@ static void match_partition(void *context, int worker, size_t partition) {
     if (matcher.has_backward) {
         matching->has_backward = true;
     }
-    workers_advance(recording->workers, 1);
+    workers_advance(recording->workers, matching->matches ? 1 : 0);
 }
 
-Matches matches_find(Recording *recording) {
+Matches matches_find(Recording *recording, PairVisitor visit, void *context) {
     Workers *workers = recording->workers;
     RecordShape shape = RECORD_SHAPE(Link, peer_time);
-    Matching matching = {
-        .recording = recording,
-        .matches.pairs = shuffle_new(recording->spool, shape, workers->count),
-        .matches.unmatched = shuffle_new(recording->spool, shape, workers->count),
+    Matches matches = {
+        .pairs = shuffle_new(recording->spool, shape, workers->count),
+        .unmatched = shuffle_new(recording->spool, shape, workers->count),
     };
+    Matching matching = {recording, &matches, visit, .context = context};
     workers_begin_stage(workers, STAGE_MATCHING, SHUFFLE_PARTITIONS);
     workers_run(workers, SHUFFLE_PARTITIONS, match_partition, &matching);
-    recording_drop_ends(recording);
-    shuffle_seal(matching.matches.pairs);
-    shuffle_seal(matching.matches.unmatched);
-    matching.matches.has_backward = matching.has_backward;
-    return matching.matches;
+    shuffle_seal(matches.pairs);
+    shuffle_seal(matches.unmatched);
+    matches.has_backward = matching.has_backward;
+    return matches;
+}
+
+void matches_revisit(Recording *recording, PairVisitor visit, void *context) {
+    workers_run(recording->workers, SHUFFLE_PARTITIONS, match_partition,
+                &(Matching){recording, .visit = visit, .context = context});
 }
 
 void matches_clear(Matches *matches) {

@@ -2,7 +2,7 @@
  * messages in order, so the n-th send meets the n-th receive unless some are missing. */
 #pragma once
 
-#include "ingest/record/recording.h"
+#include "ingest/record/message_ends.h"
 
 /* A pair as its sender sees it, or an end with no partner. Sorts by location and time. */
 typedef struct {
@@ -25,7 +25,15 @@ typedef struct {
     bool has_backward; /* a message arrives before it is sent */
 } Matches;
 
-/* Also reports unmatched messages. */
-Matches matches_find(Recording *recording);
+/* Is called on several threads at a time. */
+typedef void (*PairVisitor)(void *context, int worker, const MessageEnd *send,
+                            const MessageEnd *receive);
+
+/* Also visits each pair, and reports unmatched messages. */
+Matches matches_find(Recording *recording, PairVisitor visit, void *context);
+
+/* Visits the same pairs again, at the cost of finding them again. */
+void matches_revisit(Recording *recording, PairVisitor visit, void *context);
+
 void matches_clear(Matches *matches);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Matches, matches_clear)

@@ -47,6 +47,7 @@ static void spool_held(CollectiveRecorder *recorder) {
         spool_append(&recorder->writer, collective, sizeof *collective);
     }
     g_array_set_size(held, 0);
+    recorder->in_call = 0;
     g_ptr_array_set_size(recorder->by_start, 0);
 }
 
@@ -62,9 +63,26 @@ void collective_recorder_add(CollectiveRecorder *recorder, const CollectiveEvent
         .root = track_context_file_id(context, event->root),
         .operation = event->operation,
     };
+    collective.called =
+        context->call.is_known ? MIN(context->call.entered, collective.start) : collective.start;
+    collective.completion = context->call;
+    collective.completion.left = context->time;
     g_array_append_val(recorder->held, collective);
     context->recorded->collective_count++;
-    if (!event->others_are_open || recorder->held->len == MAX_HELD) {
+    recorder->in_call += context->call.is_known;
+    recorder->others_are_open = event->others_are_open;
+    if ((!event->others_are_open && recorder->in_call == 0) || recorder->held->len == MAX_HELD) {
+        spool_held(recorder);
+    }
+}
+
+void collective_recorder_leave_call(CollectiveRecorder *recorder) {
+    GArray *held = recorder->held;
+    for (; recorder->in_call > 0; recorder->in_call--) {
+        g_array_index(held, RecordedCollective, held->len - recorder->in_call).completion.left =
+            recorder->context->time;
+    }
+    if (held->len > 0 && !recorder->others_are_open) {
         spool_held(recorder);
     }
 }

@@ -1,8 +1,9 @@
 #include "ingest/record/message_ends.h"
 
-/* Past this many open requests, the tracer evidently records no completions: give them up. */
 enum {
-    MAX_OPEN_REQUESTS = 1 << 19
+    /* Past this many open requests, the tracer evidently records no completions: give them up. */
+    MAX_OPEN_REQUESTS = 1 << 19,
+    MAX_COMPLETED = 1 << 16, /* held for one call */
 };
 
 void end_recorder_init(EndRecorder *recorder, TrackContext *context) {
@@ -14,12 +15,46 @@ void end_recorder_clear(EndRecorder *recorder) {
     g_hash_table_unref(recorder->open);
     g_free(recorder->requests.items);
     g_free(recorder->free_indexes.items);
+    g_free(recorder->completed.items);
+}
+
+static void spool_end(const EndRecorder *recorder, const Request *request) {
+    const TrackContext *context = recorder->context;
+    const Recording *recording = context->recording;
+    const MessageEnd *end = &request->end;
+    uint64_t sender = message_end_is_link(end) ? end->processes : key_high(end->processes);
+    shuffle_add(request->is_send ? recording->sends : recording->receives, context->worker,
+                key_hash(sender) % SHUFFLE_PARTITIONS, end);
+}
+
+void end_recorder_leave_call(EndRecorder *recorder) {
+    for (size_t i = 0; i < recorder->completed.count; i++) {
+        Request *request = &recorder->completed.items[i];
+        request->end.completion.left = recorder->context->time;
+        spool_end(recorder, request);
+    }
+    recorder->completed.count = 0;
+}
+
+static void complete(EndRecorder *recorder, Request *request) {
+    request->end.completion = recorder->context->call;
+    if (!request->end.completion.is_known) {
+        spool_end(recorder, request);
+        return;
+    }
+    *VECTOR_PUSH(recorder->completed) = *request;
+    if (recorder->completed.count == MAX_COMPLETED) {
+        end_recorder_leave_call(recorder);
+    }
 }
 
 static void note_lost(const EndRecorder *recorder, const Request *request) {
     RecordedLocation *recorded = recorder->context->recorded;
     bitset_add(request->is_send ? &recorded->lost_sends : &recorded->lost_receives,
-               request->number);
+               message_end_number(&request->end));
+    if (request->is_send) {
+        spool_end(recorder, request);
+    }
 }
 
 static gboolean give_up(gpointer id G_GNUC_UNUSED, gpointer index, gpointer data) {
@@ -62,7 +97,13 @@ static void open_request(EndRecorder *recorder, uint64_t id, Request request) {
 }
 
 static Request post(EndRecorder *recorder, bool is_send) {
-    return (Request){recorder->ends++, recorder->context->time, is_send};
+    const TrackContext *context = recorder->context;
+    MessageEnd end = {
+        .posted = context->time,
+        .place = (uint64_t)context->location << END_NUMBER_BITS | recorder->ends++,
+        .called = context->call.is_known ? context->call.entered : context->time,
+    };
+    return (Request){end, is_send};
 }
 
 /* Any thread of a process may send or receive for it, so its first location stands for it. */
@@ -89,53 +130,73 @@ static uint64_t parties_of(const TrackContext *context, bool is_send, const Mess
     return is_send ? key_of_pair(own, peer) : key_of_pair(peer, own);
 }
 
-static void add_end(const EndRecorder *recorder, const Request *request,
-                    const MessageEvent *event) {
+static void address(const EndRecorder *recorder, Request *request, const MessageEvent *event) {
     const TrackContext *context = recorder->context;
-    const Recording *recording = context->recording;
-    MessageEnd end = {
-        .processes = parties_of(context, request->is_send, event),
-        .envelope = key_of_pair(event->communicator, (uint32_t)event->tag),
-        .posted = request->posted,
-        .place = (uint64_t)context->location << END_NUMBER_BITS | request->number,
-        .time = context->time,
-        .bytes = event->bytes,
-    };
+    MessageEnd *end = &request->end;
+    end->processes = parties_of(context, request->is_send, event);
+    end->envelope = key_of_pair(event->communicator, (uint32_t)event->tag);
+    end->time = context->time;
+    end->bytes = event->bytes;
     if (event->is_optional) {
-        bitset_add(&context->recorded->optional_ends, request->number);
+        bitset_add(&context->recorded->optional_ends, message_end_number(end));
     }
-    uint64_t sender = event->link != 0 ? end.processes : key_high(end.processes);
-    shuffle_add(request->is_send ? recording->sends : recording->receives, context->worker,
-                key_hash(sender) % SHUFFLE_PARTITIONS, &end);
 }
 
+/* Tracers that record no requests show a non-blocking call at only one of its two ends. */
 static void add_send(EndRecorder *recorder, const MessageEvent *event) {
+    CallKind call = recorder->context->call_kind;
     Request request = post(recorder, true);
-    add_end(recorder, &request, event);
+    address(recorder, &request, event);
+    if (call == CALL_COMPLETING) {
+        request.end.called = NO_CALL_TIME;
+    }
     if (event->has_request) {
         open_request(recorder, event->request, request);
+    } else if (call == CALL_STARTING) {
+        spool_end(recorder, &request);
+    } else {
+        complete(recorder, &request);
     }
 }
 
 static void add_receive(EndRecorder *recorder, const MessageEvent *event) {
     Request request;
-    if (!event->has_request || !take_request(recorder, event->request, &request) ||
-        request.is_send) {
-        request = post(recorder, false);
+    bool is_taken = event->has_request && take_request(recorder, event->request, &request);
+    if (is_taken && request.is_send) {
+        spool_end(recorder, &request);
     }
-    add_end(recorder, &request, event);
+    if (!is_taken || request.is_send) {
+        request = post(recorder, false);
+        if (recorder->context->call_kind != CALL_BLOCKING) {
+            request.end.called = NO_CALL_TIME;
+        }
+    }
+    address(recorder, &request, event);
+    complete(recorder, &request);
+}
+
+static void close_request(EndRecorder *recorder, EventKind kind, uint64_t id) {
+    Request request;
+    if (!take_request(recorder, id, &request)) {
+        return;
+    }
+    if (kind == EVENT_CANCELLED) {
+        bitset_add(&recorder->context->recorded->cancelled, message_end_number(&request.end));
+    }
+    if (request.is_send) {
+        complete(recorder, &request);
+    }
 }
 
 void end_recorder_add(EndRecorder *recorder, EventKind kind, const MessageEvent *event) {
-    Request request;
     if (kind == EVENT_SEND) {
         add_send(recorder, event);
     } else if (kind == EVENT_RECEIVE) {
         add_receive(recorder, event);
     } else if (kind == EVENT_RECEIVE_POSTED) {
         open_request(recorder, event->request, post(recorder, false));
-    } else if (take_request(recorder, event->request, &request) && kind == EVENT_CANCELLED) {
-        bitset_add(&recorder->context->recorded->cancelled, request.number);
+    } else {
+        close_request(recorder, kind, event->request);
     }
 }
 

@@ -1,4 +1,5 @@
-/* Spools a location's sends and receives, and follows non-blocking ones by their requests. */
+/* Spools a location's sends and receives, and follows non-blocking ones by their requests. An
+ * end is held until the call that completes it is left. */
 #pragma once
 
 #include "ingest/base/vector.h"
@@ -14,6 +15,8 @@ typedef struct {
 
     int64_t time; /* for a receive, when it completed */
     int64_t bytes;
+    int64_t called; /* when the call that posted it was entered, or NO_CALL_TIME */
+    Call completion;
 } MessageEnd;
 
 #define MESSAGE_END_SHAPE RECORD_SHAPE(MessageEnd, time)
@@ -38,17 +41,20 @@ enum {
     LINK_MARK = 1
 };
 
+static inline bool message_end_is_link(const MessageEnd *end) {
+    return end->processes >> LINK_BITS == LINK_MARK;
+}
+
 static inline uint32_t message_end_peer(const MessageEnd *end, bool is_send) {
-    if (end->processes >> LINK_BITS == LINK_MARK) {
+    if (message_end_is_link(end)) {
         return NO_ID;
     }
     return is_send ? key_low(end->processes) : key_high(end->processes);
 }
 
-/* A non-blocking call that has not completed. */
+/* A send or receive that is not yet spooled. A receive has its channel once it completes. */
 typedef struct {
-    uint64_t number;
-    int64_t posted;
+    MessageEnd end;
     bool is_send;
 } Request;
 
@@ -58,6 +64,7 @@ typedef struct {
     GHashTable *open; /* by request id: an index into `requests` */
     VECTOR(Request) requests;
     VECTOR(size_t) free_indexes;
+    VECTOR(Request) completed; /* in the context's call */
 } EndRecorder;
 
 /* `recorder` must be zeros. */
@@ -66,6 +73,9 @@ void end_recorder_clear(EndRecorder *recorder);
 
 /* Takes every kind of event that has a `message`. */
 void end_recorder_add(EndRecorder *recorder, EventKind kind, const MessageEvent *event);
+
+/* The context's call ends now. */
+void end_recorder_leave_call(EndRecorder *recorder);
 
 /* Ends a location, and is then ready for the next. */
 void end_recorder_finish(EndRecorder *recorder);

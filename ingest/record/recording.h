@@ -7,6 +7,7 @@
 #include "ingest/model/call_paths.h"
 #include "ingest/model/clock.h"
 #include "ingest/model/findings.h"
+#include "ingest/record/calls.h"
 #include "ingest/spool/shuffle.h"
 
 /* The time of every so many states or samples is noted, so that tiles can be laid out before
@@ -49,6 +50,8 @@ typedef struct {
     int64_t first_state;
     int64_t first_collective;
     int64_t first_activity;
+    int64_t first_wait;
+    int64_t wait_count;
     int32_t max_depth;
 } RecordedLocation;
 
@@ -81,6 +84,8 @@ typedef struct {
     uint32_t communicator;
     uint32_t root;
     int64_t operation; /* a CollectiveOperation */
+    int64_t called;    /* when the call that started it was entered */
+    Call completion;
 } RecordedCollective;
 
 /* How a series moves. Samples that aren't numbers are passed over. */
@@ -146,7 +151,7 @@ bool recording_settle(Recording *recording, GError **error);
 /* Refuses a trace that is too long. */
 bool recording_set_duration(Recording *recording, Wide duration_ns, GError **error);
 
-/* Frees `sends` and `receives`, once they are matched. */
+/* Frees `sends` and `receives`, once they are matched for the last time. */
 void recording_drop_ends(Recording *recording);
 
 static inline uint32_t recording_location_count(const Recording *recording) {

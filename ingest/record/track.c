@@ -23,12 +23,15 @@ struct Track {
     EndRecorder ends;
     CollectiveRecorder collectives;
     SpoolWriter activities;
+    CallKinds call_kinds;
+    int64_t call_state; /* that of the context's call, or NO_STATE */
 };
 
 static Track *track_new(Recording *recording, int worker) {
     Track *track = g_new0(Track, 1);
     track->context = (TrackContext){.recording = recording, .worker = worker};
     track->suspects = g_byte_array_new();
+    track->call_state = NO_STATE;
     pairing_init(&track->pairing, &track->context);
     sample_recorder_init(&track->samples, &track->context);
     end_recorder_init(&track->ends, &track->context);
@@ -43,7 +46,39 @@ static void track_free(Track *track) {
     sample_recorder_clear(&track->samples);
     end_recorder_clear(&track->ends);
     collective_recorder_clear(&track->collectives);
+    g_free(track->call_kinds.items);
     g_free(track);
+}
+
+static void leave_call(Track *track) {
+    end_recorder_leave_call(&track->ends);
+    collective_recorder_leave_call(&track->collectives);
+    track->call_state = NO_STATE;
+    track->context.call = (Call){0};
+    track->context.call_kind = CALL_NONE;
+}
+
+/* Sets the context's call, for an event that communicates. */
+static void find_call(Track *track) {
+    TrackContext *context = &track->context;
+    if (pairing_innermost(&track->pairing) == track->call_state) {
+        return;
+    }
+    if (track->call_state != NO_STATE) {
+        leave_call(track);
+    }
+    if (track->pairing.stack.count == 0) {
+        return;
+    }
+    const Frame *frame = VECTOR_LAST(track->pairing.stack);
+    CallKind kind =
+        call_kind_of(&track->call_kinds, &context->recording->definitions, frame->region);
+    if (kind != CALL_NONE && frame->path < 1U << CALL_PATH_BITS) {
+        track->call_state = frame->state;
+        context->call_kind = kind;
+        context->call = (Call){frame->time, .is_known = true, .state = (uint64_t)frame->state,
+                               .path = frame->path};
+    }
 }
 
 /* Records an event at the context's time. */
@@ -57,6 +92,9 @@ static inline void record(Track *track, const Event *event) {
         break;
     case EVENT_LEAVE:
         state = pairing_leave(&track->pairing, event->region);
+        if (state <= track->call_state && state != NO_STATE) {
+            leave_call(track);
+        }
         break;
     case EVENT_STATE:
         state = pairing_add_whole(&track->pairing, event->state.region,
@@ -69,6 +107,7 @@ static inline void record(Track *track, const Event *event) {
         sample_recorder_add(&track->samples, &event->sample);
         break;
     case EVENT_COLLECTIVE:
+        find_call(track);
         collective_recorder_add(&track->collectives, &event->collective,
                                 timekeeper_shifted(&track->keeper, event->collective.start));
         break;
@@ -77,6 +116,7 @@ static inline void record(Track *track, const Event *event) {
                              timekeeper_reach_back(&track->keeper, event->activity.start));
         break;
     default:
+        find_call(track);
         end_recorder_add(&track->ends, event->kind, &event->message);
     }
     if (G_UNLIKELY(event->attributes)) {
@@ -159,6 +199,7 @@ void track_end(Track *track) {
     if (track->suspects->len > 0) {
         release_suspects(track, timekeeper_is_wild_at_end(&track->keeper, track->suspect_time));
     }
+    leave_call(track);
     timekeeper_end(&track->keeper);
     pairing_finish(&track->pairing);
     sample_recorder_finish(&track->samples);

@@ -13,6 +13,8 @@ typedef struct {
     uint32_t location; /* the file's id */
     RecordedLocation *recorded;
     int64_t time; /* of the latest event */
+    Call call;    /* that the latest message or collective lies in, until it is left */
+    CallKind call_kind;
     FindingTally tallies[FINDING_KIND_COUNT];
 } TrackContext;
 

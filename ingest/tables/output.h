@@ -1,9 +1,9 @@
 /* What the jobs that write the large tables share. */
 #pragma once
 
-#include "ingest/match/match.h"
 #include "ingest/output/page_writer.h"
 #include "ingest/summarize/tiler.h"
+#include "ingest/waits/delays.h"
 
 typedef enum {
     TABLE_STATES,
@@ -13,6 +13,7 @@ typedef enum {
     TABLE_COLLECTIVES,
     TABLE_ACTIVITIES,
     TABLE_ATTRIBUTES,
+    TABLE_WAITS,
     TABLE_SUMMARIES,
     PAGED_TABLE_COUNT,
 } PagedTableKind;
@@ -54,6 +55,7 @@ typedef struct {
 typedef struct {
     Recording *recording;
     const Matches *matches;
+    const Delays *delays;
     PagedTable *tables[PAGED_TABLE_COUNT];
     GArray *series;
     int64_t states;

@@ -2,6 +2,7 @@
 
 #include "ingest/tables/clock_rows.h"
 #include "ingest/tables/inserter.h"
+#include "ingest/waits/pattern_rows.h"
 
 static const char *const LOCATION_KINDS[] = {
     [LOCATION_THREAD] = "thread",
@@ -64,6 +65,8 @@ static void insert_locations(Inserter *out, const Recording *recording) {
         insert_integer(out, recorded->states);
         insert_integer(out, recorded->first_collective);
         insert_integer(out, recorded->collective_count);
+        insert_integer(out, recorded->first_wait);
+        insert_integer(out, recorded->wait_count);
     }
 }
 
@@ -232,6 +235,7 @@ bool small_tables_write(sqlite3 *db, const Output *output, GError **error) {
     insert_communicators(&out, definitions->communicators);
     insert_findings(&out, recording);
     insert_clock_tables(&out, recording);
+    insert_wait_patterns(&out, output->delays);
     insert_message_blocks(&out, output->message_blocks);
     insert_activity_blocks(&out, output->activity_blocks);
     insert_tiles(&out, output->tiles);

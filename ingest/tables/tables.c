@@ -4,14 +4,20 @@
 #include "ingest/nest/nest.h"
 #include "ingest/tables/large_tables.h"
 #include "ingest/tables/small_tables.h"
+#include "ingest/waits/wait_rows.h"
 
 #include <sys/stat.h>
 
 static const char *const PAGED_TABLE_NAMES[PAGED_TABLE_COUNT] = {
-    [TABLE_STATES] = "states",           [TABLE_SAMPLES] = "counter_samples",
-    [TABLE_MESSAGES] = "messages",       [TABLE_UNMATCHED] = "unmatched_messages",
-    [TABLE_COLLECTIVES] = "collectives", [TABLE_SUMMARIES] = "summaries",
-    [TABLE_ACTIVITIES] = "activities",   [TABLE_ATTRIBUTES] = "state_attributes",
+    [TABLE_STATES] = "states",
+    [TABLE_SAMPLES] = "counter_samples",
+    [TABLE_MESSAGES] = "messages",
+    [TABLE_UNMATCHED] = "unmatched_messages",
+    [TABLE_COLLECTIVES] = "collectives",
+    [TABLE_SUMMARIES] = "summaries",
+    [TABLE_ACTIVITIES] = "activities",
+    [TABLE_ATTRIBUTES] = "state_attributes",
+    [TABLE_WAITS] = "waits",
 };
 
 typedef int64_t (*RowCounter)(const void *output, size_t item);
@@ -57,6 +63,10 @@ static int64_t attributes_of(const void *output, size_t partition) {
     return records_in(((const Output *)output)->recording->attributes, partition);
 }
 
+static int64_t delays_of(const void *output, size_t partition) {
+    return records_in(((const Output *)output)->delays->found, partition);
+}
+
 static void plan_jobs(Plan *plan, void (*write)(const OutputJob *), size_t items,
                       RowCounter rows_of) {
     g_autoptr(GArray) batches = batches_new(items, rows_of, plan->output);
@@ -97,6 +107,7 @@ static void run_jobs(Output *output) {
     plan_jobs(&plan, write_collectives, locations, collectives_of);
     plan_jobs(&plan, write_activities, locations, activities_of);
     plan_jobs(&plan, write_attributes, SHUFFLE_PARTITIONS, attributes_of);
+    plan_jobs(&plan, write_waits, SHUFFLE_PARTITIONS, delays_of);
     g_array_sort(jobs, compare_longest_first); /* so that the workers end together */
     workers_begin_stage(output->recording->workers, STAGE_WRITING, plan.rows);
     workers_run(output->recording->workers, jobs->len, run_job, &plan);
@@ -153,7 +164,8 @@ static bool write_large_tables(Output *output, const char *path, GError **error)
     return failure_check(failure, error);
 }
 
-bool tables_write(Recording *recording, const Matches *matches, const char *path, GError **error) {
+bool tables_write(Recording *recording, const Matches *matches, const Delays *delays,
+                  const char *path, GError **error) {
     g_autoptr(GArray) series = g_array_new(FALSE, FALSE, sizeof(Series));
     g_autoptr(GArray) tiles = g_array_new(FALSE, FALSE, sizeof(TileEntry));
     g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(MessageBlock));
@@ -162,6 +174,7 @@ bool tables_write(Recording *recording, const Matches *matches, const char *path
     Output output = {
         .recording = recording,
         .matches = matches,
+        .delays = delays,
         .series = series,
         .exclusive_ns = exclusive_ns,
         .tiles = tiles,

@@ -1,7 +1,8 @@
 /* Writes a whole trace file: the large tables by many workers at once, then the small ones. */
 #pragma once
 
-#include "ingest/match/match.h"
+#include "ingest/waits/delays.h"
 
 /* `path` must not exist yet. */
-bool tables_write(Recording *recording, const Matches *matches, const char *path, GError **error);
+bool tables_write(Recording *recording, const Matches *matches, const Delays *delays,
+                  const char *path, GError **error);

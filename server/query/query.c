@@ -36,6 +36,7 @@ static const QueryKind KINDS[] = {
     {"states/", answer_state, ""},
     {"states/at", answer_state_at, "location time depth tolerance region"},
     {"messages", answer_messages, "from to locations limit after sample"},
+    {"waits", answer_waits, "from to locations kind call_path cause limit"},
     {"activities", answer_activities, "from to locations kind limit after"},
     {"activities/", answer_activity, ""},
     {"activities/timeline", answer_activity_timeline, "from to locations width"},

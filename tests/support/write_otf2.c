@@ -126,6 +126,7 @@ static OTF2_ErrorCode write_record(const char *name, const Line *line) {
     EVENT(MpiRecv, n[1], n[2], n[3], n[4], n[5])
     EVENT(MpiIsend, n[1], n[2], n[3], n[4], n[5], n[6])
     EVENT(MpiIrecv, n[1], n[2], n[3], n[4], n[5], n[6])
+    EVENT(MpiIsendComplete, n[1], n[2])
     EVENT(MpiIrecvRequest, n[1], n[2])
     EVENT(MpiRequestCancelled, n[1], n[2])
     EVENT(MpiCollectiveBegin, n[1])

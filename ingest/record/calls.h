@@ -1,0 +1,36 @@
+/* The calls in which a location communicates, and so may wait. Such a call is the innermost state
+ * around a message's end or a collective, if its region is MPI's or is named like one. */
+#pragma once
+
+#include "ingest/base/vector.h"
+#include "ingest/model/definitions.h"
+
+enum {
+    CALL_STATE_BITS = 39,
+    CALL_PATH_BITS = 24,
+};
+
+/* Stands for a time that the trace doesn't tell. */
+#define NO_CALL_TIME INT64_MIN
+
+/* Times are ticks. All zeros where there is no call. */
+typedef struct {
+    int64_t entered;
+    int64_t left;
+    uint64_t is_known : 1;
+    uint64_t state : CALL_STATE_BITS; /* counted from 0 on its location */
+    uint64_t path : CALL_PATH_BITS;   /* before paths are settled */
+} Call;
+
+typedef enum {
+    CALL_NONE,
+    CALL_BLOCKING,   /* such as MPI_Recv: it starts an operation and completes it */
+    CALL_STARTING,   /* such as MPI_Isend */
+    CALL_COMPLETING, /* such as MPI_Wait */
+} CallKind;
+
+/* One thread's memory of what each region is. Start as {0}, and g_free its items. */
+typedef VECTOR(uint8_t) CallKinds;
+
+/* `region` is the reader's id. */
+CallKind call_kind_of(CallKinds *kinds, Definitions *definitions, uint32_t region);

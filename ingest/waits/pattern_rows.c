@@ -1,0 +1,104 @@
+#include "ingest/waits/pattern_rows.h"
+
+#include <inttypes.h>
+
+/* The names of the MPI calls in which each kind can occur. */
+static const char *const CALLS[WAIT_KIND_COUNT] = {
+    [WAIT_LATE_SENDER] = "^P?MPI_(I?m?recv|Sendrecv)",
+    [WAIT_LATE_RECEIVER] = "^P?MPI_I?[brs]?send",
+    [WAIT_AT_BARRIER] = "^P?MPI_I?barrier",
+    [WAIT_AT_NXN] = "^P?MPI_I?(allgather|alltoall(?![vw])|allreduce|reduce_scatter)",
+    [WAIT_EARLY_REDUCE] = "^P?MPI_I?(gather|reduce(?!_scatter|_local))",
+    [WAIT_LATE_BROADCAST] = "^P?MPI_I?(bcast|scatter)",
+};
+
+static const char *const WHY_UNCHECKED[WAIT_KIND_COUNT] = {
+    [WAIT_LATE_SENDER] = "the call that sent or received them is not recorded",
+    [WAIT_LATE_RECEIVER] = "the posting of their receive, or the completion of their send, is "
+                           "not recorded",
+};
+
+static bool is_of_messages(WaitKind kind) {
+    return kind == WAIT_LATE_SENDER || kind == WAIT_LATE_RECEIVER;
+}
+
+/* The name of such a call that the trace has, or NULL. */
+static const char *find_call(const Definitions *definitions, WaitKind kind) {
+    g_autoptr(GRegex) pattern = g_regex_new(CALLS[kind], G_REGEX_CASELESS, 0, NULL);
+    for (guint id = 0; id < definitions->region_order->len; id++) {
+        const Region *region =
+            definitions_region(definitions, id_in_order(definitions->region_order, id));
+        if (g_regex_match(pattern, region->info.name, 0, NULL)) {
+            return region->info.name;
+        }
+    }
+    return NULL;
+}
+
+static bool has_any_checked(const Coverage *coverage) {
+    for (WaitKind kind = 0; kind < WAIT_KIND_COUNT; kind++) {
+        if (coverage->checked[kind] > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void describe_messages(GString *lack, const Delays *delays, WaitKind kind) {
+    const Coverage *coverage = &delays->coverage;
+    if (coverage->arrows > 0) {
+        g_string_append(lack, "This format's arrows are not MPI messages: they don't say which "
+                              "call waited for them. ");
+        return;
+    }
+    if (delays->lone_ends > 0) {
+        g_string_append_printf(lack,
+                               "Sends or receives whose partner is not recorded: %" PRId64 ". ",
+                               delays->lone_ends);
+    }
+    if (coverage->unchecked[kind] > 0) {
+        g_string_append_printf(lack, "Messages left out because %s: %" PRId64 ". ",
+                               WHY_UNCHECKED[kind], coverage->unchecked[kind]);
+    }
+}
+
+/* With no record at all, there are no such waits only if there are no such calls. */
+static void describe_absence(GString *lack, const Delays *delays, WaitKind kind) {
+    const char *records = is_of_messages(kind) ? "messages" : "collective operations";
+    const char *call = find_call(&delays->recording->definitions, kind);
+    if (call) {
+        g_string_append_printf(lack, "The trace has calls of %s, but does not record their %s.",
+                               call, records);
+    } else if (!has_any_checked(&delays->coverage)) {
+        g_string_append_printf(lack, "The trace records no such %s.", records);
+    }
+}
+
+static void describe_lack(GString *lack, const Delays *delays, WaitKind kind) {
+    const Coverage *coverage = &delays->coverage;
+    if (is_of_messages(kind)) {
+        describe_messages(lack, delays, kind);
+    } else if (coverage->unchecked[kind] > 0) {
+        g_string_append_printf(lack,
+                               "Parts in collective operations whose call, root or other members "
+                               "are not all recorded: %" PRId64 ".",
+                               coverage->unchecked[kind]);
+    }
+    if (lack->len == 0 && coverage->checked[kind] == 0) {
+        describe_absence(lack, delays, kind);
+    }
+}
+
+void insert_wait_patterns(Inserter *out, const Delays *delays) {
+    insert_into(out, "wait_patterns");
+    for (WaitKind kind = 0; kind < WAIT_KIND_COUNT; kind++) {
+        g_autoptr(GString) lack = g_string_new(NULL);
+        describe_lack(lack, delays, kind);
+        int64_t checked = delays->coverage.checked[kind];
+        const char *short_of_complete = checked > 0 ? "partial" : "unavailable";
+        insert_text(out, WAIT_KIND_NAMES[kind]);
+        insert_text(out, lack->len == 0 ? "complete" : short_of_complete);
+        insert_integer(out, checked);
+        insert_text(out, lack->len == 0 ? NULL : g_strchomp(lack->str));
+    }
+}

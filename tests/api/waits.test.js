@@ -1,0 +1,263 @@
+// Wait states: planted faults, what a trace may lack, and random programs against plain SQL.
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { corpusPath, needsCorpus, scratchFolder } from "../support/folders.js";
+import { ingest, TraceFile } from "../support/ingest.js";
+import {
+  around,
+  call,
+  collective,
+  endReceive,
+  endSend,
+  mpiProgram,
+  randomNumbers,
+  randomProgram,
+  receive,
+  send,
+  startReceive,
+  startSend,
+} from "../support/mpi.js";
+import { startServer } from "../support/server.js";
+import { generateTrace, pack } from "../support/traces.js";
+
+const server = await startServer();
+after(() => server.stop());
+
+async function serve(folder) {
+  const { id } = await server.upload(pack(folder));
+  const base = `/api/v1/traces/${id}`;
+  return { base, waits: (query) => server.json(`${base}/waits?${new URLSearchParams(query)}`) };
+}
+
+const WAITS = "SELECT kind, location, start_ns, duration_ns, cause FROM waits";
+const start = call(0, "work", 0, 0);
+
+/** By name: the calls of three ranks, and their waits. */
+const PLANTS = {
+  "a late sender": [
+    [call(0, "MPI_Send", 70, 75, send(1)), call(1, "MPI_Recv", 10, 80, receive(0))],
+    [["late_sender", 1, 10, 60, 0]],
+  ],
+  "a Waitall waits for the latest sender, not for their sum": [
+    [
+      call(0, "MPI_Irecv", 1, 2, startReceive(1)),
+      call(0, "MPI_Irecv", 3, 4, startReceive(2)),
+      call(0, "MPI_Waitall", 10, 99, endReceive(1, 1), endReceive(2, 2)),
+      call(1, "MPI_Send", 90, 91, send(0)),
+      call(2, "MPI_Send", 50, 51, send(0)),
+    ],
+    [["late_sender", 0, 10, 80, 1]],
+  ],
+  "a late receiver counts until the posting": [
+    [
+      call(0, "MPI_Send", 10, 90, send(1)),
+      call(1, "MPI_Irecv", 40, 41, startReceive(1)),
+      call(1, "MPI_Wait", 80, 95, endReceive(0, 1)),
+    ],
+    [["late_receiver", 0, 10, 30, 1]],
+  ],
+  "a buffered send waits for nothing": [
+    [call(0, "MPI_Send", 10, 20, send(1)), call(1, "MPI_Recv", 40, 50, receive(0))],
+    [],
+  ],
+  "a non-blocking send waits in the call that completes it": [
+    [
+      call(0, "MPI_Isend", 1, 5, startSend(1, 7)),
+      call(0, "MPI_Wait", 20, 60, endSend(7)),
+      call(1, "MPI_Recv", 50, 61, receive(0)),
+    ],
+    [["late_receiver", 0, 20, 30, 1]],
+  ],
+  "a call that waits for two reasons counts each instant once": [
+    [
+      call(0, "MPI_Sendrecv", 10, 90, send(1), receive(2)),
+      call(1, "MPI_Recv", 70, 91, receive(0)),
+      call(2, "MPI_Send", 30, 31, send(0)),
+    ],
+    [
+      ["late_sender", 0, 10, 20, 2],
+      ["late_receiver", 0, 30, 40, 1],
+    ],
+  ],
+  "a slow rank at a barrier": [
+    [10, 70, 30].map((from, rank) => collective(rank, "MPI_Barrier", from, 80)),
+    [
+      ["wait_at_barrier", 0, 10, 60, 1],
+      ["wait_at_barrier", 2, 30, 40, 1],
+    ],
+  ],
+  "only the root waits in a reduction": [
+    [20, 10, 70].map((from, rank) => collective(rank, "MPI_Reduce", from, 80, 0)),
+    [["early_reduce", 0, 20, 50, 2]],
+  ],
+  "a slow root of a broadcast": [
+    [10, 50, 70].map((from, rank) => collective(rank, "MPI_Bcast", from, 80, 1)),
+    [["late_broadcast", 0, 10, 40, 1]],
+  ],
+};
+
+for (const [name, [calls, expected]] of Object.entries(PLANTS)) {
+  test(name, () => assert.deepEqual(ingest(mpiProgram(3, [start, ...calls])).rows(WAITS), expected));
+}
+
+const callAt = (rank, time) => `(
+  SELECT max(id) FROM calls WHERE calls.location = ${rank} AND calls.enter ${time})`;
+
+/** The definitions, for blocking calls. It finds each call by its time. */
+const BRUTE_FORCE = `
+  WITH calls AS MATERIALIZED (
+    SELECT states.id, location, start_ns AS enter, start_ns + duration_ns AS leave, call_path
+    FROM states JOIN regions ON regions.id = region WHERE name LIKE 'MPI%'),
+  pairs AS MATERIALIZED (
+    SELECT ${callAt("sender", "<= send_ns")} AS send,
+           ${callAt("receiver", "< receive_ns")} AS receive FROM messages),
+  parts AS MATERIALIZED (
+    SELECT operation, sequence, root, calls.* FROM collectives
+    JOIN calls ON calls.id = ${callAt("collectives.location", "<= start_ns")}),
+  partners AS (
+    SELECT 'late_sender' AS kind, receive AS own, send AS other FROM pairs
+    UNION ALL SELECT 'late_receiver', send, receive FROM pairs
+    UNION ALL
+    SELECT CASE operation WHEN 'barrier' THEN 'wait_at_barrier' WHEN 'allreduce' THEN 'wait_at_nxn'
+                          WHEN 'reduce' THEN 'early_reduce' ELSE 'late_broadcast' END,
+           id, (SELECT id FROM parts AS peer
+                WHERE peer.sequence = parts.sequence AND (operation != 'bcast' OR location = root)
+                ORDER BY enter DESC, location LIMIT 1)
+    FROM parts WHERE operation != 'reduce' OR location = root)
+  SELECT kind, own.location, own.enter, min(other.enter, own.leave) - own.enter AS wait,
+         other.location AS cause, own.id, own.call_path
+  FROM partners JOIN calls AS own ON own.id = own JOIN calls AS other ON other.id = other
+  WHERE wait > 0 AND (kind != 'late_receiver' OR other.enter < own.leave) ORDER BY own.id`;
+
+for (const [skew, clocks] of [
+  [0, "corrected"],
+  [150, "corrected"],
+  [150, "recorded"],
+]) {
+  test(`random programs follow the definitions, with a skew of ${skew} ns ${clocks}`, () => {
+    const program = randomProgram({ ranks: 5, rounds: 200, seed: 1 + skew, skew });
+    const trace = ingest(program, "--clocks", clocks);
+    assert.equal("clock_corrected" in trace.findings(), skew > 0 && clocks === "corrected");
+    assert.equal(trace.value("SELECT count(DISTINCT kind) FROM waits"), 6);
+    assert.deepEqual(
+      trace.rows(WAITS.replace("cause", "cause, state, call_path")),
+      trace.rows(BRUTE_FORCE),
+    );
+  });
+}
+
+test("any window, locations and filter give what SQL gives", async () => {
+  const { base, waits } = await serve(randomProgram({ ranks: 3, rounds: 4000, seed: 5 }));
+  const trace = new TraceFile(join(scratchFolder(), "trace.db"));
+  writeFileSync(trace.path, await server.download(`${base}/database`));
+  assert.ok(trace.value("SELECT min(waits) FROM locations") > 1024, "three tiers of blocks");
+  const duration = trace.value("SELECT duration_ns FROM trace");
+  const below = randomNumbers(9);
+  const filters = [
+    [{}, "1"],
+    [{ locations: "2,0" }, "location != 1"],
+    [{ kind: "wait_at_nxn" }, "kind = 'wait_at_nxn'"],
+    [{ cause: 1 }, "cause = 1"],
+    [{ call_path: 1 }, "call_path = 1"],
+  ];
+  const groupings = {
+    patterns: ["kind", (row) => row.kind],
+    call_paths: ["kind || call_path", (row) => row.kind + row.call_path],
+    locations: ["location", (row) => row.location],
+    causes: ["cause", (row) => row.location],
+  };
+  for (let round = 0; round < 15; round++) {
+    const from = round < 2 ? 0 : below(duration);
+    const to = round % 7 === 0 ? duration + 1 : from + 1 + below(duration >> (round % 4) ** 2);
+    const [filter, condition] = filters[round % filters.length];
+    const reply = await waits({ from, to, ...filter });
+    for (const [table, [key, keyOf]] of Object.entries(groupings)) {
+      const expected = trace.rows(`
+        WITH clipped AS (
+          SELECT *, ${key} AS key, max(start_ns, ${from}) AS since,
+                 min(start_ns + duration_ns, ${to}) - max(start_ns, ${from}) AS ns
+          FROM waits WHERE ${condition} AND ns > 0),
+        ranked AS (
+          SELECT *, sum(ns) OVER alike AS total, count(*) OVER alike AS count,
+                 row_number() OVER (alike ORDER BY ns DESC, id) AS place
+          FROM clipped WINDOW alike AS (PARTITION BY key))
+        SELECT key, total, count, ns, since, location, state, cause FROM ranked WHERE place = 1`);
+      const actual = reply[table]
+        .filter((row) => row.count > 0)
+        .map((row) => [
+          keyOf(row),
+          ...[row.wait_ns, row.count, row.worst_ns, row.worst_start_ns],
+          ...[row.worst_location, row.worst_state, row.worst_cause],
+        ]);
+      assert.deepEqual(actual.sort(), expected.sort(), `${table} from ${from} to ${to}`);
+    }
+  }
+});
+
+test("a reply names the call path and the main cause, and says when it is cut", async () => {
+  const entries = [0, 70, 30];
+  const barrier = (from, rank) =>
+    around(rank, "main", 0, 90, collective(rank, "MPI_Barrier", from, 80));
+  const { base, waits } = await serve(mpiProgram(3, entries.map(barrier)));
+  const { call_paths, truncated } = await waits({ from: 20 });
+  const { path, wait_ns, main_cause, main_cause_ns } = call_paths[0];
+  assert.deepEqual([path, wait_ns, main_cause, main_cause_ns], [["main", "MPI_Barrier"], 90, 1, 90]);
+  assert.equal(truncated, false);
+  assert.equal((await waits({ limit: 1 })).truncated, true);
+  const csv = await server.download(`${base}/waits?format=csv&table=causes`);
+  assert.match(csv.toString(), /^location,process,rank,wait_ns,.*\s+1,MPI Rank 1,1,110,2,70,/);
+  assert.match((await server.problem(400, `${base}/waits?kind=slow`)).detail, /late_sender/);
+});
+
+test("the demo's slow rank is the main cause", async () => {
+  const { causes, patterns } = await (await serve(generateTrace("demo"))).waits({});
+  assert.equal(causes[0].rank, 21);
+  assert.ok(patterns.every(({ coverage }) => coverage === "complete"));
+});
+
+test("what the trace lacks is said, and is not zero", async () => {
+  const { waits } = await serve(
+    mpiProgram(2, [
+      call(0, "MPI_Send", 0, 5, send(1)),
+      call(0, "MPI_Send", 20, 25, send(1)),
+      call(0, "MPI_Allreduce", 30, 40),
+      call(1, "MPI_Wait", 1, 10, receive(0)),
+    ]),
+  );
+  const [sender, receiver, barrier, nxn] = (await waits({})).patterns;
+  assert.deepEqual([sender.coverage, sender.wait_ns], ["partial", 0]);
+  assert.match(sender.note, /partner is not recorded: 1\./);
+  assert.deepEqual([receiver.coverage, receiver.wait_ns], ["unavailable", null]);
+  assert.match(receiver.note, /posting/);
+  assert.deepEqual([barrier.coverage, barrier.wait_ns, barrier.note], ["complete", 0, null]);
+  assert.deepEqual([nxn.coverage, nxn.wait_ns], ["unavailable", null]);
+  assert.match(nxn.note, /MPI_Allreduce/);
+});
+
+test("messages outside any call, and collectives that lack a member, are not complete", () => {
+  const trace = ingest(
+    mpiProgram(3, [
+      call(0, "work", 0, 50, receive(1)),
+      call(1, "MPI_Send", 40, 45, send(0)),
+      collective(0, "MPI_Barrier", 60, 90),
+      collective(1, "MPI_Barrier", 80, 90),
+    ]),
+  );
+  assert.deepEqual(trace.rows(WAITS), [["wait_at_barrier", 0, 60, 20, 1]]);
+  const coverage = trace.column("SELECT coverage FROM wait_patterns ORDER BY rowid LIMIT 3");
+  assert.deepEqual(coverage, ["unavailable", "unavailable", "partial"]);
+});
+
+test("real traces say how far they show late senders", needsCorpus, () => {
+  const expected = {
+    "otf2/scorep-pingpong.tar.gz": "complete",
+    "otf2/eztrace-hpcc.tar.gz": "partial",
+    "chrome/kineto-rocm.json.gz": "unavailable",
+  };
+  const sql = "SELECT coverage FROM wait_patterns WHERE kind = 'late_sender'";
+  for (const [name, coverage] of Object.entries(expected)) {
+    assert.equal(ingest(corpusPath(name)).value(sql), coverage, name);
+  }
+});
