@@ -46,7 +46,8 @@ static bool build(const IngestJob *job, Workers *workers, const char *scratch, c
     }
     delays_settle(&delays, &matches);
     recording_drop_ends(recording);
-    return tables_write(recording, &matches, &delays, path, error);
+    g_auto(Waits) waits = waits_find(&delays);
+    return tables_write(recording, &matches, &waits, path, error);
 }
 
 bool ingest_run(const IngestJob *job, GError **error) {

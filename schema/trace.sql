@@ -156,12 +156,13 @@ CREATE TABLE collectives ( -- one location's part in one operation; ordered by l
 );
 
 CREATE TABLE waits ( -- time spent waiting for a partner; ordered by location and time
-    id INTEGER PRIMARY KEY,        -- may skip numbers between locations
+    id INTEGER PRIMARY KEY,
     location INTEGER NOT NULL REFERENCES locations,
     start_ns INTEGER NOT NULL,     -- those of one location never overlap
     duration_ns INTEGER NOT NULL,
     kind TEXT NOT NULL REFERENCES wait_patterns,
-    cause INTEGER NOT NULL REFERENCES locations, -- the partner that came late
+    partner INTEGER NOT NULL REFERENCES locations, -- that came late
+    cause INTEGER NOT NULL REFERENCES locations, -- the partner, or whoever held that up
     state INTEGER NOT NULL REFERENCES states,    -- the call that waited
     call_path INTEGER NOT NULL REFERENCES call_paths
 );

@@ -3,7 +3,7 @@
 
 #include "ingest/output/page_writer.h"
 #include "ingest/summarize/tiler.h"
-#include "ingest/waits/delays.h"
+#include "ingest/waits/waits.h"
 
 typedef enum {
     TABLE_STATES,
@@ -55,7 +55,7 @@ typedef struct {
 typedef struct {
     Recording *recording;
     const Matches *matches;
-    const Delays *delays;
+    const Waits *waits;
     PagedTable *tables[PAGED_TABLE_COUNT];
     GArray *series;
     int64_t states;

@@ -235,7 +235,7 @@ bool small_tables_write(sqlite3 *db, const Output *output, GError **error) {
     insert_communicators(&out, definitions->communicators);
     insert_findings(&out, recording);
     insert_clock_tables(&out, recording);
-    insert_wait_patterns(&out, output->delays);
+    insert_wait_patterns(&out, definitions, &output->waits->coverage);
     insert_message_blocks(&out, output->message_blocks);
     insert_activity_blocks(&out, output->activity_blocks);
     insert_tiles(&out, output->tiles);

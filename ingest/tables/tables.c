@@ -63,8 +63,8 @@ static int64_t attributes_of(const void *output, size_t partition) {
     return records_in(((const Output *)output)->recording->attributes, partition);
 }
 
-static int64_t delays_of(const void *output, size_t partition) {
-    return records_in(((const Output *)output)->delays->found, partition);
+static int64_t waits_of(const void *output, size_t partition) {
+    return records_in(((const Output *)output)->waits->by_location, partition);
 }
 
 static void plan_jobs(Plan *plan, void (*write)(const OutputJob *), size_t items,
@@ -107,7 +107,7 @@ static void run_jobs(Output *output) {
     plan_jobs(&plan, write_collectives, locations, collectives_of);
     plan_jobs(&plan, write_activities, locations, activities_of);
     plan_jobs(&plan, write_attributes, SHUFFLE_PARTITIONS, attributes_of);
-    plan_jobs(&plan, write_waits, SHUFFLE_PARTITIONS, delays_of);
+    plan_jobs(&plan, write_waits, SHUFFLE_PARTITIONS, waits_of);
     g_array_sort(jobs, compare_longest_first); /* so that the workers end together */
     workers_begin_stage(output->recording->workers, STAGE_WRITING, plan.rows);
     workers_run(output->recording->workers, jobs->len, run_job, &plan);
@@ -164,7 +164,7 @@ static bool write_large_tables(Output *output, const char *path, GError **error)
     return failure_check(failure, error);
 }
 
-bool tables_write(Recording *recording, const Matches *matches, const Delays *delays,
+bool tables_write(Recording *recording, const Matches *matches, const Waits *waits,
                   const char *path, GError **error) {
     g_autoptr(GArray) series = g_array_new(FALSE, FALSE, sizeof(Series));
     g_autoptr(GArray) tiles = g_array_new(FALSE, FALSE, sizeof(TileEntry));
@@ -174,7 +174,7 @@ bool tables_write(Recording *recording, const Matches *matches, const Delays *de
     Output output = {
         .recording = recording,
         .matches = matches,
-        .delays = delays,
+        .waits = waits,
         .series = series,
         .exclusive_ns = exclusive_ns,
         .tiles = tiles,

@@ -7,8 +7,8 @@ typedef struct {
     WaitKind kind;
     uint32_t location;
     const Call *call;
-    uint32_t cause;
-    int64_t cause_ns; /* when the partner entered its own call */
+    uint32_t partner;
+    int64_t partner_ns; /* when it entered its own call */
 } Dependence;
 
 Delays delays_new(Recording *recording) {
@@ -16,6 +16,7 @@ Delays delays_new(Recording *recording) {
     Delays delays = {
         .recording = recording,
         .spool = spool_new(recording->scratch, &workers->failure),
+        .partition_ns = recording->duration_ns / SHUFFLE_PARTITIONS + 1,
         .by_worker = g_new(Coverage *, workers->count),
     };
     delays.found = shuffle_new(delays.spool, RECORD_SHAPE(Delay, entered_ns), workers->count);
@@ -38,40 +39,41 @@ static void add_dependence(Delays *delays, int worker, const Dependence *depende
     const Recording *recording = delays->recording;
     const Call *call = dependence->call;
     int64_t entered_ns = recording_ns(recording, dependence->location, call->entered);
-    if (dependence->cause_ns <= entered_ns) {
+    if (dependence->partner_ns <= entered_ns) {
         return;
     }
     int64_t left_ns = recording_ns(recording, dependence->location, call->left);
     /* A send that is over before its receive is posted was buffered, and waited for nothing. */
-    bool was_buffered = dependence->kind == WAIT_LATE_RECEIVER && left_ns <= dependence->cause_ns;
+    bool was_buffered = dependence->kind == WAIT_LATE_RECEIVER && left_ns <= dependence->partner_ns;
     if (was_buffered || left_ns <= entered_ns) {
         return;
     }
     Delay delay = {
+        .left_ns = left_ns,
         .location = dependence->location,
         .state = call->state,
         .entered_ns = entered_ns,
-        .until_ns = MIN(dependence->cause_ns, left_ns),
-        .cause = dependence->cause,
+        .until_ns = MIN(dependence->partner_ns, left_ns),
+        .partner = dependence->partner,
         .path = call->path,
         .kind = dependence->kind,
     };
-    shuffle_add(delays->found, worker, recording_partition_of(recording, dependence->location),
+    shuffle_add(delays->found, worker, MIN(left_ns / delays->partition_ns, SHUFFLE_PARTITIONS - 1),
                 &delay);
 }
 
 static void add_end(Delays *delays, int worker, WaitKind kind, const MessageEnd *own,
-                    const MessageEnd *partner) {
+                    const MessageEnd *other) {
     Coverage *coverage = delays->by_worker[worker];
-    if (!own->completion.is_known || partner->called == NO_CALL_TIME) {
+    if (!own->completion.is_known || other->called == NO_CALL_TIME) {
         coverage->unchecked[kind]++;
         return;
     }
     coverage->checked[kind]++;
-    uint32_t cause = message_end_location(partner);
+    uint32_t partner = message_end_location(other);
     add_dependence(delays, worker,
-                   &(Dependence){kind, message_end_location(own), &own->completion, cause,
-                                 recording_ns(delays->recording, cause, partner->called)});
+                   &(Dependence){kind, message_end_location(own), &own->completion, partner,
+                                 recording_ns(delays->recording, partner, other->called)});
 }
 
 void delays_add_pair(void *context, int worker, const MessageEnd *send, const MessageEnd *receive) {
@@ -101,18 +103,18 @@ typedef struct {
     int worker;
 } GroupSearch;
 
-/* Sets the cause: the root of a broadcast, or else the last to enter. NO_ID if it is missing. */
-static void find_cause(const Recording *recording, const CollectivePart *parts, size_t count,
-                       Dependence *dependence) {
-    dependence->cause = NO_ID;
+/* Sets the partner: the root of a broadcast, or else the last to enter. NO_ID if it is missing. */
+static void find_partner(const Recording *recording, const CollectivePart *parts, size_t count,
+                         Dependence *dependence) {
+    dependence->partner = NO_ID;
     for (const CollectivePart *part = parts; part < parts + count; part++) {
         if (dependence->kind == WAIT_LATE_BROADCAST && part->location != part->root) {
             continue;
         }
         int64_t called_ns = recording_ns(recording, (uint32_t)part->location, part->called);
-        if (dependence->cause == NO_ID || called_ns > dependence->cause_ns) {
-            dependence->cause = (uint32_t)part->location;
-            dependence->cause_ns = called_ns;
+        if (dependence->partner == NO_ID || called_ns > dependence->partner_ns) {
+            dependence->partner = (uint32_t)part->location;
+            dependence->partner_ns = called_ns;
         }
     }
 }
@@ -135,7 +137,7 @@ static void add_group(void *context, const CollectivePart *parts, size_t count) 
     if (kind == WAIT_KIND_COUNT || (is_rooted && !has_root(parts, count))) {
         return;
     }
-    find_cause(delays->recording, parts, count, &dependence);
+    find_partner(delays->recording, parts, count, &dependence);
     /* A missing member may have come later still, so these waits are only a lower bound. */
     bool is_whole = count >= collective_group_size(delays->recording, parts->communicator);
     for (const CollectivePart *part = parts; part < parts + count; part++) {
@@ -189,7 +191,7 @@ void delays_settle(Delays *delays, const Matches *matches) {
     }
     add_collectives(delays);
     shuffle_seal(delays->found);
-    delays->lone_ends = shuffle_count_before(matches->unmatched, SHUFFLE_PARTITIONS);
+    delays->coverage.lone_ends = shuffle_count_before(matches->unmatched, SHUFFLE_PARTITIONS);
     for (int worker = 0; worker < recording->workers->count; worker++) {
         const Coverage *part = delays->by_worker[worker];
         delays->coverage.arrows += part->arrows;

@@ -44,17 +44,16 @@ static bool has_any_checked(const Coverage *coverage) {
     return false;
 }
 
-static void describe_messages(GString *lack, const Delays *delays, WaitKind kind) {
-    const Coverage *coverage = &delays->coverage;
+static void describe_messages(GString *lack, const Coverage *coverage, WaitKind kind) {
     if (coverage->arrows > 0) {
         g_string_append(lack, "This format's arrows are not MPI messages: they don't say which "
                               "call waited for them. ");
         return;
     }
-    if (delays->lone_ends > 0) {
+    if (coverage->lone_ends > 0) {
         g_string_append_printf(lack,
                                "Sends or receives whose partner is not recorded: %" PRId64 ". ",
-                               delays->lone_ends);
+                               coverage->lone_ends);
     }
     if (coverage->unchecked[kind] > 0) {
         g_string_append_printf(lack, "Messages left out because %s: %" PRId64 ". ",
@@ -63,21 +62,22 @@ static void describe_messages(GString *lack, const Delays *delays, WaitKind kind
 }
 
 /* With no record at all, there are no such waits only if there are no such calls. */
-static void describe_absence(GString *lack, const Delays *delays, WaitKind kind) {
+static void describe_absence(GString *lack, const Definitions *definitions,
+                             const Coverage *coverage, WaitKind kind) {
     const char *records = is_of_messages(kind) ? "messages" : "collective operations";
-    const char *call = find_call(&delays->recording->definitions, kind);
+    const char *call = find_call(definitions, kind);
     if (call) {
         g_string_append_printf(lack, "The trace has calls of %s, but does not record their %s.",
                                call, records);
-    } else if (!has_any_checked(&delays->coverage)) {
+    } else if (!has_any_checked(coverage)) {
         g_string_append_printf(lack, "The trace records no such %s.", records);
     }
 }
 
-static void describe_lack(GString *lack, const Delays *delays, WaitKind kind) {
-    const Coverage *coverage = &delays->coverage;
+static void describe_lack(GString *lack, const Definitions *definitions, const Coverage *coverage,
+                          WaitKind kind) {
     if (is_of_messages(kind)) {
-        describe_messages(lack, delays, kind);
+        describe_messages(lack, coverage, kind);
     } else if (coverage->unchecked[kind] > 0) {
         g_string_append_printf(lack,
                                "Parts in collective operations whose call, root or other members "
@@ -85,16 +85,16 @@ static void describe_lack(GString *lack, const Delays *delays, WaitKind kind) {
                                coverage->unchecked[kind]);
     }
     if (lack->len == 0 && coverage->checked[kind] == 0) {
-        describe_absence(lack, delays, kind);
+        describe_absence(lack, definitions, coverage, kind);
     }
 }
 
-void insert_wait_patterns(Inserter *out, const Delays *delays) {
+void insert_wait_patterns(Inserter *out, const Definitions *definitions, const Coverage *coverage) {
     insert_into(out, "wait_patterns");
     for (WaitKind kind = 0; kind < WAIT_KIND_COUNT; kind++) {
         g_autoptr(GString) lack = g_string_new(NULL);
-        describe_lack(lack, delays, kind);
-        int64_t checked = delays->coverage.checked[kind];
+        describe_lack(lack, definitions, coverage, kind);
+        int64_t checked = coverage->checked[kind];
         const char *short_of_complete = checked > 0 ? "partial" : "unavailable";
         insert_text(out, WAIT_KIND_NAMES[kind]);
         insert_text(out, lack->len == 0 ? "complete" : short_of_complete);

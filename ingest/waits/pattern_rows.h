@@ -4,4 +4,4 @@
 #include "ingest/tables/inserter.h"
 #include "ingest/waits/delays.h"
 
-void insert_wait_patterns(Inserter *out, const Delays *delays);
+void insert_wait_patterns(Inserter *out, const Definitions *definitions, const Coverage *coverage);

@@ -31,7 +31,7 @@ async function serve(folder) {
   return { base, waits: (query) => server.json(`${base}/waits?${new URLSearchParams(query)}`) };
 }
 
-const WAITS = "SELECT kind, location, start_ns, duration_ns, cause FROM waits";
+const WAITS = "SELECT kind, location, start_ns, duration_ns, partner FROM waits";
 const start = call(0, "work", 0, 0);
 
 /** By name: the calls of three ranks, and their waits. */
@@ -99,8 +99,24 @@ const PLANTS = {
 };
 
 for (const [name, [calls, expected]] of Object.entries(PLANTS)) {
-  test(name, () => assert.deepEqual(ingest(mpiProgram(3, [start, ...calls])).rows(WAITS), expected));
+  test(name, () =>
+    assert.deepEqual(ingest(mpiProgram(3, [start, ...calls])).rows(WAITS), expected),
+  );
 }
+
+test("a partner that was kept waiting passes the blame on, unless it was slow itself", () => {
+  const causesAfter = (work) =>
+    ingest(
+      mpiProgram(3, [
+        call(0, "MPI_Send", 100, 101, send(1)),
+        call(1, "MPI_Recv", 0, 102, receive(0)),
+        call(1, "MPI_Send", 102 + work, 103 + work, send(2)),
+        call(2, "MPI_Recv", 0, 104 + work, receive(1)),
+      ]),
+    ).rows("SELECT partner, cause FROM waits WHERE location = 2");
+  assert.deepEqual(causesAfter(10), [[1, 0]]);
+  assert.deepEqual(causesAfter(200), [[1, 1]]);
+});
 
 const callAt = (rank, time) => `(
   SELECT max(id) FROM calls WHERE calls.location = ${rank} AND calls.enter ${time})`;
@@ -127,7 +143,7 @@ const BRUTE_FORCE = `
                 ORDER BY enter DESC, location LIMIT 1)
     FROM parts WHERE operation != 'reduce' OR location = root)
   SELECT kind, own.location, own.enter, min(other.enter, own.leave) - own.enter AS wait,
-         other.location AS cause, own.id, own.call_path
+         other.location AS partner, own.id, own.call_path
   FROM partners JOIN calls AS own ON own.id = own JOIN calls AS other ON other.id = other
   WHERE wait > 0 AND (kind != 'late_receiver' OR other.enter < own.leave) ORDER BY own.id`;
 
@@ -142,7 +158,7 @@ for (const [skew, clocks] of [
     assert.equal("clock_corrected" in trace.findings(), skew > 0 && clocks === "corrected");
     assert.equal(trace.value("SELECT count(DISTINCT kind) FROM waits"), 6);
     assert.deepEqual(
-      trace.rows(WAITS.replace("cause", "cause, state, call_path")),
+      trace.rows(WAITS.replace("partner", "partner, state, call_path")),
       trace.rows(BRUTE_FORCE),
     );
   });
@@ -170,7 +186,7 @@ test("any window, locations and filter give what SQL gives", async () => {
   };
   for (let round = 0; round < 15; round++) {
     const from = round < 2 ? 0 : below(duration);
-    const to = round % 7 === 0 ? duration + 1 : from + 1 + below(duration >> (round % 4) ** 2);
+    const to = round % 7 === 0 ? duration + 1 : from + 1 + below(duration >> ((round % 4) ** 2));
     const [filter, condition] = filters[round % filters.length];
     const reply = await waits({ from, to, ...filter });
     for (const [table, [key, keyOf]] of Object.entries(groupings)) {
@@ -203,7 +219,10 @@ test("a reply names the call path and the main cause, and says when it is cut", 
   const { base, waits } = await serve(mpiProgram(3, entries.map(barrier)));
   const { call_paths, truncated } = await waits({ from: 20 });
   const { path, wait_ns, main_cause, main_cause_ns } = call_paths[0];
-  assert.deepEqual([path, wait_ns, main_cause, main_cause_ns], [["main", "MPI_Barrier"], 90, 1, 90]);
+  assert.deepEqual(
+    [path, wait_ns, main_cause, main_cause_ns],
+    [["main", "MPI_Barrier"], 90, 1, 90],
+  );
   assert.equal(truncated, false);
   assert.equal((await waits({ limit: 1 })).truncated, true);
   const csv = await server.download(`${base}/waits?format=csv&table=causes`);

@@ -8,7 +8,8 @@ enum {
     ANY = -1
 };
 
-#define WORST_COLUMNS "worst_ns", "worst_start_ns", "worst_location", "worst_state", "worst_cause"
+#define WORST_COLUMNS                                                                              \
+    "worst_ns", "worst_start_ns", "worst_location", "worst_state", "worst_partner", "worst_cause"
 #define TOTAL_COLUMNS "wait_ns", "count", WORST_COLUMNS
 #define GROUP_COLUMNS TOTAL_COLUMNS, "main_cause", "main_cause_ns"
 
@@ -121,7 +122,7 @@ static void write_total(const WaitReport *report, const WaitTotal *total) {
     reply_integer(&query->reply, total->count);
     reply_integer(&query->reply, total->worst_ns);
     sqlite3_stmt *row = QUERY_START(
-        query, "SELECT max(start_ns, ?2), location, state, cause FROM waits WHERE id = ?1",
+        query, "SELECT max(start_ns, ?2), location, state, partner, cause FROM waits WHERE id = ?1",
         total->worst_id, report->window.from);
     if (query_check(query, query_step(query, row), "waits")) {
         reply_row(&query->reply, row);
