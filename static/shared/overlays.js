@@ -52,7 +52,7 @@ export function showDialog(heading, content, confirm) {
 }
 
 /**
- * A box that `opener` shows below itself. Put it after the opener in the document.
+ * A box that `opener` shows below itself, or above where there is more room. Put it after the opener in the document.
  * @param {HTMLButtonElement} opener
  * @param {Child[]} content
  */
@@ -63,7 +63,9 @@ export function popover(opener, ...content) {
     const box = opener.getBoundingClientRect();
     const rightmost = innerWidth - element.offsetWidth - POPOVER_GAP;
     element.style.left = `${clamp(box.left, POPOVER_GAP, rightmost)}px`;
-    element.style.top = `${box.bottom + POPOVER_GAP}px`;
+    const isBelow = box.top < innerHeight - box.bottom;
+    element.style.top = isBelow ? `${box.bottom + POPOVER_GAP}px` : "";
+    element.style.bottom = isBelow ? "" : `${innerHeight - box.top + POPOVER_GAP}px`;
   };
   // It has no width until it is shown, which is before the next frame.
   element.addEventListener("beforetoggle", () => requestAnimationFrame(place));

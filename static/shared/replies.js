@@ -119,14 +119,16 @@
  */
 
 /**
- * @typedef {object} RegionTotals
+ * @typedef {object} RegionTimes
  * @property {number} id
  * @property {string} name
  * @property {number} calls
  * @property {number} inclusive_ns
  * @property {number} exclusive_ns
  *
- * @typedef {{regions: RegionTotals[]}} ProfileReply
+ * @typedef {RegionTimes & Record<`${"in" | "ex"}clusive:${string}`, number | null>} RegionTotals
+ * @typedef {Record<"name" | "expr" | "unit", string> & Record<"interpolated" | "suspect", boolean>} ProfileMetric
+ * @typedef {{regions: RegionTotals[], metrics?: ProfileMetric[]}} ProfileReply
  */
 
 /**

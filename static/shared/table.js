@@ -12,8 +12,10 @@ const collator = new Intl.Collator("en", { numeric: true });
  * @template Item
  * @typedef {object} Column
  * @property {string} title
+ * @property {Child[]} [heading] Shown in place of the title.
+ * @property {string} [hint]
  * @property {(item: Item) => Child} cell
- * @property {(item: Item) => number | string} [sortBy]
+ * @property {(item: Item) => number | string | null} [sortBy] Nulls come last.
  * @property {"main" | "number" | "text" | "actions"} kind The main column takes the spare width.
  * @property {boolean} [minor] Left out in a narrow window.
  */
@@ -87,6 +89,10 @@ export class Table {
     );
   }
 
+  get sort() {
+    return this.#sort;
+  }
+
   /** @param {readonly Item[]} items */
   show(items) {
     this.#items = items;
@@ -103,14 +109,18 @@ export class Table {
 
   /** @param {Column<Item>} column */
   #header(column) {
-    const { title, kind, sortBy } = column;
+    const { title, kind, sortBy, hint, heading = [title] } = column;
     const sort = () => {
       const again = this.#sort?.title === title;
       this.#sort = { title, descending: again ? !this.#sort?.descending : kind === "number" };
       this.#render();
     };
-    const content = sortBy ? textButton(sort, title) : el("span", {}, title);
-    return el("th", { scope: "col", class: cellClass(column) }, content);
+    const content = sortBy ? textButton(sort, ...heading) : el("span", {}, ...heading);
+    return el(
+      "th",
+      { scope: "col", class: cellClass(column), ...(hint && { title: hint }) },
+      content,
+    );
   }
 
   #sorted() {
@@ -119,7 +129,7 @@ export class Table {
       return this.#items;
     }
     const sign = this.#sort?.descending ? -1 : 1;
-    return this.#items.toSorted((a, b) => sign * compare(sortBy(a), sortBy(b)));
+    return this.#items.toSorted((a, b) => compare(sortBy(a), sortBy(b), sign));
   }
 
   #render() {
@@ -166,11 +176,14 @@ function cellClass(column) {
 }
 
 /**
- * @param {number | string} a
- * @param {number | string} b
+ * @param {number | string | null} a
+ * @param {number | string | null} b
+ * @param {number} sign
  */
-function compare(a, b) {
-  return typeof a === "number" && typeof b === "number"
-    ? a - b
-    : collator.compare(String(a), String(b));
+function compare(a, b, sign) {
+  if (a === null || b === null) {
+    return Number(a === null) - Number(b === null);
+  }
+  const areNumbers = typeof a === "number" && typeof b === "number";
+  return sign * (areNumbers ? a - b : collator.compare(String(a), String(b)));
 }

@@ -11,6 +11,7 @@ import { hasActivities } from "./activities.js";
 import { formatTrack, parseTrack, withOneColouring } from "./counters/choices.js";
 import { usualTrack } from "./counters/metric.js";
 import { onePerDock } from "./panels/panels.js";
+import { columnOffers } from "./panels/profile-counters.js";
 import { confined } from "./time-window.js";
 
 const VERSION = "1";
@@ -31,6 +32,7 @@ const OPENING_TRACKS = 3;
  * @property {number | null} activity The selected activity.
  * @property {string | null} region The region that stands out.
  * @property {readonly TrackChoice[]} tracks
+ * @property {readonly string[]} columns The counters and derived metrics in the profile.
  * @property {readonly string[]} panels The open panels, one for each dock at most.
  *
  * @typedef {Readonly<ViewFields>} View
@@ -109,6 +111,15 @@ const tracksCodec = {
 };
 
 /** @type {Codec<readonly string[]>} */
+const columnsCodec = {
+  read(params, trace) {
+    const offered = columnOffers(trace).flatMap(({ offers }) => offers.map(({ name }) => name));
+    return [...new Set(params.getAll("column"))].filter((name) => offered.includes(name));
+  },
+  write: (names) => names.map((name) => ["column", name]),
+};
+
+/** @type {Codec<readonly string[]>} */
 const panelsCodec = {
   read: (params) => onePerDock(params.getAll("panel")),
   write: (ids) => ids.map((id) => ["panel", id]),
@@ -126,6 +137,7 @@ const CODECS = {
   activity: idCodec("activity"),
   region: textCodec("region"),
   tracks: tracksCodec,
+  columns: columnsCodec,
   panels: panelsCodec,
 };
 

@@ -120,3 +120,21 @@ test("IPC colours the rows, where the slow rank stands out", async (t) => {
   const [usual, slow] = [await read(2), await read(21)];
   assert.ok(slow.ipc < usual.ipc && slow.green < usual.green, JSON.stringify({ usual, slow }));
 });
+
+test("the profile gains columns for IPC, and sorts by them", async (t) => {
+  const page = await open(t, generate("counters", "--events", "5000"), "v=1&panel=profile");
+  await page.getByRole("button", { name: "Counter columns" }).click();
+  await page.getByRole("checkbox", { name: /^IPC/ }).check();
+  await page.keyboard.press("Escape");
+  await page.getByRole("button", { name: /^IPC.*exclusive/ }).click();
+  await viewParams(page, ({ column }) => column === "IPC");
+  const id = new URL(page.url()).pathname.split("/").at(-1);
+  const { regions } = await server.json(`/api/v1/traces/${id}/profile?counters=IPC`);
+  const ipcs = regions.flatMap((region) => region["exclusive:IPC"] ?? []).sort((a, b) => b - a);
+  const cells = await page.locator("tbody td:last-child").allInnerTexts();
+  assert.ok(ipcs.length > 1);
+  assert.deepEqual(
+    cells.slice(0, ipcs.length).map(Number),
+    ipcs.map((ipc) => Number(ipc.toPrecision(4))),
+  );
+});

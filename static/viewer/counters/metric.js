@@ -13,12 +13,17 @@ const NAME = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[\p{L}\p{N}_.:]+`;
 const TERM = new RegExp(String.raw`(\w+)\s*\(\s*(${NAME})?\s*\)|(${NAME})`, "gsu");
 const PLAIN_NAME = /^[A-Za-z_][\w.:]*$/;
 
+/** @param {string} name */
+export function quoted(name) {
+  return PLAIN_NAME.test(name) ? name : `"${name.replace(/["\\]/g, "\\$&")}"`;
+}
+
 /**
  * @param {string} func
  * @param {string} name
  */
 export function termOf(func, name) {
-  return `${func}(${PLAIN_NAME.test(name) ? name : `"${name.replace(/["\\]/g, "\\$&")}"`})`;
+  return `${func}(${quoted(name)})`;
 }
 
 /** @param {string} name */
@@ -41,7 +46,7 @@ function termsIn(expr) {
  * A counter that only ever adds up says most as a rate.
  * @param {Counter} counter
  */
-export function usualTerm({ name, mode }) {
+function usualTerm({ name, mode }) {
   return termOf(mode.startsWith("accumulated") ? "rate" : "value", name);
 }
 

@@ -1,5 +1,6 @@
 // A list of metrics to tick, with a search over their names and descriptions.
 
+/** @import { Counter } from "../../shared/replies.js" */
 /** @import { Trace } from "../trace.js" */
 /** @import { TrackChoice } from "./choices.js" */
 import { filterBox } from "../../shared/controls.js";
@@ -11,8 +12,8 @@ import { readableUnit } from "./units.js";
 
 const MOST_IN_GROUP = 60;
 
-/** @type {WeakMap<HTMLInputElement, TrackChoice>} */
-const tracksOfBoxes = new WeakMap();
+/** @type {WeakMap<HTMLInputElement, Offer>} */
+const offersOfBoxes = new WeakMap();
 
 /**
  * @typedef {object} Offer
@@ -27,10 +28,11 @@ const tracksOfBoxes = new WeakMap();
 
 /**
  * @param {Trace} trace
+ * @param {(counter: Counter) => boolean} [isWanted]
  * @returns {Offer[]}
  */
-export function counterOffers(trace) {
-  return trace.counters.map((counter) => ({
+export function counterOffers(trace, isWanted = () => true) {
+  return trace.counters.filter(isWanted).map((counter) => ({
     ...counter,
     track: () => usualTrack(trace, counter),
     isEmpty: counter.samples === 0,
@@ -63,8 +65,8 @@ export function regionOffers({ regions }) {
 
 /**
  * @typedef {object} Ticks
- * @property {(track: TrackChoice) => boolean} has
- * @property {(track: TrackChoice, isTicked: boolean) => void} set
+ * @property {(offer: Offer) => boolean} has
+ * @property {(offer: Offer, isTicked: boolean) => void} set
  */
 
 /**
@@ -72,13 +74,14 @@ export function regionOffers({ regions }) {
  * @param {Offer} offer
  * @param {Ticks} ticks
  */
-function option(trace, { name, unit, description, isEmpty, track: makeTrack }, ticks) {
-  const track = makeTrack();
+function option(trace, offer, ticks) {
+  const { name, unit, description, isEmpty } = offer;
+  const track = offer.track();
   const box = el("input", { type: "checkbox" });
-  box.checked = ticks.has(track);
+  box.checked = ticks.has(offer);
   box.disabled = isEmpty ?? false;
-  box.addEventListener("change", () => ticks.set(track, box.checked));
-  tracksOfBoxes.set(box, track);
+  box.addEventListener("change", () => ticks.set(offer, box.checked));
+  offersOfBoxes.set(box, offer);
   const [suspect] = new Metric(trace, track.expr).suspects;
   const about = [isEmpty && "No samples", description !== name && description].filter(Boolean);
   const text = span(
@@ -121,8 +124,8 @@ export function offerList(trace, groups, ticks) {
   // One metric may be offered twice, as a counter and under a plainer name.
   list.addEventListener("change", () => {
     for (const box of list.querySelectorAll("input")) {
-      const track = tracksOfBoxes.get(box);
-      box.checked = track !== undefined && ticks.has(track);
+      const offer = offersOfBoxes.get(box);
+      box.checked = offer !== undefined && ticks.has(offer);
     }
   });
   return { elements: [filter.element, list], refresh };

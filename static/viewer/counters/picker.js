@@ -21,9 +21,11 @@ function shownTracks({ trace, store }) {
     return store.view.tracks.filter(({ expr }) => !metric.isLike(new Metric(trace, expr)));
   };
   return {
-    has: (track) => besides(track).length < store.view.tracks.length,
-    set: (track, isTicked) =>
-      store.update({ tracks: [...besides(track), ...(isTicked ? [track] : [])] }),
+    has: (offer) => besides(offer.track()).length < store.view.tracks.length,
+    set(offer, isTicked) {
+      const others = besides(offer.track());
+      store.update({ tracks: isTicked ? [...others, offer.track()] : others });
+    },
   };
 }
 
