@@ -42,7 +42,7 @@ test("a finding leads to the corrections, and a state tells its recorded time", 
   assert.deepEqual(await accessibilityFaults(page), []);
 
   await page.getByRole("tab", { name: "Selection" }).click();
-  await page.getByText("Recorded start").waitFor();
+  await page.locator("dt", { hasText: "As recorded" }).waitFor();
 });
 
 test("an upload keeps its recorded clocks, until its owner has them corrected", async (t) => {

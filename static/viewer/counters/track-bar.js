@@ -17,6 +17,9 @@ import { heatFigure } from "./heat.js";
 import { termOf } from "./metric.js";
 import { exportParams, statisticsParams } from "./requests.js";
 
+/** Beside its largest value, so little is what sums of doubles leave of a zero. */
+const ROUNDING_SHARE = 1e-14;
+
 /** @type {(Pick<TrackChoice, "chart" | "across"> & {label: string})[]} */
 const DISPLAYS = [
   { label: "Each location", chart: "lines", across: "none" },
@@ -53,9 +56,10 @@ function figuresOf(reply, isSum) {
   const { min = null, mean = null, max = null, integral = null } = reply?.statistics[0] ?? {};
   // Without samples, these are the extremes of the locations' means, and not of the chart.
   const hasExtremes = reply?.extremes === "samples" && min !== max;
+  const lowest = min && max && Math.abs(min / max) < ROUNDING_SHARE ? 0 : min;
   const figures = {
     mean,
-    min: hasExtremes ? min : null,
+    min: hasExtremes ? lowest : null,
     max: hasExtremes ? max : null,
     total: isSum && reply?.unit.endsWith("/s") ? integral : null,
   };
@@ -141,12 +145,16 @@ export class TrackBar {
    * @param {View} view
    * @param {TrackChoice} track
    * @param {Metric} metric
+   * @param {boolean} isChartAwaited The statistics cost as much, and must not delay it.
    */
-  render({ window }, track, metric) {
+  render({ window }, track, metric, isChartAwaited) {
     const { trace } = this.#viewer;
     const params = statisticsParams(track, window);
-    this.#statistics.want(trace.url("statistics", params));
-    const { reply, error } = this.#statistics;
+    if (!isChartAwaited) {
+      this.#statistics.want(trace.url("statistics", params));
+    }
+    const { reply, error, loading } = this.#statistics;
+    this.#figures.classList.toggle("stale", loading || isChartAwaited);
     this.#showFigures(error ? null : reply, params.across === "sum");
     const table = { ...exportParams(track, metric, window), format: "csv" };
     this.#csv.href = trace.url("series", table).href;

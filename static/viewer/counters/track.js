@@ -73,13 +73,13 @@ export class Track {
     if (formatTrack(choice) !== formatTrack(this.#choice)) {
       this.#choose(choice);
     }
-    this.#bar.render(view, choice, this.#metric);
     const { rowHeat } = this.#viewer;
     const inRows = choice.chart === "rows";
     if (!inRows && this.#surface.isVisible) {
       this.#draw(view.window);
     }
-    const { reply, error } = inRows ? rowHeat.feed : this.#feed;
+    const { reply, error, loading } = inRows ? rowHeat.feed : this.#feed;
+    this.#bar.render(view, choice, this.#metric, loading);
     const ownHeat = this.#chart instanceof HeatMap ? this.#chart : null;
     this.#showScale(inRows ? rowHeat.heat : ownHeat);
     this.#showMistake(isMistake(error) ? error?.message : undefined, choice.expr);
@@ -122,7 +122,9 @@ export class Track {
     const silence =
       reply?.series.length === 0 ? "No location has all of this" : "Nothing known in this window";
     const problem = isMistake(error) ? "The expression has a mistake" : error?.message;
-    setText(this.#status, problem ?? (this.#chart?.isEmpty && !loading ? silence : ""));
+    const isBlank = this.#chart?.isEmpty ?? true;
+    setText(this.#status, problem ?? (isBlank && !loading ? silence : ""));
+    this.#status.classList.toggle("awaited", isBlank && loading && !problem);
   }
 
   /** @type {(reply: SeriesReply | null, window: TimeWindow, focus: number | null, ...looks: unknown[]) => void} */

@@ -2,6 +2,9 @@
 
 import { formatQuantity } from "../../shared/format.js";
 
+/** These take a prefix, as in "GHz". */
+const SYMBOL = /^(Hz|B|W|J|V|A|FLOP)(\/s)?$/;
+
 /**
  * A plain count has the unit "#" or "1", which says nothing.
  * @param {string} unit
@@ -15,5 +18,7 @@ export function readableUnit(unit) {
  * @param {string} unit
  */
 export function withUnit(value, unit) {
-  return `${formatQuantity(value)} ${readableUnit(unit)}`.trim();
+  const quantity = formatQuantity(value);
+  const gap = quantity.includes(" ") && SYMBOL.test(unit) ? "" : " ";
+  return `${quantity}${gap}${readableUnit(unit)}`.trim();
 }

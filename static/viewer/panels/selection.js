@@ -18,11 +18,12 @@ import { activityName, regionName } from "./cells.js";
 import { attributesSection, line, locationWithHost, section } from "./detail-parts.js";
 
 /**
- * @param {number} recorded
- * @param {number} shown
+ * False where clock correction changed nothing.
+ * @param {StateDetails} state
  */
-function recordedTime(recorded, shown) {
-  return recorded !== shown && formatInstant(recorded);
+function recordedTimes({ start_ns, duration_ns, recorded_start_ns, recorded_end_ns }) {
+  const isMoved = recorded_start_ns !== start_ns || recorded_end_ns !== start_ns + duration_ns;
+  return isMoved && `${formatInstant(recorded_start_ns)} – ${formatInstant(recorded_end_ns)}`;
 }
 
 /**
@@ -42,8 +43,7 @@ function summary({ trace }, state) {
       ["Exclusive", formatDuration(state.exclusive_ns)],
       ["Start", formatInstant(state.start_ns)],
       ["End", state.unfinished ? `${end} (not recorded: the state was never left)` : end],
-      ["Recorded start", recordedTime(state.recorded_start_ns, state.start_ns)],
-      ["Recorded end", recordedTime(state.recorded_end_ns, state.start_ns + state.duration_ns)],
+      ["As recorded", recordedTimes(state)],
       ["Source", source],
     ]),
   );
