@@ -18,7 +18,7 @@ const OPTIONS = [
     name: "anchor",
     label: "Anchor",
     hint: "Which trace to read, if the upload holds several",
-    asked: /anchor=|anchor option/,
+    asked: /anchor=|anchor option|no trace named/,
     control: () => el("input", { placeholder: "run-2/traces.otf2" }),
   },
   {
