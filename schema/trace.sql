@@ -174,6 +174,13 @@ CREATE TABLE wait_patterns ( -- the kinds of wait, and how far the trace can sho
     note TEXT                      -- what the trace lacks
 );
 
+CREATE TABLE critical_path ( -- its segments, in order of time and with no gaps
+    id INTEGER PRIMARY KEY,
+    location INTEGER NOT NULL REFERENCES locations,
+    start_ns INTEGER NOT NULL,
+    duration_ns INTEGER NOT NULL
+);
+
 CREATE TABLE findings ( -- what was irregular, and what Tracedeck did about it
     kind TEXT NOT NULL,
     severity TEXT NOT NULL,        -- 'info' or 'warning'
@@ -264,6 +271,14 @@ CREATE TABLE activity_blocks ( -- private: runs of up to 256 of one location's a
     kinds INTEGER NOT NULL,        -- a bit for each kind in it; see schema/activity.h
     lanes INTEGER NOT NULL,        -- its highest lane, plus 1
     PRIMARY KEY (location, first_row)
+) WITHOUT ROWID;
+
+CREATE TABLE critical_path_blocks ( -- private; see schema/waits.h
+    subject INTEGER NOT NULL,
+    block INTEGER NOT NULL,
+    id INTEGER NOT NULL,           -- of a region or a location
+    path_ns INTEGER NOT NULL,
+    PRIMARY KEY (subject, block, id)
 ) WITHOUT ROWID;
 
 CREATE TABLE summaries ( -- private

@@ -1,4 +1,4 @@
-/* The kinds of wait, and the summaries of the table `waits`.
+/* The kinds of wait, and the summaries of the tables `waits` and `critical_path`.
  *
  * A location's waits never overlap, and are in order of time. They are cut into blocks: block
  * `position` of tier 0 holds WAIT_BLOCK_ROWS rows from position * WAIT_BLOCK_ROWS, and each higher
@@ -84,3 +84,20 @@ void wait_total_encode(GByteArray *out, const WaitTotal *total);
 
 /* Reads the next total of a blob. Returns false if it is damaged. */
 bool wait_total_decode(ByteReader *reader, uint32_t location_count, WaitTotal *total);
+
+/* The critical path's segments are cut into blocks of equal count. `critical_path_blocks` has each
+ * block's time by each of these. */
+typedef enum {
+    PATH_BY_REGION,
+    PATH_BY_LOCATION,
+    PATH_SUBJECT_COUNT,
+} PathSubject;
+
+enum {
+    PATH_BLOCK_MIN_ROWS = 32,
+    PATH_MAX_BLOCKS = 1024,
+};
+
+static inline int64_t path_block_rows(int64_t segments) {
+    return MAX((int64_t)PATH_BLOCK_MIN_ROWS, segments / PATH_MAX_BLOCKS + 1);
+}

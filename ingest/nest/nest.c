@@ -5,6 +5,7 @@
 #include "ingest/summarize/share_layer.h"
 #include "ingest/summarize/totals_layer.h"
 #include "ingest/tables/state_rows.h"
+#include "ingest/waits/path_rows.h"
 
 /* A deep stack makes a large tile, which pays only for more rows. */
 enum {
@@ -31,6 +32,7 @@ typedef struct {
     ShareLayer depths;
     TotalsLayer totals;
     DurationLayer durations;
+    PathTally critical;
     uint64_t *exclusive_ns; /* by region; only colours depend on it, so it may wrap */
 
     uint32_t location;
@@ -60,6 +62,7 @@ static void advance(Nester *nester, int64_t time) {
     }
     if (nester->open.count > 0) {
         VECTOR_LAST(nester->open)->exclusive_ns += time - nester->now;
+        path_tally_add(&nester->critical, VECTOR_LAST(nester->open)->region, nester->now, time);
     }
     if (G_UNLIKELY(nester->rows->next_id >= nester->next_seek_state)) {
         store_seek_point(nester, time);
@@ -206,6 +209,7 @@ static void nest_location(Nester *nester, uint32_t location) {
     meters_begin(nester->totals.meters, location);
     totals_layer_begin(&nester->totals, marks);
     duration_layer_begin(&nester->durations, marks);
+    path_tally_begin(&nester->critical, location);
     take_steps(nester);
     while (nester->open.count > 0) {
         advance(nester, recording_ns(recording, location, recorded->last_time));
@@ -244,12 +248,14 @@ void nest_locations(const OutputJob *job) {
         .depths = share_layer_new(TILE_LAYER_DEPTHS, job->store, region_count),
         .totals = totals_layer_new(job->store, recording, meters),
         .durations = duration_layer_new(job->store, region_count),
+        .critical = path_tally_new(output),
         .exclusive_ns = exclusive_ns,
     };
     for (size_t location = job->items.first; location < job->items.end; location++) {
         nest_location(&nester, (uint32_t)location);
     }
     hand_over_times(output, exclusive_ns, region_count);
+    path_tally_finish(&nester.critical);
     state_rows_close(nester.rows);
     share_layer_clear(&nester.shares);
     share_layer_clear(&nester.depths);

@@ -86,13 +86,15 @@ SpoolRun *spool_finish(SpoolWriter *writer) {
     return g_steal_pointer(&writer->run);
 }
 
-bool spool_read_piece(SpoolReader *reader) {
+static bool read_piece(SpoolReader *reader, bool is_backwards) {
     Spool *spool = reader->spool;
     if (!reader->run || reader->next_piece == reader->run->len ||
         failure_happened(spool->failure)) {
         return false;
     }
-    Piece piece = g_array_index(reader->run, Piece, reader->next_piece++);
+    guint count = reader->next_piece++;
+    Piece piece =
+        g_array_index(reader->run, Piece, is_backwards ? reader->run->len - 1 - count : count);
     if (piece.size > reader->capacity) {
         reader->capacity = piece.size;
         reader->buffer = g_realloc(reader->buffer, piece.size);
@@ -103,6 +105,18 @@ bool spool_read_piece(SpoolReader *reader) {
     }
     reader->bytes = (ByteReader){.next = reader->buffer, .end = reader->buffer + piece.size};
     return true;
+}
+
+bool spool_read_piece(SpoolReader *reader) {
+    return read_piece(reader, false);
+}
+
+const void *spool_take_last(SpoolReader *reader, size_t size) {
+    if (reader->bytes.next == reader->bytes.end && !read_piece(reader, true)) {
+        return NULL;
+    }
+    reader->bytes.end -= size;
+    return reader->bytes.end;
 }
 
 void spool_reader_clear(SpoolReader *reader) {

@@ -86,5 +86,8 @@ static inline const void *spool_take(SpoolReader *reader, size_t size) {
     return reader->bytes.next - size;
 }
 
+/* The same from the run's end to its start, for a reader that is used in no other way. */
+const void *spool_take_last(SpoolReader *reader, size_t size);
+
 void spool_reader_clear(SpoolReader *reader);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SpoolReader, spool_reader_clear)

@@ -14,6 +14,7 @@ typedef enum {
     TABLE_ACTIVITIES,
     TABLE_ATTRIBUTES,
     TABLE_WAITS,
+    TABLE_CRITICAL_PATH,
     TABLE_SUMMARIES,
     PAGED_TABLE_COUNT,
 } PagedTableKind;
@@ -68,6 +69,7 @@ typedef struct {
     GArray *tiles;         /* TileEntry */
     GArray *message_blocks;
     GArray *activity_blocks;
+    GHashTable *path_blocks[PATH_SUBJECT_COUNT]; /* nanoseconds, by key_of_pair(block, id) */
 } Output;
 
 /* What one job has of its own. */

@@ -2,6 +2,7 @@
 
 #include "ingest/tables/clock_rows.h"
 #include "ingest/tables/inserter.h"
+#include "ingest/waits/path_rows.h"
 #include "ingest/waits/pattern_rows.h"
 
 static const char *const LOCATION_KINDS[] = {
@@ -238,6 +239,7 @@ bool small_tables_write(sqlite3 *db, const Output *output, GError **error) {
     insert_wait_patterns(&out, definitions, &output->waits->coverage);
     insert_message_blocks(&out, output->message_blocks);
     insert_activity_blocks(&out, output->activity_blocks);
+    insert_path_blocks(&out, output);
     insert_tiles(&out, output->tiles);
     return inserter_finish(&out, error) && execute(db, "COMMIT", error);
 }

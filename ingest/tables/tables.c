@@ -4,6 +4,7 @@
 #include "ingest/nest/nest.h"
 #include "ingest/tables/large_tables.h"
 #include "ingest/tables/small_tables.h"
+#include "ingest/waits/path_rows.h"
 #include "ingest/waits/wait_rows.h"
 
 #include <sys/stat.h>
@@ -18,6 +19,7 @@ static const char *const PAGED_TABLE_NAMES[PAGED_TABLE_COUNT] = {
     [TABLE_ACTIVITIES] = "activities",
     [TABLE_ATTRIBUTES] = "state_attributes",
     [TABLE_WAITS] = "waits",
+    [TABLE_CRITICAL_PATH] = "critical_path",
 };
 
 typedef int64_t (*RowCounter)(const void *output, size_t item);
@@ -67,6 +69,10 @@ static int64_t waits_of(const void *output, size_t partition) {
     return records_in(((const Output *)output)->waits->by_location, partition);
 }
 
+static int64_t segments_of(const void *output, size_t item G_GNUC_UNUSED) {
+    return ((const Output *)output)->waits->path.count;
+}
+
 static void plan_jobs(Plan *plan, void (*write)(const OutputJob *), size_t items,
                       RowCounter rows_of) {
     g_autoptr(GArray) batches = batches_new(items, rows_of, plan->output);
@@ -108,6 +114,7 @@ static void run_jobs(Output *output) {
     plan_jobs(&plan, write_activities, locations, activities_of);
     plan_jobs(&plan, write_attributes, SHUFFLE_PARTITIONS, attributes_of);
     plan_jobs(&plan, write_waits, SHUFFLE_PARTITIONS, waits_of);
+    plan_jobs(&plan, write_critical_path, 1, segments_of);
     g_array_sort(jobs, compare_longest_first); /* so that the workers end together */
     workers_begin_stage(output->recording->workers, STAGE_WRITING, plan.rows);
     workers_run(output->recording->workers, jobs->len, run_job, &plan);
@@ -171,6 +178,8 @@ bool tables_write(Recording *recording, const Matches *matches, const Waits *wai
     g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(MessageBlock));
     g_autoptr(GArray) activity_blocks = g_array_new(FALSE, FALSE, sizeof(ActivityBlock));
     g_autofree int64_t *exclusive_ns = g_new0(int64_t, recording->definitions.region_order->len);
+    g_autoptr(GHashTable) path_regions = key_table_new(NULL);
+    g_autoptr(GHashTable) path_locations = key_table_new(NULL);
     Output output = {
         .recording = recording,
         .matches = matches,
@@ -180,6 +189,7 @@ bool tables_write(Recording *recording, const Matches *matches, const Waits *wai
         .tiles = tiles,
         .message_blocks = blocks,
         .activity_blocks = activity_blocks,
+        .path_blocks = {[PATH_BY_REGION] = path_regions, [PATH_BY_LOCATION] = path_locations},
     };
     if (!write_large_tables(&output, path, error)) {
         return false;

@@ -4,6 +4,7 @@ typedef struct {
     const Recording *recording;
     Shuffle *by_location;
     WaitHistory *histories;
+    SpoolWriter jumps;
 } WaitFinder;
 
 /* Adds as much of a delay as the location's earlier waits don't cover. */
@@ -22,6 +23,8 @@ static void add_wait(WaitFinder *finder, const Delay *delay) {
         return;
     }
     blame_wait(finder->histories, &wait);
+    Jump jump = {wait.end_ns, (uint32_t)wait.location, wait.partner};
+    spool_append(&finder->jumps, &jump, sizeof jump);
     shuffle_add(finder->by_location, 0, recording_partition_of(recording, (uint32_t)wait.location),
                 &wait);
 }
@@ -60,6 +63,7 @@ Waits waits_find(const Delays *delays) {
         .recording = recording,
         .by_location = shuffle_new(recording->spool, RECORD_SHAPE(Wait, end_ns), 1),
         .histories = histories,
+        .jumps = {.spool = recording->spool, .piece_size = SPOOL_LARGE_PIECE},
     };
     for (size_t partition = 0; partition < SHUFFLE_PARTITIONS; partition++) {
         g_autoptr(SortedRecords) sorted =
@@ -70,9 +74,13 @@ Waits waits_find(const Delays *delays) {
         }
     }
     shuffle_seal(finder.by_location);
-    return (Waits){delays->coverage, finder.by_location};
+    SpoolRun *jumps = spool_finish(&finder.jumps);
+    Waits waits = {delays->coverage, finder.by_location, critical_path_walk(recording, jumps)};
+    spool_run_free(jumps);
+    return waits;
 }
 
 void waits_clear(Waits *waits) {
     shuffle_free(waits->by_location);
+    critical_path_clear(&waits->path);
 }

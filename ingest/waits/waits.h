@@ -1,12 +1,15 @@
-/* Turns each call's delays into its waits, in one pass through the trace's time. */
+/* Turns each call's delays into its waits, in one pass through the trace's time, and finds the
+ * critical path from them. */
 #pragma once
 
 #include "ingest/waits/blame.h"
+#include "ingest/waits/critical_path.h"
 #include "ingest/waits/delays.h"
 
 typedef struct {
     Coverage coverage;
     Shuffle *by_location; /* Waits, in partitions that follow the locations */
+    CriticalPath path;
 } Waits;
 
 /* The delays must be settled. */

@@ -37,6 +37,7 @@ static const QueryKind KINDS[] = {
     {"states/at", answer_state_at, "location time depth tolerance region"},
     {"messages", answer_messages, "from to locations limit after sample"},
     {"waits", answer_waits, "from to locations kind call_path cause limit"},
+    {"critical_path", answer_critical_path, "from to limit"},
     {"activities", answer_activities, "from to locations kind limit after"},
     {"activities/", answer_activity, ""},
     {"activities/timeline", answer_activity_timeline, "from to locations width"},

@@ -18,6 +18,7 @@ void answer_state(Query *query);
 void answer_state_at(Query *query);
 void answer_messages(Query *query);
 void answer_waits(Query *query);
+void answer_critical_path(Query *query);
 void answer_activities(Query *query);
 void answer_activity(Query *query);
 void answer_activity_timeline(Query *query);
