@@ -1,5 +1,5 @@
 # Any compiler builds the harness, so that tests/run checks it. Only clang can link it.
-add_library(fuzz_harness OBJECT bundle.c harness.c soundness.c)
+add_library(fuzz_harness OBJECT bundle.c harness.c mutator.c soundness.c)
 target_link_libraries(fuzz_harness PUBLIC readers)
 
 if(TRACEDECK_FUZZ)
