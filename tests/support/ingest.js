@@ -109,3 +109,10 @@ export function refusal(input, ...options) {
   assert.deepEqual(left, []);
   return message;
 }
+
+/** The trace file, or null, for an input that may be either accepted or refused. */
+export function attempt(input) {
+  const { status, message, path } = run(input, []);
+  assert.ok(status === 0 || status === EXIT_REFUSED, message);
+  return status === 0 ? new TraceFile(path) : null;
+}
