@@ -1,5 +1,6 @@
 /* All that a reader sees of the ingest. Readers only translate: they hand over definitions and
- * events as recorded. Nesting, matching and repair happen behind this interface.
+ * events as recorded. Nesting, matching and repair happen behind this interface. Activities
+ * whose begins and ends are separate records go through record/span_pairer.h first.
  *
  * A reader that can read one location at a time calls import_describe, gives the definitions, and
  * then calls import_read_locations, once. Regions, counters and findings may also be added while
@@ -122,6 +123,9 @@ uint32_t import_counter(Import *import, const CounterInfo *counter);
 
 uint32_t import_communicator(Import *import, const char *name, uint32_t size);
 
+/* The disk space for a Shuffle, where a reader must sort what is no event yet. */
+struct Spool *import_spool(Import *import);
+
 /* Counts a finding that has no place in time. `detail`, which may be NULL, is the kind of record,
  * the file or the id concerned; the finding's message lists the details. Takes a lock, so add up
  * frequent ones first. */
@@ -201,6 +205,7 @@ typedef struct {
     uint32_t peer;      /* a location, or NO_ID */
     int64_t start;      /* ticks */
     int64_t bytes;      /* negative for none */
+    bool is_unfinished; /* its end is not in the trace */
     const char *name;   /* for I/O and RMA the operation, such as "read" or "put" */
     const char *object; /* the file, window, lock or task; may be NULL */
 } ActivityEvent;

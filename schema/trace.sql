@@ -79,6 +79,7 @@ CREATE TABLE activities ( -- what is no part of a call stack; ordered by locatio
     bytes INTEGER,
     peer INTEGER REFERENCES locations,
     lane INTEGER NOT NULL,         -- those of one location and lane never overlap, except in 31
+    unfinished INTEGER NOT NULL,   -- 1: its end is missing, and Tracedeck chose one
     kind TEXT NOT NULL,            -- 'instant', 'async', 'io', 'rma', 'lock' or 'task'
     name TEXT NOT NULL,            -- for I/O and RMA the operation, such as 'read' or 'put'
     object TEXT,                   -- the file, window, lock or task

@@ -38,6 +38,10 @@ static const struct {
          "Each is marked, and ends with its caller or at its location's last event. The usual "
          "causes are exit(), longjmp or an exception inside the call, a killed run, or "
          "measurement switched off."},
+    [FINDING_UNFINISHED_ACTIVITY] =
+        {"unfinished_activity", WARNING, "Operations or async spans began and never ended",
+         "Each is marked, and lasts to its location's last event. The run was killed, recording "
+         "stopped early, or another thread completed the operation."},
     [FINDING_OVERLAPPING_STATES] =
         {"overlapping_states", WARNING, "States overlap without nesting",
          "They keep their lengths and are drawn on different depths; time that they share is "

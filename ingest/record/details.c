@@ -27,6 +27,10 @@ void details_add_activity(TrackContext *context, SpoolWriter *writer, const Even
     if (name || object) {
         track_context_note(context, FINDING_INVALID_TEXT);
     }
+    if (event->activity.is_unfinished) {
+        finding_tally_add(&context->tallies[FINDING_UNFINISHED_ACTIVITY], context->location,
+                          MIN(start, context->time));
+    }
     Event kept = *event;
     ActivityEvent *activity = &kept.activity;
     activity->name = name ? name : activity->name;

@@ -90,6 +90,10 @@ uint32_t import_communicator(Import *import, const char *name, uint32_t size) {
     return append(definitions->communicators, &communicator);
 }
 
+Spool *import_spool(Import *import) {
+    return import->recording->spool;
+}
+
 void import_report(Import *import, FindingKind kind, const char *detail, int64_t count) {
     findings_add(&import->recording->findings, kind, &(FindingTally){.count = count}, detail);
 }

@@ -5,7 +5,7 @@
 #include "ingest/tables/large_tables.h"
 
 enum {
-    ACTIVITY_SHORT_COLUMNS = 7,
+    ACTIVITY_SHORT_COLUMNS = 8,
     MAX_ATTRIBUTE_BYTES = 1 << 20, /* a state with this much takes no further parts */
 };
 
@@ -44,6 +44,7 @@ static void write_activity(Clock *clock, TableWriter *writer, const Event *event
     }
     row_optional_id(&row, activity->peer);
     row_integer(&row, lane);
+    row_integer(&row, activity->is_unfinished);
     row_short_text(&row, activity_kind_names()[activity->kind]);
     const LongColumn texts[] = {long_text(activity->name ? activity->name : ""),
                                 long_text(activity->object), long_text(event->attributes)};

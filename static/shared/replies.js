@@ -210,11 +210,12 @@
  * @property {number} duration_ns
  * @property {number | null} bytes
  * @property {number | null} peer
+ * @property {boolean} unfinished
  * @property {Attributes} attributes
  *
  * @typedef {{activities: Activity[], next: number | null}} ActivitiesReply
  *
- * @typedef {Omit<Activity, "id" | "kind" | "name" | "peer" | "attributes"> & {
+ * @typedef {Omit<Activity, "id" | "kind" | "name" | "peer" | "unfinished" | "attributes"> & {
  *   id: number | null,
  *   kind: ActivityKind | null,
  *   name: string | null,

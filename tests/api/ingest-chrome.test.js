@@ -150,9 +150,28 @@ describe("other events", () => {
     assert.deepEqual(trace.rows("SELECT kind, start_ns, duration_ns, attributes FROM activities"), [
       ["async", 0, 5000, '{"url":"a","status":200}'],
       ["async", 1000, 8000, null],
-      ["async", 2000, 5000, '{"unfinished":true}'],
+      ["async", 2000, 5000, null],
     ]);
-    assert.deepEqual(trace.findings(), { unfinished_state: 1, unmatched_leave: 1 });
+    assert.deepEqual(trace.column("SELECT unfinished FROM activities"), [0, 0, 1]);
+    assert.deepEqual(trace.findings(), { unfinished_activity: 1, unmatched_leave: 1 });
+  });
+
+  test("async spans that reuse an id pair in order of time, whatever thread ends them", () => {
+    const trace = open([
+      ...[0, 10, 15, 30].map((ts) => event("b", "load", ts, { id: 1 })),
+      ...[5, 15, 20, 30].map((ts) => event("e", "load", ts, { id: 1, tid: 2 })),
+    ]);
+    const spans = "SELECT printf('%d+%d', start_ns / 1000, duration_ns / 1000) FROM activities";
+    assert.deepEqual(trace.column(spans), ["0+5", "10+5", "15+5", "30+0"]);
+    assert.deepEqual(trace.findings(), {});
+  });
+
+  test("async spans of different ids may all be open at once, but not those of one id", () => {
+    const count = 65_540;
+    const begins = (idOf) => Array.from({ length: count }, (_, i) => event("b", "a", i, idOf(i)));
+    assert.deepEqual(open(begins((id) => ({ id }))).findings(), { unfinished_activity: count });
+    const crowded = open(begins(() => ({ id: 1 })));
+    assert.deepEqual(crowded.findings(), { unfinished_activity: count, over_limit: 4 });
   });
 
   test("flows become messages, step by step, and a lone end a stub", () => {

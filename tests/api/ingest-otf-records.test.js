@@ -131,10 +131,25 @@ test("file operations and transfers are activities", () => {
     ["io", "open", "data.bin", null, 0, 3, null, null],
     ["io", "write", "data.bin", null, 5, 2, 256, '{"collective":"yes"}'],
     ["io", "read", "data.bin", null, 4, 5, 8, null],
-    ["rma", "put", null, 0, 1, 5, 32, null],
     ["rma", "get", null, 0, 2, 4, 16, null],
+    ["rma", "put", null, 0, 1, 5, 32, null],
   ]);
   assert.deepEqual(trace.findings(), {});
+});
+
+test("file operations and transfers that never end are kept, and marked", () => {
+  const events = [
+    [0, "FA1"],
+    [1, "T0P1C9T5L20"],
+    [2, "E1"],
+    [5, "L"],
+  ];
+  const trace = open(unified([WORLD], events, [[0, "M0C9T5"]]));
+  assert.deepEqual(trace.rows("SELECT kind, start_ns, duration_ns, unfinished FROM activities"), [
+    ["io", 0, 5, 1],
+    ["rma", 1, 4, 1],
+  ]);
+  assert.deepEqual(trace.findings(), { unfinished_activity: 2 });
 });
 
 test("markers, in any order, and comments are instants", () => {

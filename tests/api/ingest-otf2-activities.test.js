@@ -87,8 +87,10 @@ describe("I/O", () => {
     assert.deepEqual(activitiesOf(trace, "attributes"), [
       'read Handle 9 0-2 {"mode":"non-blocking","end":"cancelled"}',
       "complete Handle 9 3-3",
-      'write Handle 9 1-10 {"end":"not recorded"}',
+      "write Handle 9 1-10",
     ]);
+    assert.deepEqual(trace.column("SELECT unfinished FROM activities"), [0, 0, 1]);
+    assert.equal(trace.findings().unfinished_activity, 1);
   });
 });
 

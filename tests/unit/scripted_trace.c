@@ -50,7 +50,7 @@ static Event event_of(Import *import, char **words) {
         event.state = (StateEvent){region, number(words[SECOND])};
     } else if (event.kind == EVENT_ACTIVITY) {
         event.activity =
-            (ActivityEvent){ACTIVITY_INSTANT, NO_ID, event.time, -1, words[FIRST], NULL};
+            (ActivityEvent){ACTIVITY_INSTANT, NO_ID, event.time, -1, .name = words[FIRST]};
     } else if (event.kind == EVENT_ENTER || event.kind == EVENT_LEAVE) {
         event.region = import_region(import, &(RegionInfo){.name = words[FIRST]});
     } else if (event.kind == EVENT_COLLECTIVE) {

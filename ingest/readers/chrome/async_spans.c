@@ -1,121 +1,127 @@
 #include "ingest/readers/chrome/async_spans.h"
 
-#include "ingest/base/json_object.h"
 #include "ingest/base/keys.h"
+#include "ingest/record/span_pairer.h"
+#include "ingest/spool/shuffle.h"
 
 #include <string.h>
 
-enum {
-    MAX_WAITING_BYTES = 128 << 20,
-    BOOKKEEPING_BYTES = 64, /* of the table and the allocator, for each end */
-};
-
-/* An end that waits for its partner. Its texts follow it. */
-typedef struct Waiting {
-    SpanEnd end;
-    size_t size;
-    struct Waiting *older; /* with the same key */
-} Waiting;
+/* A SpanEnd on disk. Its name and its arguments follow it, each with its zero. */
+typedef struct {
+    int64_t key;
+    int64_t time;
+    int64_t serial;
+    const Row *row;
+    int64_t is_begin;
+    int64_t tail_words;
+} KeptEnd;
 
 struct AsyncSpans {
     Import *import;
-    GHashTable *begins; /* by key: the newest Waiting */
-    GHashTable *ends;
-    size_t bytes;
-    GString *arguments;
+    Shuffle *ends;
+    int64_t count;
+    GString *texts;
 };
 
 AsyncSpans *async_spans_new(Import *import) {
     AsyncSpans *spans = g_new(AsyncSpans, 1);
-    *spans = (AsyncSpans){import, key_table_new(NULL), key_table_new(NULL), 0, g_string_new(NULL)};
+    Shuffle *ends = shuffle_new(import_spool(import), RECORD_SHAPE_OF(KeptEnd, row, true), 1);
+    *spans = (AsyncSpans){import, ends, .texts = g_string_new(NULL)};
     return spans;
 }
 
 void async_spans_free(AsyncSpans *spans) {
-    g_hash_table_unref(spans->begins);
-    g_hash_table_unref(spans->ends);
-    g_string_free(spans->arguments, TRUE);
+    shuffle_free(spans->ends);
+    g_string_free(spans->texts, TRUE);
     g_free(spans);
 }
 
-static void add_span(AsyncSpans *spans, const SpanEnd *begin, const SpanEnd *end) {
-    GString *arguments = g_string_assign(spans->arguments, begin->arguments);
-    json_object_append(arguments, end->arguments);
-    if (*begin->arguments && *end->arguments) {
-        json_object_number_repeats(arguments);
-    }
-    Event event = {
-        .kind = EVENT_ACTIVITY,
-        .time = end->time,
-        .activity = {ACTIVITY_ASYNC, NO_ID, begin->time, .bytes = -1, .name = begin->name},
-        .attributes = arguments->len > 0 ? arguments->str : NULL,
-    };
-    import_event(spans->import, begin->row->location, &event);
+void async_spans_add(AsyncSpans *spans, const SpanEnd *end) {
+    GString *texts = g_string_assign(spans->texts, end->name);
+    g_string_append(g_string_append_c(texts, '\0'), end->arguments);
+    size_t size = texts->len + 1;
+    KeptEnd kept = {(int64_t)end->key, end->time,     spans->count++,
+                    end->row,          end->is_begin, words_for(size)};
+    shuffle_add_with_tail(spans->ends, 0, key_hash(end->key) % SHUFFLE_PARTITIONS, &kept,
+                          texts->str, size);
 }
 
-/* Empties a table, and returns how many ends it held. */
-static int64_t give_up(AsyncSpans *spans, GHashTable *table) {
-    int64_t count = 0;
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, table);
-    for (gpointer newest; g_hash_table_iter_next(&iterator, NULL, &newest);) {
-        for (Waiting *waiting = newest, *older; waiting; waiting = older, count++) {
-            const SpanEnd *end = &waiting->end;
-            if (end->is_begin) {
-                add_span(
-                    spans, end,
-                    &(SpanEnd){.time = end->row->latest, .arguments = "{\"unfinished\":true}"});
+static const char *name_of(const KeptEnd *end) {
+    return (const char *)(end + 1);
+}
+
+static const char *arguments_of(const KeptEnd *end) {
+    return name_of(end) + strlen(name_of(end)) + 1;
+}
+
+static SpanKey key_of(const KeptEnd *end) {
+    return (SpanKey){.id = (uint64_t)end->key};
+}
+
+static void add_span(void *import, const void *origin, const Event *event) {
+    const Row *row = origin;
+    Event span = *event;
+    span.time = span.activity.is_unfinished ? row->latest : span.time;
+    import_event(import, row->location, &span);
+}
+
+static void begin_span(SpanPairer *pairer, const KeptEnd *begin) {
+    Event event = {
+        .kind = EVENT_ACTIVITY,
+        .time = begin->time,
+        .activity = {ACTIVITY_ASYNC, NO_ID, begin->time, .bytes = -1, .name = name_of(begin)},
+        .attributes = arguments_of(begin),
+    };
+    span_pairer_begin(pairer, key_of(begin), &event, begin->row);
+}
+
+static const KeptEnd *next_of(RecordCursor *cursor, bool is_begin) {
+    const KeptEnd *end = record_cursor_next(cursor);
+    while (end && end->is_begin != is_begin) {
+        end = record_cursor_next(cursor);
+    }
+    return end;
+}
+
+/* At one time, an end first closes what is open, since an id is often reused at once. With nothing
+ * open, it belongs to a span of no length. */
+static bool begins_first(const SpanPairer *pairer, const KeptEnd *begin, const KeptEnd *end) {
+    if (begin->key != end->key) {
+        return begin->key < end->key;
+    }
+    return begin->time == end->time ? !span_pairer_find(pairer, key_of(end))
+                                    : begin->time < end->time;
+}
+
+/* Returns the number of ends that have no begin. */
+static int64_t pair_sorted(SpanPairer *pairer, const SortedRecords *sorted) {
+    g_autoptr(RecordCursor) begins = record_cursor_new(sorted);
+    g_autoptr(RecordCursor) ends = record_cursor_new(sorted);
+    const KeptEnd *begin = next_of(begins, true);
+    const KeptEnd *end = next_of(ends, false);
+    int64_t strays = 0;
+    while (begin || end) {
+        if (begin && (!end || begins_first(pairer, begin, end))) {
+            if (!span_pairer_find(pairer, key_of(begin))) {
+                span_pairer_give_up(pairer, begin->time); /* those of the key before */
             }
-            older = waiting->older;
-            spans->bytes -= waiting->size;
-            g_free(waiting);
+            begin_span(pairer, begin);
+            begin = next_of(begins, true);
+        } else {
+            strays += !span_pairer_end(pairer, key_of(end), end->time, arguments_of(end));
+            end = next_of(ends, false);
         }
     }
-    g_hash_table_remove_all(table);
-    return count;
+    span_pairer_give_up(pairer, INT64_MAX);
+    return strays;
 }
 
 void async_spans_finish(AsyncSpans *spans) {
-    import_report(spans->import, FINDING_UNFINISHED_STATE, "async spans",
-                  give_up(spans, spans->begins));
-    import_report(spans->import, FINDING_UNMATCHED_LEAVE, "async spans",
-                  give_up(spans, spans->ends));
-}
-
-static void keep(AsyncSpans *spans, GHashTable *table, const SpanEnd *end) {
-    if (spans->bytes > MAX_WAITING_BYTES) {
-        import_report(spans->import, FINDING_OVER_LIMIT,
-                      "the open async spans filled 128 MiB and were ended early", 1);
-        async_spans_finish(spans);
+    g_autoptr(SpanPairer) pairer = span_pairer_new(spans->import, add_span, spans->import);
+    shuffle_seal(spans->ends);
+    for (size_t partition = 0; spans->count > 0 && partition < SHUFFLE_PARTITIONS; partition++) {
+        g_autoptr(SortedRecords) sorted = shuffle_sort(spans->ends, partition, SHUFFLE_SORT_BYTES);
+        import_report(spans->import, FINDING_UNMATCHED_LEAVE, "async spans",
+                      pair_sorted(pairer, sorted));
     }
-    size_t size = sizeof(Waiting) + strlen(end->name) + 1 + strlen(end->arguments) + 1;
-    Waiting *waiting = g_malloc(size);
-    *waiting = (Waiting){*end, size + BOOKKEEPING_BYTES,
-                         g_hash_table_lookup(table, GSIZE_TO_POINTER(end->key))};
-    char *name = (char *)(waiting + 1);
-    char *arguments = g_stpcpy(name, end->name) + 1;
-    g_stpcpy(arguments, end->arguments);
-    waiting->end.name = name;
-    waiting->end.arguments = arguments;
-    spans->bytes += waiting->size;
-    g_hash_table_insert(table, GSIZE_TO_POINTER(end->key), waiting);
-}
-
-void async_spans_add(AsyncSpans *spans, const SpanEnd *end) {
-    gpointer key = GSIZE_TO_POINTER(end->key);
-    GHashTable *partners = end->is_begin ? spans->ends : spans->begins;
-    Waiting *partner = g_hash_table_lookup(partners, key);
-    const SpanEnd *other = partner ? &partner->end : NULL;
-    if (!other || (end->is_begin ? end->time > other->time : end->time < other->time)) {
-        keep(spans, end->is_begin ? spans->begins : spans->ends, end);
-        return;
-    }
-    add_span(spans, end->is_begin ? end : other, end->is_begin ? other : end);
-    if (partner->older) {
-        g_hash_table_insert(partners, key, partner->older);
-    } else {
-        g_hash_table_remove(partners, key);
-    }
-    spans->bytes -= partner->size;
-    g_free(partner);
 }

@@ -1,4 +1,5 @@
-/* Pairs the begins and ends of one file's async spans, in whichever order they are stored. */
+/* Pairs the begins and ends of one file's async spans, in order of time. Tracers write each
+ * thread's buffer in turn and reuse ids, so the ends are first sorted, on disk. */
 #pragma once
 
 #include "ingest/readers/chrome/threads.h"
@@ -21,5 +22,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(AsyncSpans, async_spans_free)
 
 void async_spans_add(AsyncSpans *spans, const SpanEnd *end);
 
-/* Ends the open spans at their rows' latest events, and reports them and the stray ends. */
+/* Adds the spans as events; those with no end last to their rows' latest events. Reports the ends
+ * that have no begin. */
 void async_spans_finish(AsyncSpans *spans);

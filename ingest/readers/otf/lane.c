@@ -1,10 +1,7 @@
 #include "ingest/readers/otf/lane.h"
 
-#include "ingest/base/keys.h"
-
-/* These bound the memory that operations which never end can take. */
+/* This bounds the memory that operations which end far ahead can take. */
 enum {
-    MAX_OPEN = 1 << 16,
     MAX_SCHEDULED = 1 << 18,
 };
 
@@ -12,20 +9,13 @@ Lane lane_new(Import *import, uint32_t location) {
     return (Lane){.import = import, .location = location, .next_due = INT64_MAX};
 }
 
-static void give_up_open(Lane *lane) {
-    for (OperationKind kind = 0; kind < OPERATION_KIND_COUNT; kind++) {
-        g_clear_pointer(&lane->open[kind], g_hash_table_unref);
-    }
-    lane->lost_count += lane->open_count;
-    lane->open_count = 0;
-}
-
 void lane_clear(Lane *lane) {
-    give_up_open(lane);
+    g_clear_pointer(&lane->open, span_pairer_free);
     g_clear_pointer(&lane->agenda, g_sequence_free);
 }
 
-static void hand_over(const Lane *lane, const Event *event) {
+static void hand_over(Lane *lane, const Event *event) {
+    lane->latest = event->time;
     if (lane->track) {
         track_add(lane->track, event);
     } else {
@@ -79,38 +69,37 @@ void lane_schedule(Lane *lane, const Event *event) {
     lane->next_due = MIN(lane->next_due, event->time);
 }
 
+static void add_operation(void *context, G_GNUC_UNUSED const void *origin, const Event *event) {
+    Lane *lane = context;
+    Event operation = *event;
+    if (operation.kind == EVENT_COLLECTIVE) {
+        operation.collective.others_are_open = --lane->open_collectives > 0;
+    }
+    lane_add(lane, &operation);
+}
+
 void lane_begin(Lane *lane, OperationKind kind, uint64_t id, const Event *event) {
-    if (lane->open_count == MAX_OPEN) {
-        give_up_open(lane);
+    if (!lane->open) {
+        lane->open = span_pairer_new(lane->import, add_operation, lane);
     }
-    if (!lane->open[kind]) {
-        lane->open[kind] = key_table_new((GDestroyNotify)g_array_unref);
-    }
-    GArray *begun = g_hash_table_lookup(lane->open[kind], GSIZE_TO_POINTER(id));
-    if (!begun) {
-        begun = g_array_new(FALSE, FALSE, sizeof(Event));
-        g_hash_table_insert(lane->open[kind], GSIZE_TO_POINTER(id), begun);
-    }
-    g_array_append_vals(begun, event, 1);
-    lane->open_count++;
+    span_pairer_begin(lane->open, (SpanKey){id, .family = kind}, event, NULL);
+    lane->open_collectives += kind == OPERATION_COLLECTIVE;
 }
 
-GArray *lane_end(Lane *lane, OperationKind kind, uint64_t id) {
-    gpointer begun = NULL;
-    if (lane->open[kind] &&
-        g_hash_table_steal_extended(lane->open[kind], GSIZE_TO_POINTER(id), NULL, &begun)) {
-        lane->open_count -= ((GArray *)begun)->len;
-    }
-    return begun;
+Event *lane_find(const Lane *lane, OperationKind kind, uint64_t id) {
+    return lane->open ? span_pairer_find(lane->open, (SpanKey){id, .family = kind}) : NULL;
 }
 
-bool lane_has_open(const Lane *lane, OperationKind kind) {
-    return lane->open[kind] && g_hash_table_size(lane->open[kind]) > 0;
+void lane_end(Lane *lane, OperationKind kind, uint64_t id, const Event *end) {
+    span_pairer_end(lane->open, (SpanKey){id, .family = kind}, end->time, end->attributes);
 }
 
 void lane_finish(Lane *lane) {
     hand_over_due(lane, INT64_MAX);
+    if (lane->open) {
+        span_pairer_give_up(lane->open, lane->latest);
+    }
     lane_clear(lane);
     import_report(lane->import, FINDING_IGNORED_RECORD, "operations with no begin or no end",
-                  lane->lost_count);
+                  lane->lost_count + lane->open_collectives);
 }

@@ -2,14 +2,13 @@
  * markers, which OTF keeps in other files, among the rest. */
 #pragma once
 
-#include "ingest/import.h"
+#include "ingest/record/span_pairer.h"
 
 /* Each kind of operation has its own ids. */
 typedef enum {
     OPERATION_COLLECTIVE,
     OPERATION_FILE,
     OPERATION_TRANSFER,
-    OPERATION_KIND_COUNT,
 } OperationKind;
 
 typedef struct {
@@ -18,9 +17,10 @@ typedef struct {
     Track *track;      /* NULL where events go to import_event */
     GSequence *agenda; /* events whose time has not come; NULL until there is one */
     int64_t next_due;
-    GHashTable *open[OPERATION_KIND_COUNT]; /* arrays of Events by id; NULL until there is one */
-    int64_t open_count;
-    int64_t lost_count; /* operations with only a begin or only an end */
+    int64_t latest;   /* the time of the last event that was handed over */
+    SpanPairer *open; /* NULL until an operation begins */
+    int64_t open_collectives;
+    int64_t lost_count; /* collectives with only a begin or an end, and what found no room */
 } Lane;
 
 Lane lane_new(Import *import, uint32_t location);
@@ -32,13 +32,14 @@ void lane_add(Lane *lane, const Event *event);
 /* Keeps an event until its time. Its attributes are copied; other text must last. */
 void lane_schedule(Lane *lane, const Event *event);
 
-/* Notes an operation that has begun. Its text must last. */
+/* Notes an operation that has begun. */
 void lane_begin(Lane *lane, OperationKind kind, uint64_t id, const Event *event);
 
-/* Takes out the Events that began with this id. NULL if there are none. */
-GArray *lane_end(Lane *lane, OperationKind kind, uint64_t id);
+/* The newest open operation of an id, or NULL. */
+Event *lane_find(const Lane *lane, OperationKind kind, uint64_t id);
 
-bool lane_has_open(const Lane *lane, OperationKind kind);
+/* Adds that operation, with the time and the attributes of `end`. */
+void lane_end(Lane *lane, OperationKind kind, uint64_t id, const Event *end);
 
-/* Adds all that is still to come. */
+/* Adds all that is still to come, and the operations that never ended. */
 void lane_finish(Lane *lane);

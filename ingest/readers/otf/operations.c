@@ -50,19 +50,13 @@ static int end(EventReader *reader, uint64_t time, uint32_t process, OperationKi
     if (!lane) {
         return OTF_RETURN_ABORT;
     }
-    g_autoptr(GArray) begun = lane_end(lane, kind, id);
-    if (!begun) {
+    if (!lane_find(lane, kind, id)) {
         /* Transfers also end at their targets, and at fences that had nothing to wait for. */
         lane->lost_count += kind != OPERATION_TRANSFER;
         lane_add(lane, &now);
     }
-    for (guint i = 0; begun && i < begun->len; i++) {
-        Event *event = &g_array_index(begun, Event, i);
-        event->time = now.time;
-        if (kind == OPERATION_COLLECTIVE) {
-            event->collective.others_are_open = lane_has_open(lane, kind);
-        }
-        lane_add(lane, event);
+    while (lane_find(lane, kind, id)) {
+        lane_end(lane, kind, id, &now);
     }
     return OTF_RETURN_OK;
 }
@@ -127,7 +121,9 @@ static int on_file_operation(void *reader, uint64_t time, uint32_t file, uint32_
 
 static int on_file_begin(void *reader, uint64_t time, uint32_t process, uint64_t id,
                          uint32_t source, OTF_KeyValueList *list) {
-    return begin(reader, &(Event){.kind = EVENT_ACTIVITY}, time, process, OPERATION_FILE, id);
+    Event event = {EVENT_ACTIVITY,
+                   .activity = {ACTIVITY_IO, NO_ID, .bytes = -1, .name = "unknown operation"}};
+    return begin(reader, &event, time, process, OPERATION_FILE, id);
 }
 
 /* It tells all but the start, so one with no begin is kept, with no length. */
@@ -139,10 +135,14 @@ static int on_file_end(void *reader, uint64_t time, uint32_t process, uint32_t f
     if (!lane) {
         return OTF_RETURN_ABORT;
     }
-    g_autoptr(GArray) begun = lane_end(lane, OPERATION_FILE, id);
-    event.activity.start = begun ? g_array_index(begun, Event, begun->len - 1).time : event.time;
-    lane->lost_count += begun ? begun->len - 1 : 0;
-    lane_add(lane, &event);
+    Event *begun = lane_find(lane, OPERATION_FILE, id);
+    event.activity.start = begun ? begun->activity.start : event.time;
+    if (begun) {
+        begun->activity = event.activity;
+        lane_end(lane, OPERATION_FILE, id, &event);
+    } else {
+        lane_add(lane, &event);
+    }
     return OTF_RETURN_OK;
 }
 

@@ -228,8 +228,8 @@ bool event_reader_run(Otf2Trace *trace, const LocationDef *location, Track *trac
         .pending_collectives = pending,
         .rma_collective_start = OTF2_UNDEFINED_TIMESTAMP,
         .attributes = attributes,
-        .spans = spans_new(),
     };
+    spans_start(&reader);
     g_autoptr(OTF2_EvtReaderCallbacks) callbacks = new_callbacks();
     OTF2_EvtReader_SetCallbacks(file, callbacks, &reader);
     uint64_t read = 0;

@@ -5,8 +5,8 @@
 #include "ingest/readers/otf2/communicators.h"
 #include "ingest/readers/otf2/ignored_records.h"
 #include "ingest/readers/otf2/regions.h"
+#include "ingest/record/span_pairer.h"
 
-typedef struct Spans Spans;
 typedef struct Tasks Tasks;
 typedef struct ContextStack ContextStack;
 
@@ -29,7 +29,7 @@ typedef struct {
     GHashTable *pending_collectives;     /* the open non-blocking ones */
     OTF2_TimeStamp rma_collective_start; /* or undefined */
     Attributes *attributes;
-    Spans *spans;
+    SpanPairer *spans;
     Tasks *tasks; /* this and the next are made by the first record that needs them */
     ContextStack *contexts;
     IgnoredRecords ignored;

@@ -1,4 +1,4 @@
-/* Joins the record that begins an activity with the one that ends it.
+/* Turns records into activities, with a SpanPairer for those that have a begin and an end.
  *
  * Each call stands for one record. The activity gets the record's attribute list, and whatever the
  * caller has added to the reader's `attributes`. */
@@ -10,19 +10,15 @@ enum {
     NO_BYTES = -1
 };
 
-/* What the two records of a span have in common. */
-typedef struct {
-    uint64_t id;
-    uint32_t owner; /* the handle, window or paradigm */
-    uint32_t peer;  /* of a window's lock */
-    enum {
-        SPAN_IO,
-        SPAN_FILE_LOCK,
-        SPAN_RMA,
-        SPAN_WINDOW_LOCK,
-        SPAN_THREAD_LOCK,
-    } family;
-} SpanKey;
+/* A SpanKey's family. Its owner is the handle, window or paradigm, and a window's lock has a peer.
+ */
+enum {
+    SPAN_IO,
+    SPAN_FILE_LOCK,
+    SPAN_RMA,
+    SPAN_WINDOW_LOCK,
+    SPAN_THREAD_LOCK,
+};
 
 typedef struct {
     EventReader *reader;
@@ -33,7 +29,8 @@ typedef struct {
 /* The record that a callback was called for. */
 #define THIS_RECORD ((Record){context, time, attributes})
 
-Spans *spans_new(void);
+/* Gives the reader its `spans`. */
+void spans_start(EventReader *reader);
 
 /* Ends all that are still open at the location's last event, and frees the reader's spans. */
 void spans_finish(EventReader *reader);

@@ -6,19 +6,20 @@
 
 #include <inttypes.h>
 
-static const char *const COLUMNS[] = {"id",    "location", "lane",       "kind",
-                                      "name",  "object",   "start_ns",   "duration_ns",
-                                      "bytes", "peer",     "attributes", NULL};
+static const char *const COLUMNS[] = {"id",         "location",   "lane",        "kind",  "name",
+                                      "object",     "start_ns",   "duration_ns", "bytes", "peer",
+                                      "unfinished", "attributes", NULL};
 
 /* json() refuses text that would break the reply. */
 #define SELECT_COLUMNS                                                                             \
     "SELECT id, location, lane, kind, name, object, start_ns, duration_ns, bytes, peer, "          \
-    "json(attributes) "
+    "unfinished, json(attributes) "
 
 static void write_row(Reply *reply, sqlite3_stmt *row) {
-    int attributes_column = sqlite3_column_count(row) - 1;
-    reply_columns(reply, row, 0, attributes_column);
-    reply_json(reply, (const char *)sqlite3_column_text(row, attributes_column));
+    int unfinished_column = sqlite3_column_count(row) - 2;
+    reply_columns(reply, row, 0, unfinished_column);
+    reply_bool(reply, sqlite3_column_int(row, unfinished_column));
+    reply_json(reply, (const char *)sqlite3_column_text(row, unfinished_column + 1));
 }
 
 typedef struct {

@@ -14,8 +14,9 @@ const SECOND = 1e9;
 const OBJECT_TERMS = { io: "File", rma: "Window", lock: "Lock", task: "Task" };
 
 /** @param {Activity} activity */
-function sizeAndRate({ bytes, duration_ns }) {
-  const rate = bytes && duration_ns ? ` at ${formatBytes((bytes * SECOND) / duration_ns)}/s` : "";
+function sizeAndRate({ bytes, duration_ns, unfinished }) {
+  const hasRate = bytes && duration_ns && !unfinished;
+  const rate = hasRate ? ` at ${formatBytes((bytes * SECOND) / duration_ns)}/s` : "";
   return bytes !== null && formatBytes(bytes) + rate;
 }
 
@@ -24,8 +25,9 @@ function sizeAndRate({ bytes, duration_ns }) {
  * @param {Activity} activity
  */
 export function activityDetails({ trace, selection }, activity) {
-  const { kind, location, peer, start_ns, duration_ns } = activity;
-  const isSpan = duration_ns > 0;
+  const { kind, location, peer, start_ns, duration_ns, unfinished } = activity;
+  const isSpan = duration_ns > 0 || unfinished;
+  const end = formatInstant(start_ns + duration_ns);
   const showState = () => selection.selectAt({ location, time: start_ns }, { reveal: true });
   const start = textButton(showState, formatInstant(start_ns));
   start.title = "Go to the state that is open then";
@@ -41,7 +43,7 @@ export function activityDetails({ trace, selection }, activity) {
       ["Size", sizeAndRate(activity)],
       ["Duration", isSpan && formatDuration(duration_ns)],
       [isSpan ? "Start" : "Time", trace.locations[location].states > 0 ? start : start.textContent],
-      ["End", isSpan && formatInstant(start_ns + duration_ns)],
+      ["End", unfinished ? `${end} (not recorded: it never ended here)` : isSpan && end],
     ]),
   );
   return div("details", summary, attributesSection(activity.attributes));
