@@ -206,6 +206,7 @@ typedef struct {
     int64_t start;      /* ticks */
     int64_t bytes;      /* negative for none */
     bool is_unfinished; /* its end is not in the trace */
+    bool is_relayed;    /* I/O that carries out that of a higher layer, where its bytes count */
     const char *name;   /* for I/O and RMA the operation, such as "read" or "put" */
     const char *object; /* the file, window, lock or task; may be NULL */
 } ActivityEvent;

@@ -245,7 +245,7 @@ CREATE VIEW instants AS
 SELECT id, location, start_ns AS time_ns, name, attributes FROM activities WHERE kind = 'instant';
 
 CREATE VIEW io_operations AS
-SELECT id, location, name AS operation, object AS file, start_ns, duration_ns, bytes
+SELECT id, location, name AS operation, object AS file, start_ns, duration_ns, bytes, unfinished
 FROM activities WHERE kind = 'io';
 
 -- The remaining tables make queries fast. They are not public; schema/tiles.h explains them.

@@ -26,6 +26,12 @@ static TransferKind direction_of(const char *operation) {
     return operation && strcasestr(operation, "write") ? TRANSFER_WRITTEN : TRANSFER_OTHER_IO;
 }
 
+/* Each byte counts once. An unfinished operation moved none, or counts where it was completed. */
+static bool counts_for_bandwidth(const ActivityEvent *activity) {
+    return activity->kind == ACTIVITY_IO && activity->bytes > 0 && !activity->is_relayed &&
+           !activity->is_unfinished;
+}
+
 /* `flows` has a layer for each kind of transfer. */
 static void write_activity(Clock *clock, TableWriter *writer, const Event *event,
                            ActivityBlock *block, int64_t *lane_ends, TransferLayer *flows) {
@@ -53,7 +59,7 @@ static void write_activity(Clock *clock, TableWriter *writer, const Event *event
     block->latest_ns = end_ns;
     block->kinds |= 1 << activity->kind;
     block->lanes = MAX(block->lanes, lane + 1);
-    if (activity->kind == ACTIVITY_IO && activity->bytes > 0) {
+    if (counts_for_bandwidth(activity)) {
         transfer_layer_add(&flows[direction_of(activity->name)], (uint32_t)block->location,
                            start_ns, end_ns, activity->bytes);
     }

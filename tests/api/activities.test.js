@@ -56,3 +56,30 @@ test("an activity says whether its end is missing", async () => {
   );
   assert.equal((await ask("activities/1")).unfinished, true);
 });
+
+async function bytesMoved(ask) {
+  const { statistics } = await ask("statistics?expr=io_bandwidth()&across=sum");
+  return Math.round(statistics[0].integral);
+}
+
+test("bytes that pass through two layers of I/O count once", async () => {
+  const POSIX = 1;
+  const ask = await open(
+    ["IoHandle", POSIX, "POSIX", FILE, HANDLE],
+    begin(0, 0, HANDLE, 1000, 1),
+    begin(0, 2, POSIX, 1000, 1),
+    complete(0, 8, POSIX, 1000, 1),
+    complete(0, 10, HANDLE, 1000, 1),
+  );
+  assert.equal(await bytesMoved(ask), 1000);
+  const { activities } = await ask("activities");
+  assert.deepEqual(
+    activities.map(({ attributes }) => attributes?.layer),
+    ["lower", undefined],
+  );
+});
+
+test("an operation that another location completes counts once", async () => {
+  const ask = await open(begin(0, 0, HANDLE, 1000, 1), complete(1, 10, HANDLE, 1000, 1));
+  assert.equal(await bytesMoved(ask), 1000);
+});

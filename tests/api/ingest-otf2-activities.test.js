@@ -44,8 +44,8 @@ describe("I/O", () => {
   const [READ, WRITE, NON_BLOCKING] = [0, 1, 1];
   const FILES = [
     ["IoRegularFile", 3, "/data/in.h5"],
-    ["IoHandle", 0, "", 3],
-    ["IoHandle", 1, "stdout", UNDEFINED],
+    ["IoHandle", 0, "", 3, UNDEFINED],
+    ["IoHandle", 1, "stdout", UNDEFINED, UNDEFINED],
   ];
 
   test("operations pair by handle and id, and count the bytes that were moved", () => {

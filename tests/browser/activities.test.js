@@ -28,7 +28,7 @@ const complete = (at, time, id) => ["IoOperationComplete", at, time, 0, 1024, id
 const RECORDS = [
   ...mpiRun(2),
   region(0, "load"),
-  ["IoHandle", 0, FILE, UNDEFINED],
+  ["IoHandle", 0, FILE, UNDEFINED, UNDEFINED],
   ["Attribute", 0, "buffer", TYPE.uint64],
   ["With", 0, TYPE.uint64, 2n ** 63n + 1n],
   ["Enter", 0, 0, 0],

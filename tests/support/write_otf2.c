@@ -106,8 +106,7 @@ static OTF2_ErrorCode write_definition(const char *name, const Line *line) {
     DEFINITION(CallingContext, n[0], n[1], OTF2_UNDEFINED_SOURCE_CODE_LOCATION, n[2])
     DEFINITION(RmaWin, n[0], n[1], n[2], OTF2_RMA_WIN_FLAG_NONE)
     DEFINITION(IoRegularFile, n[0], n[1], 0)
-    DEFINITION(IoHandle, n[0], n[1], n[2], 0, OTF2_IO_HANDLE_FLAG_NONE, OTF2_UNDEFINED_COMM,
-               OTF2_UNDEFINED_IO_HANDLE)
+    DEFINITION(IoHandle, n[0], n[1], n[2], 0, OTF2_IO_HANDLE_FLAG_NONE, OTF2_UNDEFINED_COMM, n[3])
     RECORD(DefMarker,
            OTF2_MarkerWriter_WriteDefMarker(markers(line), n[0], "group", "category", n[1]))
     RECORD(Marker,

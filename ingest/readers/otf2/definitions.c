@@ -26,11 +26,11 @@ static void table_clear(DefTable *table) {
 
 static void for_each_table(Definitions *all, void (*action)(DefTable *)) {
     DefTable *tables[] = {
-        &all->strings,    &all->nodes,          &all->host_nodes, &all->location_groups,
-        &all->locations,  &all->regions,        &all->groups,     &all->worlds,
-        &all->comms,      &all->metric_members, &all->metrics,    &all->contexts,
-        &all->attributes, &all->parameters,     &all->windows,    &all->files,
-        &all->handles,    &all->source_lines,
+        &all->strings,    &all->nodes,          &all->host_nodes,     &all->location_groups,
+        &all->locations,  &all->regions,        &all->groups,         &all->worlds,
+        &all->comms,      &all->metric_members, &all->metrics,        &all->contexts,
+        &all->attributes, &all->parameters,     &all->windows,        &all->files,
+        &all->handles,    &all->source_lines,   &all->handle_parents,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         action(tables[i]);
@@ -232,8 +232,12 @@ static OTF2_CallbackCode on_handle(void *context, OTF2_IoHandleRef self, OTF2_St
                                    OTF2_IoFileRef file, OTF2_IoParadigmRef paradigm,
                                    OTF2_IoHandleFlag flags, OTF2_CommRef comm,
                                    OTF2_IoHandleRef parent) {
-    (void)paradigm, (void)flags, (void)comm, (void)parent;
-    return add_named(&((Definitions *)context)->handles, self, name, file);
+    (void)paradigm, (void)flags, (void)comm;
+    Definitions *all = context;
+    if (parent != OTF2_UNDEFINED_IO_HANDLE) {
+        add_named(&all->handle_parents, self, name, parent);
+    }
+    return add_named(&all->handles, self, name, file);
 }
 
 static OTF2_CallbackCode on_source_line(void *context, OTF2_SourceCodeLocationRef self,

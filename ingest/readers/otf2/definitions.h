@@ -129,6 +129,7 @@ typedef struct {
     DefTable windows;
     DefTable files;
     DefTable handles;
+    DefTable handle_parents; /* NamedDefs whose subject is the parent, for those that have one */
     DefTable source_lines;
 
     /* Each paradigm's COMM_LOCATIONS groups, which list its locations by rank. They stand apart

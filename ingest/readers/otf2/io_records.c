@@ -52,6 +52,12 @@ static OTF2_CallbackCode on_delete(EVENT_PARAMETERS, G_GNUC_UNUSED OTF2_IoParadi
     return spans_mark(THIS_RECORD, on_file("delete", file, NO_BYTES));
 }
 
+/* A handle with a parent, such as the POSIX file beneath an MPI-IO file, repeats the parent's
+ * bytes. */
+static bool is_lower_layer(const EventReader *reader, OTF2_IoHandleRef handle) {
+    return def_table_find(&reader->trace->definitions->handle_parents, handle) != NULL;
+}
+
 static OTF2_CallbackCode on_begin(EVENT_PARAMETERS, OTF2_IoHandleRef handle,
                                   OTF2_IoOperationMode mode, OTF2_IoOperationFlag flags,
                                   uint64_t bytes, uint64_t id) {
@@ -71,15 +77,20 @@ static OTF2_CallbackCode on_begin(EVENT_PARAMETERS, OTF2_IoHandleRef handle,
         attributes_add_text(reader->attributes, "mode", WORD_FOR(MANNERS, flags, "other"));
     }
     g_autofree char *file = otf2_trace_file_name(reader->trace, handle);
-    return spans_begin(THIS_RECORD, (SpanKey){id, handle, .family = SPAN_IO},
-                       on_file(WORD_FOR(OPERATIONS, mode, "other"), file, bytes_or_none(bytes)));
+    ActivityEvent io = on_file(WORD_FOR(OPERATIONS, mode, "other"), file, bytes_or_none(bytes));
+    io.is_relayed = is_lower_layer(reader, handle);
+    if (io.is_relayed) {
+        attributes_add_text(reader->attributes, "layer", "lower");
+    }
+    return spans_begin(THIS_RECORD, (SpanKey){id, handle, .family = SPAN_IO}, io);
 }
 
 /* Another thread may have begun it. */
 static OTF2_CallbackCode end(Record record, OTF2_IoHandleRef handle, uint64_t id, int64_t bytes) {
     g_autofree char *file = otf2_trace_file_name(record.reader->trace, handle);
-    return spans_end(record, (SpanKey){id, handle, .family = SPAN_IO},
-                     on_file("complete", file, bytes));
+    ActivityEvent io = on_file("complete", file, bytes);
+    io.is_relayed = is_lower_layer(record.reader, handle);
+    return spans_end(record, (SpanKey){id, handle, .family = SPAN_IO}, io);
 }
 
 static OTF2_CallbackCode on_complete(EVENT_PARAMETERS, OTF2_IoHandleRef handle, uint64_t bytes,
