@@ -44,8 +44,9 @@ void import_describe(Import *import, const char *format, const char *producer,
 /* Where a format's meaning differs from OTF2's. Set it before any event is added. */
 typedef struct {
     bool drops_stray_leaves; /* a leave of a region that isn't open doesn't close another */
-    bool peers_are_exact;    /* messages run between locations, not between their processes */
-    bool threads_meet;       /* each location has its own part in a collective, not each process */
+    bool states_no_modes; /* give counters COUNTER_ABSOLUTE_NEXT; their samples may overrule it */
+    bool peers_are_exact; /* messages run between locations, not between their processes */
+    bool threads_meet;    /* each location has its own part in a collective, not each process */
 } Dialect;
 
 void import_dialect(Import *import, Dialect dialect);

@@ -113,7 +113,8 @@ static const struct {
         {"counter_mode", INFO, "Counters are shown in the mode that their samples suggest",
          "One that should accumulate but falls again and again is treated as a gauge, so look at "
          "its value and not its rate. A gauge of CPU events that keeps rising is treated as a "
-         "running total."},
+         "running total. Where the format states no mode, CPU events that rise and fall are "
+         "taken as counts since the sample before."},
     [FINDING_UNMERGED_TRACE] =
         {"unmerged_trace", INFO, "The tracer did not merge the files of its processes",
          "Tracedeck joined them. The run ended early, or the merge was switched off or failed."},

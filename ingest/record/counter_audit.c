@@ -37,7 +37,13 @@ static bool moves_like_gauge(const Course *course) {
            course->repeated_falls * GAUGE_MOST_CHANGES_PER_FALL >= course->rises + course->falls;
 }
 
-/* Formats that state no mode call everything a gauge, running totals of CPU events too. */
+/* CPU events are read either as running totals, or as the count since the reading before. */
+static CounterMode unstated_mode(const Course *course) {
+    bool is_total = course->rises >= course->falls && !moves_like_gauge(course);
+    return is_total ? COUNTER_ACCUMULATED_START : COUNTER_ACCUMULATED_LAST;
+}
+
+/* Some tracers call everything a gauge, running totals of CPU events too. */
 static CounterMode true_mode(const Counter *counter, const Course *course) {
     CounterMode mode = counter->info.mode;
     if (counter->counts_cpu_events) {
@@ -65,9 +71,11 @@ void counters_audit(Recording *recording) {
     for (uint32_t id = 0; id < definitions->counters->len; id++) {
         Counter *counter = definitions_counter(definitions, id);
         counter->counts_cpu_events = g_regex_match(cpu_events, counter->info.name, 0, NULL);
-        CounterMode mode = true_mode(counter, &courses[id]);
-        if (mode != counter->info.mode) {
-            counter->info.mode = mode;
+        bool is_open = recording->dialect.states_no_modes && counter->counts_cpu_events;
+        CounterMode expected = is_open ? COUNTER_ACCUMULATED_START : counter->info.mode;
+        counter->info.mode =
+            is_open ? unstated_mode(&courses[id]) : true_mode(counter, &courses[id]);
+        if (counter->info.mode != expected) {
             counter_report(recording, id, FINDING_COUNTER_MODE, &once);
         }
         if (seems_unavailable(counter, &courses[id])) {

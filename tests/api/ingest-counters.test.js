@@ -1,9 +1,11 @@
 // Broken counters are found, and sound ones are left alone.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import * as chrome from "../support/chrome.js";
 import { GAUGE, writeCounters } from "../support/counters.js";
 import { corpusPath, needsCorpus } from "../support/folders.js";
 import { ingest } from "../support/ingest.js";
+import { fileOf } from "../support/text.js";
 
 const GARBAGE = 140486078337560;
 const verdictsOf = (trace) =>
@@ -67,6 +69,39 @@ test("CPU events given as a gauge are judged as totals if they keep rising", () 
   const counters = { PAPI_TOT_CYC: [[0, 9, 12, 1, 4]], PAPI_TOT_INS: [[5, 3, 6, 2, 7, 4]] };
   const trace = ingest(writeCounters(counters, { mode: GAUGE }));
   assert.deepEqual(verdictsOf(trace), { PAPI_TOT_CYC: "counter_reset" });
+});
+
+describe("where the format states no mode, the samples decide it", () => {
+  const courses = {
+    PAPI_TOT_CYC: [0, 9, 12, 20, 31, 40],
+    PAPI_TOT_INS: [5, 3, 6, 2, 7, 4],
+    queue: [0, 1, 2, 3, 4, 5],
+  };
+  const samples = Object.entries(courses).flatMap(([name, values]) =>
+    values.map((value, time) => ({ name, time, value })),
+  );
+  const rows = samples
+    .map(({ name, time, value }) => `${time},0,counter,${name},${value}\n`)
+    .sort();
+  const files = {
+    CSV: () => fileOf(`time (s),rank,event,name,value\n${rows.join("")}`),
+    "Chrome JSON": () =>
+      chrome.fileOf(
+        samples.map(({ name, time, value }) => chrome.event("C", name, time, { args: { value } })),
+      ),
+  };
+  for (const [format, write] of Object.entries(files)) {
+    test(format, () => {
+      const trace = ingest(write());
+      assert.deepEqual(trace.column("SELECT mode FROM counters ORDER BY name"), [
+        "accumulated_start",
+        "accumulated_last",
+        "absolute_next",
+      ]);
+      assert.deepEqual(trace.findings(), { counter_mode: 1 });
+      assert.equal(trace.value("SELECT count(fault) FROM counter_samples"), 0);
+    });
+  }
 });
 
 describe("the corpus", needsCorpus, () => {

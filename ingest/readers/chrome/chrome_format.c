@@ -134,7 +134,9 @@ static bool check_reading(const Reading *reading, GError **error) {
 static bool read_files(const GPtrArray *files, const ReadOptions *options G_GNUC_UNUSED,
                        Import *import, GError **error) {
     import_describe(import, FORMAT, NULL, TICKS_PER_SECOND);
-    import_dialect(import, (Dialect){.drops_stray_leaves = true, .peers_are_exact = true});
+    import_dialect(
+        import,
+        (Dialect){.drops_stray_leaves = true, .states_no_modes = true, .peers_are_exact = true});
     import_begin_events(import, EVENTS_IN_ANY_ORDER);
 
     g_autoptr(GHashTable) hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

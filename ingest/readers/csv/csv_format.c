@@ -118,7 +118,9 @@ static bool read_csv(const GPtrArray *files, const ReadOptions *options, Import 
         return false;
     }
     import_describe(import, "csv", NULL, NS_PER_SECOND);
-    import_dialect(import, (Dialect){.drops_stray_leaves = true, .threads_meet = true});
+    import_dialect(
+        import,
+        (Dialect){.drops_stray_leaves = true, .states_no_modes = true, .threads_meet = true});
     import_begin_events(import, EVENTS_IN_PROGRAM_ORDER);
     g_autoptr(Rows) rows = rows_new(import, table, files->pdata[0], unit);
     if (!read_rows(table, rows, error) ||

@@ -70,13 +70,11 @@ static uint32_t region_of(Rows *rows, const char *name) {
     return region;
 }
 
-/* A value holds until the next, except that PAPI's counters only ever add up. */
 static uint32_t counter_of(Rows *rows, const char *name) {
     uint32_t counter = name_table_find(rows->counters, name);
     if (counter == NO_ID) {
-        CounterMode mode =
-            g_str_has_prefix(name, "PAPI_") ? COUNTER_ACCUMULATED_START : COUNTER_ABSOLUTE_NEXT;
-        counter = import_counter(rows->import, &(CounterInfo){.name = name, .mode = mode});
+        CounterInfo info = {.name = name, .mode = COUNTER_ABSOLUTE_NEXT};
+        counter = import_counter(rows->import, &info);
         name_table_set(rows->counters, &rows->budget, name, counter);
     }
     return counter;

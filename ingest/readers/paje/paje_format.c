@@ -142,7 +142,7 @@ static bool read_all(Reading *reading, GError **error) {
     LineReader *lines = reading->translation.lines;
     Entities *entities = reading->translation.entities;
     import_describe(entities->import, "paje", NULL, NS_PER_SECOND);
-    import_dialect(entities->import, (Dialect){.peers_are_exact = true});
+    import_dialect(entities->import, (Dialect){.states_no_modes = true, .peers_are_exact = true});
     import_begin_events(entities->import, EVENTS_IN_ANY_ORDER);
     for (TextLine line; line_reader_next(lines, &line);) {
         read_line(reading, &line);
