@@ -271,7 +271,8 @@ CREATE TABLE activity_blocks ( -- private: runs of up to 256 of one location's a
     latest_ns INTEGER NOT NULL,
     kinds INTEGER NOT NULL,        -- a bit for each kind in it; see schema/activity.h
     lanes INTEGER NOT NULL,        -- its highest lane, plus 1
-    PRIMARY KEY (location, first_row)
+    onward_ns INTEGER NOT NULL,    -- the earliest start in it and in the location's later blocks
+    PRIMARY KEY (location, latest_ns, first_row) -- which is also the order of first_row
 ) WITHOUT ROWID;
 
 CREATE TABLE critical_path_blocks ( -- private; see schema/waits.h

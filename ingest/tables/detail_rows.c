@@ -65,6 +65,19 @@ static void write_activity(Clock *clock, TableWriter *writer, const Event *event
     }
 }
 
+/* Takes all blocks of one location. */
+static void add_blocks(Output *output, GArray *blocks) {
+    int64_t onward_ns = INT64_MAX;
+    for (guint i = blocks->len; i > 0; i--) {
+        ActivityBlock *block = &g_array_index(blocks, ActivityBlock, i - 1);
+        onward_ns = MIN(onward_ns, block->earliest_ns);
+        block->onward_ns = onward_ns;
+    }
+    g_mutex_lock(&output->lock);
+    g_array_append_vals(output->activity_blocks, blocks->data, blocks->len);
+    g_mutex_unlock(&output->lock);
+}
+
 static void write_location(Output *output, TableWriter *writer, size_t location,
                            TransferLayer *flows) {
     const Recording *recording = output->recording;
@@ -72,6 +85,7 @@ static void write_location(Output *output, TableWriter *writer, size_t location,
     g_auto(SpoolReader) reader = {.spool = recording->spool, .run = recorded->activities};
     Clock clock = recorded->clock;
     int64_t lane_ends[ACTIVITY_LAST_LANE + 1] = {0};
+    g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(ActivityBlock));
     for (int64_t id = recorded->first_activity; spool_has_record(&reader);
          id += ACTIVITY_BLOCK_ROWS) {
         ActivityBlock block = {(int64_t)location, id, .earliest_ns = INT64_MAX};
@@ -79,10 +93,9 @@ static void write_location(Output *output, TableWriter *writer, size_t location,
              block.rows < ACTIVITY_BLOCK_ROWS && details_read_activity(&reader, &event);) {
             write_activity(&clock, writer, &event, &block, lane_ends, flows);
         }
-        g_mutex_lock(&output->lock);
-        g_array_append_val(output->activity_blocks, block);
-        g_mutex_unlock(&output->lock);
+        g_array_append_val(blocks, block);
     }
+    add_blocks(output, blocks);
 }
 
 void write_activities(const OutputJob *job) {

@@ -51,6 +51,7 @@ typedef struct {
     int64_t latest_ns;
     int64_t kinds;
     int64_t lanes;
+    int64_t onward_ns;
 } ActivityBlock;
 
 typedef struct {

@@ -190,6 +190,7 @@ static void insert_activity_blocks(Inserter *out, const GArray *blocks) {
         insert_integer(out, block->latest_ns);
         insert_integer(out, block->kinds);
         insert_integer(out, block->lanes);
+        insert_integer(out, block->onward_ns);
     }
 }
 

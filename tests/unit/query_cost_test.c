@@ -1,6 +1,7 @@
 /* Queries read summaries, not every row. Work is counted in ways that don't depend on the clock:
  * instructions of SQLite's virtual machine, and bytes read, which include the pages that are read
  * past SQLite. */
+#include "tests/unit/plain_tables.h"
 #include "tests/unit/query_client.h"
 #include "tests/unit/random_trace.h"
 
@@ -66,6 +67,19 @@ static const Case CASES[] = {
     {"activities", "activities?limit=100&kind=task", "SELECT * FROM activities"},
 };
 
+/* A page, wherever it begins, costs less than a mere pass over the blocks. */
+static void test_skips_activity_blocks(void) {
+    int64_t allowed = cost_of_sql("SELECT * FROM activity_blocks") / 2;
+    json_auto_t *rows = plain_select(trace->db, "SELECT max(id) AS id FROM activities");
+    int64_t last = integer_of(json_array_get(rows, 0), "id");
+    for (int view = 0; view < VIEWS; view++) {
+        instructions = 0;
+        g_free(ask_text(trace->path, "activities?limit=1&after=%" PRId64, last * view / VIEWS));
+        g_test_message("%" PRId64 " instructions of %" PRId64, instructions, allowed);
+        g_assert_cmpint(instructions, <, allowed);
+    }
+}
+
 static void test_reads_few_rows(const void *data) {
     const Case *tested = data;
     int64_t before = bytes_read();
@@ -88,6 +102,7 @@ int main(int argc, char **argv) {
     TraceShape shape = {.locations = 1, .regions = 8, .steps = STEPS, .depth = 5, .gap_bits = 10};
     trace = random_trace_new(1, shape, 2);
     sqlite3_auto_extension((void (*)(void))watch_connection);
+    g_test_add_func("/cost/activity-pages", test_skips_activity_blocks);
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
         g_autofree char *path = g_strconcat("/cost/", CASES[i].name, NULL);
         g_test_add_data_func(path, &CASES[i], test_reads_few_rows);

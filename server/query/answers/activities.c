@@ -36,9 +36,6 @@ enum {
 };
 
 static void list_block(Query *query, Listing *listing, RowRange rows) {
-    if (rows.end - 1 <= listing->after) {
-        return;
-    }
     sqlite3_stmt *row = QUERY_START(query, listing->sql, MAX(rows.first, listing->after + 1),
                                     rows.end, listing->window.from, listing->window.to);
     if (row && listing->kind != ANY_KIND) {
@@ -56,10 +53,18 @@ static void list_block(Query *query, Listing *listing, RowRange rows) {
 
 static void list_location(Query *query, Listing *listing, uint32_t location) {
     int kinds = listing->kind == ANY_KIND ? ALL_ACTIVITY_KINDS : 1 << listing->kind;
-    g_autoptr(GArray) blocks = activity_blocks_read(query, location, listing->window, kinds);
-    for (guint i = 0; i < blocks->len && !listing->is_cut; i++) {
-        list_block(query, listing, g_array_index(blocks, ActivityBlock, i).rows);
+    BlockCursor blocks = activity_blocks_find(
+        query, (BlockSearch){location, listing->window, kinds, listing->after});
+    for (ActivityBlock block; !listing->is_cut && activity_blocks_next(&blocks, &block);) {
+        list_block(query, listing, block.rows);
     }
+}
+
+/* A page begins on the location where the one before ended. */
+static uint32_t first_location(Query *query, int64_t after) {
+    sqlite3_stmt *row = QUERY_START(
+        query, "SELECT location FROM activities WHERE id <= ?1 ORDER BY id DESC LIMIT 1", after);
+    return query_step(query, row) ? (uint32_t)sqlite3_column_int64(row, 0) : 0;
 }
 
 void answer_activities(Query *query) {
@@ -74,7 +79,8 @@ void answer_activities(Query *query) {
         .room = parameter_limit(query),
     };
     reply_begin_table(&query->reply, "activities", COLUMNS);
-    for (uint32_t id = 0; id < query->location_count && !listing.is_cut && !query->error; id++) {
+    for (uint32_t id = first_location(query, listing.after);
+         id < query->location_count && !listing.is_cut && !query->error; id++) {
         if (location_set_has(&locations, id)) {
             list_location(query, &listing, id);
         }

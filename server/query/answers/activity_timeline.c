@@ -128,8 +128,12 @@ static void group_marks(const Drawing *drawing) {
 }
 
 static void find_marks(Drawing *drawing, uint32_t location) {
-    g_autoptr(GArray) blocks =
-        activity_blocks_read(drawing->query, location, drawing->window, ALL_ACTIVITY_KINDS);
+    g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(ActivityBlock));
+    BlockCursor cursor = activity_blocks_find(
+        drawing->query, (BlockSearch){location, drawing->window, ALL_ACTIVITY_KINDS, .after = -1});
+    for (ActivityBlock block; activity_blocks_next(&cursor, &block);) {
+        g_array_append_val(blocks, block);
+    }
     g_array_sort_with_data(blocks, compare_urgency, &drawing->window);
     g_array_set_size(drawing->marks, 0);
     for (guint i = 0; i < blocks->len; i++) {

@@ -16,8 +16,26 @@ typedef struct {
     int kinds;        /* a bit for each */
 } ActivityBlock;
 
-/* A location's ActivityBlocks that touch a window and hold one of `kinds`, in order of id. */
-GArray *activity_blocks_read(Query *query, uint32_t location, Window window, int kinds);
+/* Which blocks are wanted: those that touch the window, hold one of `kinds`, and have ids above
+ * `after`. */
+typedef struct {
+    uint32_t location;
+    Window window;
+    int kinds;
+    int64_t after; /* -1 for all */
+} BlockSearch;
+
+/* Goes through them in order of id. One at a time can be in use. */
+typedef struct {
+    Query *query;
+    sqlite3_stmt *row;
+    int64_t to;
+} BlockCursor;
+
+BlockCursor activity_blocks_find(Query *query, BlockSearch search);
+
+/* Returns false after the last. */
+bool activity_blocks_next(BlockCursor *cursor, ActivityBlock *block);
 
 /* For SQL whose ?1 and ?2 are a RowRange, and whose ?3 and ?4 are a window. */
 #define ACTIVITIES_IN_ROWS "FROM activities WHERE id >= ?1 AND id < ?2 "
