@@ -53,6 +53,9 @@ void import_dialect(Import *import, Dialect dialect);
 
 uint32_t import_system_node(Import *import, uint32_t parent, const char *name, const char *class);
 
+/* For formats that know hosts only by name: one system node a name. NO_ID for NULL or "". */
+uint32_t import_host(Import *import, const char *name);
+
 /* Processes are shown by rank, then those without one by name; see import_order_process. */
 typedef struct {
     const char *name;

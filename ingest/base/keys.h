@@ -28,6 +28,22 @@ static inline uint32_t key_hash(uint64_t key) {
     return key_high(key * golden_ratio);
 }
 
+/* FNV-1a, since GLib's hashes have too few bits to tell millions of texts apart. Start with
+ * key_seed, and add any number of texts: each counts with its terminator. */
+static inline uint64_t key_add_text(uint64_t key, const char *text) {
+    const uint64_t prime = 0x100000001b3;
+    for (; *text; text++) {
+        key = (key ^ (unsigned char)*text) * prime;
+    }
+    return key * prime;
+}
+
+/* Equal texts give different keys in different scopes. */
+static inline uint64_t key_seed(uint64_t scope) {
+    const uint64_t offset_basis = 0xcbf29ce484222325;
+    return offset_basis * (2 * scope + 1);
+}
+
 static inline guint key_pointer_hash(gconstpointer key) {
     return key_hash(GPOINTER_TO_SIZE(key));
 }

@@ -21,6 +21,7 @@ void definitions_init(Definitions *definitions) {
         .text = g_string_chunk_new(TEXT_CHUNK_BYTES),
         .mended_texts = g_hash_table_new(NULL, NULL),
         .region_ids = g_hash_table_new(g_str_hash, g_str_equal),
+        .host_ids = g_hash_table_new(g_str_hash, g_str_equal),
         .counter_ids = g_hash_table_new(g_str_hash, g_str_equal),
     };
 }
@@ -38,6 +39,7 @@ void definitions_clear(Definitions *definitions) {
     g_hash_table_unref(definitions->mended_texts);
     g_hash_table_unref(definitions->region_ids);
     g_hash_table_unref(definitions->counter_ids);
+    g_hash_table_unref(definitions->host_ids);
 }
 
 const char *definitions_keep(Definitions *definitions, const char *text, const char *fallback) {

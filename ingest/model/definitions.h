@@ -67,6 +67,7 @@ typedef struct {
     GHashTable *mended_texts; /* those of `text` that were not UTF-8 */
     GHashTable *region_ids;   /* by name */
     GHashTable *counter_ids;
+    GHashTable *host_ids;
 } Definitions;
 
 void definitions_init(Definitions *definitions);

@@ -24,9 +24,13 @@ NameTable *name_table_new(void) {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
+void name_table_put(NameTable *table, const char *name, uint32_t number) {
+    g_hash_table_insert(table, g_strdup(name), GUINT_TO_POINTER(number + 1));
+}
+
 void name_table_set(NameTable *table, NameBudget *budget, const char *name, uint32_t number) {
     name_budget_spend(budget, name);
-    g_hash_table_insert(table, g_strdup(name), GUINT_TO_POINTER(number + 1));
+    name_table_put(table, name, number);
 }
 
 static gboolean starts_with(gpointer name, gpointer number G_GNUC_UNUSED, gpointer text) {

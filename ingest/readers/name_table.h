@@ -20,6 +20,9 @@ typedef GHashTable NameTable;
 NameTable *name_table_new(void);
 
 /* Copies the name. An earlier entry is replaced. */
+void name_table_put(NameTable *table, const char *name, uint32_t number);
+
+/* The same, at the cost of a budget. */
 void name_table_set(NameTable *table, NameBudget *budget, const char *name, uint32_t number);
 
 /* NO_ID for a name that isn't there. */

@@ -28,6 +28,17 @@ uint32_t import_system_node(Import *import, uint32_t parent, const char *name, c
     return append(definitions->system_nodes, &node);
 }
 
+uint32_t import_host(Import *import, const char *name) {
+    Definitions *definitions = &import->recording->definitions;
+    const char *kept = definitions_keep(definitions, name, NULL);
+    gpointer id = GUINT_TO_POINTER(NO_ID);
+    if (kept && !g_hash_table_lookup_extended(definitions->host_ids, kept, NULL, &id)) {
+        id = GUINT_TO_POINTER(import_system_node(import, NO_ID, kept, "node"));
+        g_hash_table_insert(definitions->host_ids, (char *)kept, id);
+    }
+    return GPOINTER_TO_UINT(id);
+}
+
 void import_redefine_process(Import *import, uint32_t id, const ProcessInfo *process) {
     Definitions *definitions = &import->recording->definitions;
     ProcessInfo *kept = &definitions_process(definitions, id)->info;

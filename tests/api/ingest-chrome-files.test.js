@@ -145,3 +145,10 @@ describe("past a limit", () => {
     assert.match(refusal(fileOf(events)), /over 200000 processes and threads/);
   });
 });
+
+test("files that name one host share its node", () => {
+  const on = (host_name) => ({ traceEvents: [slice("A", 0, 1)], host_name });
+  const trace = ingest(folderOf({ "0.json": on("n1"), "1.json": on("n2"), "2.json": on("n1") }));
+  assert.deepEqual(trace.column("SELECT host FROM locations"), ["n1", "n2", "n1"]);
+  assert.deepEqual(trace.column("SELECT name FROM system_nodes"), ["n1", "n2"]);
+});

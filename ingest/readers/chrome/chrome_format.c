@@ -19,7 +19,6 @@ typedef struct {
     Import *import;
     Names *names;
     bool has_several_files;
-    GHashTable *hosts; /* by name: the system node */
     GHashTable *ranks; /* of the files so far */
     int64_t base_ns;   /* the first that a file gave */
     size_t threads;    /* of the files so far */
@@ -54,16 +53,6 @@ static bool take_record(void *context, const Record *record) {
     return reading->threads + threads_count(reading->translator.threads) <= MAX_THREADS;
 }
 
-static uint32_t host_of_file(Reading *reading) {
-    const char *name = reading->facts.host;
-    gpointer id = GUINT_TO_POINTER(NO_ID);
-    if (name && !g_hash_table_lookup_extended(reading->hosts, name, NULL, &id)) {
-        id = GUINT_TO_POINTER(import_system_node(reading->import, NO_ID, name, "node"));
-        g_hash_table_insert(reading->hosts, g_strdup(name), id);
-    }
-    return GPOINTER_TO_UINT(id);
-}
-
 static char *label_of_file(Reading *reading, const InputFile *file) {
     int64_t rank = reading->facts.rank;
     if (rank >= 0 && g_hash_table_add(reading->ranks, GSIZE_TO_POINTER(rank))) {
@@ -74,7 +63,8 @@ static char *label_of_file(Reading *reading, const InputFile *file) {
 
 static void define_file(Reading *reading, const InputFile *file) {
     g_autofree char *label = label_of_file(reading, file);
-    Placement placement = {label, reading->facts.rank, host_of_file(reading),
+    Placement placement = {label, reading->facts.rank,
+                           import_host(reading->import, reading->facts.host),
                            (int64_t)reading->threads};
     threads_define(reading->translator.threads, &placement);
     if (reading->facts.producer) {
@@ -139,9 +129,8 @@ static bool read_files(const GPtrArray *files, const ReadOptions *options G_GNUC
         (Dialect){.drops_stray_leaves = true, .states_no_modes = true, .peers_are_exact = true});
     import_begin_events(import, EVENTS_IN_ANY_ORDER);
 
-    g_autoptr(GHashTable) hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) ranks = key_table_new(NULL);
-    Reading reading = {import, names_new(import), files->len > 1, hosts, .ranks = ranks};
+    Reading reading = {import, names_new(import), files->len > 1, .ranks = ranks};
     for (guint i = 0; i < files->len && reading.threads <= MAX_THREADS; i++) {
         read_file(&reading, files->pdata[i], i);
     }

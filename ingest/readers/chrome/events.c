@@ -1,5 +1,6 @@
 #include "ingest/readers/chrome/events.h"
 
+#include "ingest/base/keys.h"
 #include "ingest/readers/chrome/arguments.h"
 #include "ingest/readers/chrome/times.h"
 #include "ingest/readers/decimal.h"
@@ -26,18 +27,8 @@ static void add_event(const Moment *moment, Event event) {
     import_event(moment->translator->import, moment->row->location, &event);
 }
 
-/* FNV-1a, with each text's terminator. */
 static uint64_t hash_field(uint64_t hash, const Record *record, Field field) {
-    const uint64_t prime = 0x100000001b3;
-    for (const char *c = record_text(record, field); *c; c++) {
-        hash = (hash ^ (unsigned char)*c) * prime;
-    }
-    return hash * prime;
-}
-
-static uint64_t hash_of_file(const Translator *translator) {
-    const uint64_t offset_basis = 0xcbf29ce484222325;
-    return offset_basis * (2 * translator->file_number + 1);
+    return key_add_text(hash, record_text(record, field));
 }
 
 /* What the ends of a flow or an async span share. A plain id holds in one process or in all. */
@@ -45,7 +36,7 @@ static uint64_t key_of(const Moment *moment, bool plain_id_is_local) {
     static const Field SHARED[] = {FIELD_CATEGORY, FIELD_NAME,     FIELD_ID_SCOPE,
                                    FIELD_ID,       FIELD_LOCAL_ID, FIELD_GLOBAL_ID};
     const Record *record = moment->record;
-    uint64_t hash = hash_of_file(moment->translator);
+    uint64_t hash = key_seed(moment->translator->file_number);
     for (size_t i = 0; i < G_N_ELEMENTS(SHARED); i++) {
         hash = hash_field(hash, record, SHARED[i]);
     }
@@ -75,7 +66,7 @@ static void add_flow(const Moment *moment, char phase) {
 /* The newer form of flows, in which slices name their flow themselves. */
 static void add_bound_flow(const Moment *moment) {
     const Record *record = moment->record;
-    uint64_t key = hash_field(hash_of_file(moment->translator), record, FIELD_BIND_ID);
+    uint64_t key = hash_field(key_seed(moment->translator->file_number), record, FIELD_BIND_ID);
     bool arrives = record_has(record, FIELD_FLOW_IN);
     if (arrives) {
         add_flow_end(moment, EVENT_RECEIVE, key, false);

@@ -2,6 +2,7 @@
 
 #include "ingest/base/keys.h"
 #include "ingest/model/categories.h"
+#include "ingest/readers/name_table.h"
 
 #include <string.h>
 
@@ -14,8 +15,8 @@ enum {
 
 struct Names {
     Import *import;
-    GHashTable *regions; /* by name */
-    GHashTable *counters;
+    NameTable *regions;
+    NameTable *counters;
     GHashTable *series;
     size_t bytes;
     GString *counter_name;
@@ -51,8 +52,8 @@ Names *names_new(Import *import) {
     Names *names = g_new(Names, 1);
     *names = (Names){
         .import = import,
-        .regions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .counters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .regions = name_table_new(),
+        .counters = name_table_new(),
         .series = key_table_new(NULL),
         .counter_name = g_string_new(NULL),
     };
@@ -96,23 +97,19 @@ static const char *category_for(const Record *record, Work work) {
                                                       : by_name;
 }
 
-static uint32_t id_of(GHashTable *ids, const char *name) {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(ids, name)) - 1; /* NO_ID if it is absent */
-}
-
-static uint32_t remember(Names *names, GHashTable *ids, const char *name, uint32_t id) {
+static uint32_t remember(Names *names, NameTable *ids, const char *name, uint32_t id) {
     names->bytes += strlen(name);
-    g_hash_table_insert(ids, g_strdup(name), GUINT_TO_POINTER(id + 1));
+    name_table_put(ids, name, id);
     return id;
 }
 
-static bool has_room(const Names *names, GHashTable *ids, guint limit) {
+static bool has_room(const Names *names, NameTable *ids, guint limit) {
     return g_hash_table_size(ids) < limit && names->bytes < MAX_NAME_BYTES;
 }
 
 uint32_t names_region(Names *names, const Record *record, Work work) {
     const char *name = record_text(record, FIELD_NAME);
-    uint32_t id = id_of(names->regions, name);
+    uint32_t id = name_table_find(names->regions, name);
     if (id != NO_ID) {
         return id;
     }
@@ -150,7 +147,7 @@ static bool admit_series(Names *names, uint32_t counter, uint32_t location) {
 uint32_t names_counter(Names *names, const Record *record, const char *argument,
                        uint32_t location) {
     const char *name = counter_name(names, record, argument);
-    uint32_t id = id_of(names->counters, name);
+    uint32_t id = name_table_find(names->counters, name);
     if (id == NO_ID && has_room(names, names->counters, MAX_COUNTERS)) {
         CounterInfo counter = {.name = name, .mode = COUNTER_ABSOLUTE_NEXT};
         id = remember(names, names->counters, name, import_counter(names->import, &counter));

@@ -21,7 +21,6 @@ typedef struct {
 struct Ranks {
     Import *import;
     GHashTable *by_number;
-    GHashTable *hosts;            /* system nodes by name */
     GHashTable *locations;        /* by rank and thread */
     Recent recent[RECENT_PLACES]; /* spares most records the slower table */
 };
@@ -30,14 +29,12 @@ Ranks *ranks_new(Import *import) {
     Ranks *ranks = g_new0(Ranks, 1);
     ranks->import = import;
     ranks->by_number = key_table_new(g_free);
-    ranks->hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     ranks->locations = key_table_new(NULL);
     return ranks;
 }
 
 void ranks_free(Ranks *ranks) {
     g_hash_table_unref(ranks->by_number);
-    g_hash_table_unref(ranks->hosts);
     g_hash_table_unref(ranks->locations);
     g_free(ranks);
 }
@@ -52,19 +49,10 @@ static Rank *rank_of(Ranks *ranks, int32_t number) {
     return rank;
 }
 
-static uint32_t host_named(Ranks *ranks, const char *name) {
-    gpointer node = NULL;
-    if (!g_hash_table_lookup_extended(ranks->hosts, name, NULL, &node)) {
-        node = GUINT_TO_POINTER(import_system_node(ranks->import, NO_ID, name, "node"));
-        g_hash_table_insert(ranks->hosts, g_strdup(name), node);
-    }
-    return GPOINTER_TO_UINT(node);
-}
-
 void ranks_declare(Ranks *ranks, int32_t rank, const char *host) {
     Rank *declared = rank_of(ranks, rank);
-    if (host && *host && declared->host == NO_ID) {
-        declared->host = host_named(ranks, host);
+    if (declared->host == NO_ID) {
+        declared->host = import_host(ranks->import, host);
     }
 }
 

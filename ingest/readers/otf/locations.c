@@ -37,22 +37,12 @@ static char *name_of(const OtfProcess *process) {
                            process->id);
 }
 
-/* `nodes` holds the ids of the hosts so far, by their kept names. */
-static uint32_t host_of(const OtfTrace *trace, const OtfProcess *root, GHashTable *nodes) {
-    char *name = g_hash_table_lookup(trace->hosts, GUINT_TO_POINTER(root->id));
-    gpointer node = GUINT_TO_POINTER(NO_ID);
-    if (name && !g_hash_table_lookup_extended(nodes, name, NULL, &node)) {
-        node = GUINT_TO_POINTER(import_system_node(trace->import, NO_ID, name, "node"));
-        g_hash_table_insert(nodes, name, node);
-    }
-    return GPOINTER_TO_UINT(node);
-}
-
-static void import_one(const OtfTrace *trace, OtfProcess *process, GHashTable *nodes) {
+static void import_one(const OtfTrace *trace, OtfProcess *process) {
     OtfProcess *root = root_of(trace, process);
     if (root->imported_process == NO_ID) {
         g_autofree char *root_name = name_of(root);
-        ProcessInfo info = {root_name, rank_of(trace, root), host_of(trace, root, nodes)};
+        const char *host = g_hash_table_lookup(trace->hosts, GUINT_TO_POINTER(root->id));
+        ProcessInfo info = {root_name, rank_of(trace, root), import_host(trace->import, host)};
         root->imported_process = import_process(trace->import, &info);
     }
     g_autofree char *name = process == root ? g_strdup("Main thread") : name_of(process);
@@ -66,8 +56,7 @@ static void import_one(const OtfTrace *trace, OtfProcess *process, GHashTable *n
 }
 
 void otf_import_locations(const OtfTrace *trace) {
-    g_autoptr(GHashTable) nodes = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < trace->processes->len; i++) {
-        import_one(trace, trace->processes->pdata[i], nodes);
+        import_one(trace, trace->processes->pdata[i]);
     }
 }

@@ -1,5 +1,6 @@
 #include "ingest/readers/paje/records.h"
 
+#include "ingest/base/keys.h"
 #include "ingest/readers/decimal.h"
 #include "ingest/readers/paje/replay.h"
 
@@ -69,15 +70,9 @@ static void add_update(PajeTranslation *translation, const PajeRecord *record, i
     add_event(translation, container, NO_ID, &(Event){EVENT_SAMPLE, time, .sample = update});
 }
 
-/* FNV-1a, since GLib's hashes have too few bits to tell millions of keys apart. Never 0. */
+/* Never 0. */
 static uint64_t link_id(uint32_t container, const char *key) {
-    const uint64_t offset_basis = 0xcbf29ce484222325;
-    const uint64_t prime = 0x100000001b3;
-    uint64_t hash = (offset_basis ^ container) * prime;
-    for (; *key; key++) {
-        hash = (hash ^ (uint8_t)*key) * prime;
-    }
-    return hash | UINT64_C(1) << 63;
+    return key_add_text(key_seed(container), key) | UINT64_C(1) << 63;
 }
 
 /* StarPU gives a transfer's size as its value. */
