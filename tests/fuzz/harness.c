@@ -72,7 +72,7 @@ int LLVMFuzzerInitialize(const int *argc G_GNUC_UNUSED, char ***argv) {
     return 0;
 }
 
-static void check_framing(const char *path) {
+static void check_framing(void *path, void *unused G_GNUC_UNUSED) {
     for (FramingKind kind = FRAMING_DEFINITIONS; kind <= FRAMING_EVENTS; kind++) {
         framing_check(path, kind, SMALL_CHUNK_BYTES);
         framing_check(path, kind, LARGE_CHUNK_BYTES);
@@ -122,7 +122,7 @@ static void ingest(Choices choices) {
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     g_autoptr(GPtrArray) paths = bundle_write(bytes, size, input_folder);
     if (!target->format) {
-        check_framing(paths->pdata[paths->len - 1]);
+        g_ptr_array_foreach(paths, check_framing, NULL);
     } else if (holds_format(paths, target->format)) {
         ingest(choices_for(bytes, size));
     }
