@@ -1,0 +1,74 @@
+// Efficiencies and callers of a run with planted figures.
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { location, mpiRun, PARADIGM, region, visit, writeOtf2 } from "../support/otf2.js";
+import { startServer } from "../support/server.js";
+import { pack } from "../support/traces.js";
+
+const server = await startServer();
+after(() => server.stop());
+
+const [MAIN, BARRIER, WRITE] = [0, 1, 2];
+const HELPER = 2;
+
+async function open(...visits) {
+  const events = visits.flatMap((each) => visit(...each)).sort((a, b) => a[2] - b[2]);
+  const definitions = [
+    ...mpiRun(2),
+    location(HELPER, 0, "helper"),
+    region(MAIN, "main"),
+    region(BARRIER, "MPI_Barrier", { paradigm: PARADIGM.mpi }),
+    region(WRITE, "write"),
+  ];
+  const { id } = await server.upload(pack(writeOtf2([...definitions, ...events])));
+  return (query) => server.json(`/api/v1/traces/${id}/${query}`);
+}
+
+const ask = await open(
+  [0, MAIN, 0, 1000],
+  [0, BARRIER, 300, 900],
+  [0, WRITE, 400, 500],
+  [HELPER, WRITE, 0, 1000],
+  [1, MAIN, 0, 1000],
+  [1, MAIN, 100, 950],
+  [1, MAIN, 200, 920],
+  [1, BARRIER, 700, 900],
+);
+
+test("efficiencies go by process, and count what MPI calls as MPI", async () => {
+  const whole = await ask("efficiency");
+  assert.deepEqual(
+    whole.processes.map((process) => process.useful_ns),
+    [400, 800],
+  );
+  assert.deepEqual([whole.load_balance, whole.communication, whole.parallel], [0.75, 0.8, 0.6]);
+  const part = await ask("efficiency?from=300&to=700");
+  assert.deepEqual([part.load_balance, part.communication, part.unavailable], [0.5, 1, null]);
+});
+
+test("efficiencies are missing, with the reason, where there is no MPI or no time", async () => {
+  const serial = await (await open([0, MAIN, 0, 10]))("efficiency");
+  assert.equal(serial.parallel, null);
+  assert.match(serial.unavailable, /no MPI/);
+  assert.match((await ask("efficiency?from=1s")).unavailable, /outside the trace/);
+});
+
+test("callers and callees count a recursion's time once", async () => {
+  const { callers, callees } = await ask("callers?region=main");
+  const brief = (rows) => rows.map((row) => [row.name, row.calls, row.inclusive_ns]);
+  assert.deepEqual(brief(callers), [
+    ["main", 2, 850],
+    [null, 2, 2000],
+  ]);
+  assert.deepEqual(brief(callees), [
+    ["MPI_Barrier", 2, 800],
+    ["main", 2, 850],
+  ]);
+});
+
+test("a cut call tree leads to the rest", async () => {
+  const [top] = (await ask("profile?by=path&limit=1")).paths;
+  assert.deepEqual([top.name, top.hidden_children], ["main", 2]);
+  const { paths, truncated } = await ask(`profile?by=path&root=${top.id}`);
+  assert.deepEqual([paths.length, truncated], [6, false]);
+});
