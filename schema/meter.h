@@ -15,6 +15,7 @@ typedef struct {
     int64_t from;
     Count before; /* the reading at `from` */
     Count after;  /* and at the stretch's end */
+    Count slope;  /* for each nanosecond between them */
 } Meter;
 
 static inline bool meter_wants_sample(const Meter *meter, int64_t time) {
@@ -26,28 +27,24 @@ static inline void meter_add(Meter *meter, int64_t time, double value) {
     CurvePiece piece = curve_next(&meter->curve, time, value);
     meter->from = piece.from;
     meter->before = meter->after;
+    meter->slope = (Count){0};
     if (isfinite(piece.rate)) {
-        meter->after.gain += carried + piece.gain;
-        meter->after.known_ns += (double)(piece.to - piece.from);
+        Count step = {carried + piece.gain, (double)(piece.to - piece.from)};
+        count_add(&meter->after, step);
+        meter->slope = (Count){step.gain / step.known_ns, 1};
     }
 }
 
 /* Whether a reading at this time splits an increment. */
 static inline bool meter_interpolates(const Meter *meter, int64_t time) {
-    return time < meter->curve.time && time > meter->from &&
-           meter->after.gain != meter->before.gain;
+    return time < meter->curve.time && time > meter->from && meter->slope.gain != 0;
 }
 
 static inline Count meter_read(const Meter *meter, int64_t time) {
     if (time >= meter->curve.time) {
         return meter->after;
     }
-    Count count = meter->before;
-    if (time > meter->from && meter->after.known_ns > count.known_ns) {
-        double ns = (double)(time - meter->from);
-        count.gain +=
-            (meter->after.gain - count.gain) * ns / (double)(meter->curve.time - meter->from);
-        count.known_ns += ns;
-    }
-    return count;
+    double ns = (double)(time - meter->from); /* before the first sample, the slope is 0 */
+    return (Count){meter->before.gain + meter->slope.gain * ns,
+                   meter->before.known_ns + meter->slope.known_ns * ns};
 }

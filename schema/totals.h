@@ -53,6 +53,11 @@ typedef struct {
     double known_ns;
 } Count;
 
+static inline void count_add(Count *sum, Count more) {
+    sum->gain += more.gain;
+    sum->known_ns += more.known_ns;
+}
+
 /* Adds what lies between two readings of a running Count. */
 static inline void count_add_between(Count *sum, Count earlier, Count later) {
     sum->gain += later.gain - earlier.gain;
@@ -65,8 +70,8 @@ typedef struct {
 } CountTotals;
 
 static inline void count_totals_merge(CountTotals *into, const CountTotals *other) {
-    count_add_between(&into->inclusive, (Count){0}, other->inclusive);
-    count_add_between(&into->exclusive, (Count){0}, other->exclusive);
+    count_add(&into->inclusive, other->inclusive);
+    count_add(&into->exclusive, other->exclusive);
 }
 
 /* A blob of counts has a section for each counter, with CountTotals for each key. */

@@ -54,19 +54,14 @@ void meters_begin(Meters *meters, uint32_t location) {
     }
 }
 
-void meters_read(Meters *meters, int64_t time, bool is_step) {
-    for (size_t i = 0; i < meters->count; i++) {
-        SeriesMeter *item = &meters->items[i];
-        while (!item->has_ended && meter_wants_sample(&item->meter, time)) {
-            const PartCursor *next = series_reader_next(&item->samples);
-            item->has_ended = !next;
-            if (next) {
-                meter_add(&item->meter, next->time_ns, next->sample.real);
-            }
+void series_meter_catch_up(SeriesMeter *item, int64_t time) {
+    while (meter_wants_sample(&item->meter, time)) {
+        const PartCursor *next = series_reader_next(&item->samples);
+        if (!next) {
+            item->known_until = INT64_MAX;
+            return;
         }
-        meters->readings[i] = meter_read(&item->meter, time);
-        if (is_step && meter_interpolates(&item->meter, time)) {
-            item->interpolated_at = time;
-        }
+        meter_add(&item->meter, next->time_ns, next->sample.real);
     }
+    item->known_until = item->meter.curve.time;
 }

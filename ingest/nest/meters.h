@@ -13,7 +13,8 @@ typedef struct {
     uint32_t counter;
     SeriesReader samples;
     Meter meter;
-    bool has_ended;
+    Count reading;
+    int64_t known_until;     /* later readings need another sample */
     int64_t interpolated_at; /* the latest step that split an increment, or -1 */
 } SeriesMeter;
 
@@ -23,7 +24,6 @@ typedef struct {
     guint next_series;
     size_t count;
     SeriesMeter items[MAX_METERS];
-    Count readings[MAX_METERS];
 } Meters;
 
 /* For a job whose items are locations. Gauges are left out: they have no increments. */
@@ -34,5 +34,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Meters, meters_free)
 /* Turns to the job's next location. */
 void meters_begin(Meters *meters, uint32_t location);
 
-/* Sets `readings`. Times never step back. */
-void meters_read(Meters *meters, int64_t time, bool is_step);
+void series_meter_catch_up(SeriesMeter *item, int64_t time);
+
+/* Sets `reading`, and returns what was gained since the last. Times never step back. */
+static inline Count series_meter_advance(SeriesMeter *item, int64_t time, bool is_step) {
+    if (time > item->known_until) {
+        series_meter_catch_up(item, time);
+    }
+    if (is_step && meter_interpolates(&item->meter, time)) {
+        item->interpolated_at = time;
+    }
+    Count reading = meter_read(&item->meter, time);
+    Count gained = {reading.gain - item->reading.gain, reading.known_ns - item->reading.known_ns};
+    item->reading = reading;
+    return gained;
+}

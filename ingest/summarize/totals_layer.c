@@ -13,37 +13,6 @@ void totals_layer_list(const TotalsLayer *layer, Ledger *ledger, uint32_t key) {
     }
 }
 
-static SpanCounts *counts_of(const TotalsLayer *layer, const Ledger *ledger, const SpanTotals *span,
-                             size_t meter) {
-    return &ledger->counts.items[(span->place - 1) * layer->meters->count + meter];
-}
-
-void totals_layer_run_counts(TotalsLayer *layer, int64_t time, bool is_step) {
-    Meters *meters = layer->meters;
-    meters_read(meters, time, is_step);
-    for (size_t i = 0; i < meters->count; i++) {
-        for (TotalsKey by = 0; by < TOTALS_KEY_KINDS && layer->ledgers[by].running; by++) {
-            const Ledger *ledger = &layer->ledgers[by];
-            count_add_between(&counts_of(layer, ledger, ledger->running, i)->totals.exclusive,
-                              layer->readings_since[i], meters->readings[i]);
-        }
-        layer->readings_since[i] = meters->readings[i];
-    }
-}
-
-void totals_layer_open_counts(const TotalsLayer *layer, Ledger *ledger, const SpanTotals *span) {
-    for (size_t i = 0; i < layer->meters->count; i++) {
-        counts_of(layer, ledger, span, i)->opened_at = layer->readings_since[i];
-    }
-}
-
-void totals_layer_close_counts(const TotalsLayer *layer, Ledger *ledger, const SpanTotals *span) {
-    for (size_t i = 0; i < layer->meters->count; i++) {
-        SpanCounts *counts = counts_of(layer, ledger, span, i);
-        count_add_between(&counts->totals.inclusive, counts->opened_at, layer->readings_since[i]);
-    }
-}
-
 /* Call before a series of list_add. */
 static void list_index(const Ledger *ledger, const TotalsList *list) {
     for (uint32_t slot = 0; slot < list->entries.count; slot++) {
@@ -70,13 +39,12 @@ static void hand_over_key(const TotalsLayer *layer, Ledger *ledger, uint32_t key
     SpanTotals *span = &ledger->span[key];
     TotalsList *list = &ledger->tiles[layer->tiler.tile.level];
     if (span->open_states > 0) {
-        span->totals.inclusive_ns += layer->running_since;
-        totals_layer_close_counts(layer, ledger, span);
+        ledger_close(layer, ledger, span, layer->meters->count);
     }
     size_t first = list_add(ledger, list, &(TotalsEntry){key, span->totals}, layer->meters->count);
     for (size_t i = 0; i < layer->meters->count; i++) {
         count_totals_merge(&list->counts.items[first + i],
-                           &counts_of(layer, ledger, span, i)->totals);
+                           &ledger_counts(ledger, span, layer->meters->count)[i].totals);
     }
     *span = (SpanTotals){.open_states = span->open_states};
 }
@@ -93,15 +61,14 @@ static void end_ledger_span(const TotalsLayer *layer, Ledger *ledger) {
         SpanTotals *span = &ledger->span[ledger->listed.items[i]];
         if (span->open_states > 0) {
             totals_layer_list(layer, ledger, ledger->listed.items[i]);
-            span->totals.inclusive_ns = -layer->running_since;
-            totals_layer_open_counts(layer, ledger, span);
+            ledger_open(layer, ledger, span, layer->meters->count);
         }
     }
 }
 
 static void end_span(void *context, const Tiler *tiler) {
     TotalsLayer *layer = context;
-    totals_layer_run(layer, tiler->until, false);
+    totals_layer_run(layer, tiler->until, false, layer->meters->count);
     end_ledger_span(layer, &layer->ledgers[BY_REGION]);
     end_ledger_span(layer, &layer->ledgers[BY_PATH]);
 }

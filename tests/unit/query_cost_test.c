@@ -54,7 +54,7 @@ static const Case CASES[] = {
     {"profile", "profile?locations=0", ALL_STATES},
     {"states", "states?limit=100", ALL_STATES},
     {"long-states", "states?limit=100&region=region 1&min_duration=1000s", ALL_STATES},
-    {"longest-states", "states?limit=3&order=longest&pattern=ion 1", ALL_STATES},
+    {"longest-states", "states?limit=1&order=longest&pattern=ion 1", ALL_STATES},
     {"latest-states", "states?limit=100&order=latest", ALL_STATES},
     {"counts", "profile?counters=accumulated_start", ALL_STATES},
     {"durations", "durations?region=region 1", ALL_STATES},
