@@ -91,9 +91,14 @@ bool curve_can_gain(const Curve *curve, double gain, int64_t ns) {
            !(gain > MOST_CPU_EVENTS_PER_NS * (double)allowed_ns);
 }
 
+static bool ends_dropout(const Curve *curve, double gain) {
+    return curve->zeros > 0 && curve->zeros <= CURVE_DROPOUT_SAMPLES && curve->before_zeros > 0 &&
+           gain >= curve->before_zeros;
+}
+
 static CurveFault fault_of(const Curve *curve, double gain, int64_t ns) {
     bool is_total = counter_mode_is_total(curve->mode);
-    if (is_total && gain < 0) {
+    if (is_total && (gain < 0 || ends_dropout(curve, gain))) {
         return CURVE_RESET;
     }
     bool stays_stuck = is_total && curve->is_stuck && gain == 0;
@@ -126,6 +131,8 @@ CurvePiece curve_next(Curve *curve, int64_t time, double value) {
         }
     }
     curve->is_stuck = piece.fault == CURVE_IMPLAUSIBLE;
+    curve->zeros = value == 0 ? MIN(curve->zeros, CURVE_DROPOUT_SAMPLES) + 1 : 0;
+    curve->before_zeros = value == 0 ? curve->before_zeros : value;
     curve->started = true;
     curve->time = time;
     curve->value = value;

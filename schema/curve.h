@@ -46,7 +46,7 @@ bool counter_mode_is_gauge(CounterMode mode);
 /* Why the step that ends at a sample doesn't count, as `counter_samples.fault` keeps it. */
 typedef enum {
     CURVE_SOUND,
-    CURVE_RESET,       /* a running total fell */
+    CURVE_RESET,       /* a running total fell, or came back from a few readings of 0 */
     CURVE_IMPLAUSIBLE, /* more events than a CPU can count, or a standstill after such a jump */
 } CurveFault;
 
@@ -65,14 +65,23 @@ typedef struct {
     CurveFault fault;
 } CurvePiece;
 
+/* A total that reads 0 up to so many times, and then at least what it did before, was not reset but
+ * misread. */
+enum {
+    CURVE_DROPOUT_SAMPLES = 64
+};
+
 /* Start with `mode` and `counts_cpu_events`, as the table `counters` has them. To begin in the
  * middle of a series, feed it from the last sample before the wanted time, or rather from the
- * sample before the first of that sample's time, and set `is_stuck` by that one's fault. */
+ * sample before the first of that sample's time, and set `is_stuck` by that one's fault. If
+ * that sample is 0, begin CURVE_DROPOUT_SAMPLES earlier still. */
 typedef struct {
     CounterMode mode;
     bool counts_cpu_events;
     bool is_stuck; /* the latest sample is CURVE_IMPLAUSIBLE */
     bool started;
+    int zeros;           /* the latest samples that are 0, up to one more than a dropout has */
+    double before_zeros; /* the sample before those */
     int64_t time;
     double value;
     double carried; /* gained in no time */

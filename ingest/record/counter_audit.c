@@ -7,9 +7,11 @@ enum {
 };
 
 /* Only the name is there in every format: PAPI's presets, perf's generic hardware events, and the
- * vendors' commonest native ones. PAPI's other components have ":::" in their names. */
+ * vendors' commonest native ones. PAPI's other components have ":::" in their names. In Chrome
+ * JSON, a group's name and a dot may come first. */
 static const char CPU_EVENT_NAMES[] =
-    "^(?!.*:::)(PAPI_|(perf::)?(PERF_COUNT_HW_|L1-[di]cache-|LLC-|[di]TLB-|stalled-cycles-|"
+    "^(?!.*:::)(\\w+\\.)?(PAPI_|(perf::)?(PERF_COUNT_HW_|L1-[di]cache-|LLC-|[di]TLB-|stalled-"
+    "cycles-|"
     "branch-(instructions|misses|load)|"
     "((cpu-|ref-|bus-)?cycles|instructions|branches|cache-(misses|references))(:|$))|"
     ".*(_RETIRED|RETIRED_|UNHALTED))";

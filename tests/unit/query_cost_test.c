@@ -8,6 +8,7 @@
 enum {
     STEPS = 1000000,
     VIEWS = 40,
+    BYTE_SAVING = 4,         /* less, since whole pages are read */
     OPENING_BYTES = 1 << 20, /* of the schema, and the upper pages of the tables */
     SAVING = 10,             /* a query does less than this part of the work of reading its table */
 };
@@ -87,7 +88,7 @@ static void test_reads_few_rows(const void *data) {
     const Case *tested = data;
     int64_t before = bytes_read();
     int64_t allowed = cost_of_sql(tested->all_rows) / SAVING;
-    int64_t allowed_bytes = (bytes_read() - before) / SAVING + OPENING_BYTES;
+    int64_t allowed_bytes = (bytes_read() - before) / BYTE_SAVING + OPENING_BYTES;
     for (int view = 0; view < VIEWS; view++) {
         Span window = view == 0 ? (Span){0, trace->duration_ns + 1} : random_window(trace);
         instructions = 0;

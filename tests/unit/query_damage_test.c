@@ -73,6 +73,7 @@ static void test_damaged_pages_are_survived(void) {
             noticed += error && strstr(error->message, "states is damaged");
         }
     }
+    g_assert_no_errno(g_remove(copy));
     g_assert_cmpint(noticed, >, 0);
 }
 

@@ -166,6 +166,16 @@ static void test_reset_is_a_gap(void) {
     g_assert_cmpfloat(curve_next(&curve, 20, 30).rate, ==, 3e9);
 }
 
+static void test_return_from_zero_is_a_gap(void) {
+    const double values[] = {500, 0, 0, 800, 900, 0, 100};
+    const CurveFault faults[] = {CURVE_SOUND, CURVE_RESET, CURVE_SOUND, CURVE_RESET,
+                                 CURVE_SOUND, CURVE_RESET, CURVE_SOUND};
+    Curve curve = {.mode = COUNTER_ACCUMULATED_START};
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
+        g_assert_cmpint(curve_next(&curve, (int64_t)i, values[i]).fault, ==, faults[i]);
+    }
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/varint/every-width", test_varints_of_every_width);
@@ -177,5 +187,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/curve/tiles", test_curve_tiles);
     g_test_add_func("/curve/modes-by-example", test_modes_by_example);
     g_test_add_func("/curve/reset-is-a-gap", test_reset_is_a_gap);
+    g_test_add_func("/curve/return-from-zero-is-a-gap", test_return_from_zero_is_a_gap);
     return g_test_run();
 }

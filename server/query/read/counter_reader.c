@@ -81,7 +81,13 @@ static int64_t first_needed_sample(Query *query, RowRange samples, int64_t time)
 
 SampleCursor series_samples_from(Query *query, const Series *series, int64_t time) {
     RowRange ids = {first_needed_sample(query, series->samples, time), series->samples.end};
-    return (SampleCursor){page_reader_of(query, "counter_samples"), ids};
+    SampleCursor cursor = {page_reader_of(query, "counter_samples"), ids};
+    PlainRow row;
+    if (ids.first < ids.end && page_reader_get(cursor.rows, ids.first, &row) &&
+        plain_row_real(&row, COLUMN_VALUE) == 0) {
+        cursor.ids.first = MAX(ids.first - CURVE_DROPOUT_SAMPLES, series->samples.first);
+    }
+    return cursor;
 }
 
 static bool is_implausible(Query *query, int64_t sample) {
