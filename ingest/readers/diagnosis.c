@@ -17,6 +17,7 @@ static const struct {
     {MAGIC("OTTO"), FONT},
     {MAGIC("ttcf"), FONT},
     {MAGIC("\0\1\0\0\0"), FONT},
+    {MAGIC("#Paraver"), "a Paraver trace"},
     {MAGIC("SQLite format 3"), "an SQLite database; give the trace that it was made from"},
 };
 

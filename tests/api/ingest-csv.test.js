@@ -65,6 +65,16 @@ describe("CSV events", () => {
     assert.deepEqual(trace.findings(), { undefined_reference: 1, unmatched_message: 1 });
   });
 
+  test("other common spellings mean the same", () => {
+    const trace = inSeconds(
+      ...["0,000,begin,A", "1.0D-03,000,send,,NA,1,NA", "2.0d0,000,exit,A"],
+      ...["0,001,begin,B", "1,001,recv,,NA,0,NA", "3,001,end,B"],
+    );
+    assert.deepEqual(statesOf(trace), ["A 0-2", "B 0-3"]);
+    assert.deepEqual(trace.rows("SELECT send_ns, receive_ns FROM messages"), [[1e6, 1e9]]);
+    assert.deepEqual(trace.findings(), {});
+  });
+
   test("the n-th barriers of all locations are one collective", () => {
     const trace = inSeconds("1,a,barrier", "2,a,barrier", "1,b,barrier", "2,b,barrier");
     const sql = `SELECT operation, count(*), size FROM collectives

@@ -115,7 +115,7 @@ bool number_text_read(NumberText *number, const char *cell) {
     bool starts_with_zero = *cell == '0';
     Runs runs = {0};
     cell = copy_runs(number, cell, &runs);
-    bool has_exponent = *cell == 'e' || *cell == 'E';
+    bool has_exponent = *cell && strchr("eEdD", *cell); /* Fortran writes D */
     bool may_lead_groups =
         runs.first_run > 0 && runs.first_run <= GROUP_DIGITS && !starts_with_zero && !has_exponent;
     if (runs.first_run + runs.last_run == 0 ||

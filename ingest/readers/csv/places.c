@@ -1,5 +1,7 @@
 #include "ingest/readers/csv/places.h"
 
+#include "ingest/base/keys.h"
+
 #include <string.h>
 
 Places *places_new(Import *import, NameBudget *budget, const char *word) {
@@ -88,17 +90,32 @@ uint32_t places_location(Places *places, const char *name, const char *thread) {
     return location;
 }
 
-static uint32_t find_without_decimals(const Places *places, const char *name) {
+/* Negative if it is none, however it is padded: 1, 001 or 1.0. */
+static int64_t whole_number_of(const char *name) {
     g_autofree char *whole = without_zero_decimals(name);
-    uint32_t party = name_table_find(places->party_ids, whole);
-    return party == NO_ID ? NO_ID : places->parties.items[party].location;
+    return number_of(whole);
+}
+
+static GHashTable *parties_by_number(const Places *places) {
+    GHashTable *by_number = key_table_new(NULL);
+    for (size_t i = places->parties.count; i-- > 0;) {
+        Party *party = &places->parties.items[i];
+        int64_t number = whole_number_of(party->name);
+        if (party->location != NO_ID && number >= 0) {
+            g_hash_table_insert(by_number, GSIZE_TO_POINTER(number), party);
+        }
+    }
+    return by_number;
 }
 
 void places_settle_peers(Places *places) {
+    g_autoptr(GHashTable) by_number = parties_by_number(places);
     for (size_t i = 0; i < places->parties.count; i++) {
         Party *party = &places->parties.items[i];
-        if (party->location == NO_ID) {
-            party->location = find_without_decimals(places, party->name);
+        const Party *same =
+            g_hash_table_lookup(by_number, GSIZE_TO_POINTER(whole_number_of(party->name)));
+        if (party->location == NO_ID && same) {
+            party->location = same->location;
         }
         if (party->location == NO_ID) {
             g_autofree char *detail = g_strconcat("peer ", party->name, NULL);

@@ -10,11 +10,24 @@ static const char *const KIND_NAMES[ROW_UNKNOWN] = {
     "enter", "leave", "instant", "counter", "send", "receive", "barrier", "clock",
 };
 
+static const struct {
+    const char *name;
+    RowKind kind;
+} SYNONYMS[] = {
+    {"begin", ROW_ENTER},
+    {"end", ROW_LEAVE},
+    {"exit", ROW_LEAVE},
+    {"recv", ROW_RECEIVE},
+};
+
 RowKind row_kind(const Table *table) {
     const char *cell = table_cell(table, COLUMN_EVENT);
     RowKind kind = 0;
     while (kind < ROW_UNKNOWN && g_ascii_strcasecmp(cell, KIND_NAMES[kind]) != 0) {
         kind++;
+    }
+    for (size_t i = 0; kind == ROW_UNKNOWN && i < G_N_ELEMENTS(SYNONYMS); i++) {
+        kind = g_ascii_strcasecmp(cell, SYNONYMS[i].name) == 0 ? SYNONYMS[i].kind : kind;
     }
     return kind;
 }
@@ -90,11 +103,12 @@ static bool read_sample(Rows *rows, SampleEvent *sample, GError **error) {
     return true;
 }
 
-/* An empty cell is 0. */
+/* An empty cell is 0, and so is the NA that R writes for one. */
 static bool read_within(Rows *rows, ColumnRole role, int64_t least, int64_t most, int64_t *value,
                         GError **error) {
     *value = 0;
-    NumberStatus status = *table_cell(rows->table, role)
+    const char *cell = table_cell(rows->table, role);
+    NumberStatus status = *cell && !g_str_equal(cell, "NA")
                               ? numbers_read_scaled(rows->numbers, role, 0, value, error)
                               : NUMBER_READ;
     bool is_outside = status == NUMBER_READ && (*value < least || *value > most);
