@@ -6,6 +6,7 @@ import { seededRandom, VIEW_REQUESTS, windowAt } from "../lib/views.js";
 const WINDOWS = 400;
 const GROWTH_LIMIT = 1.5;
 const GUIDE_MS = 30;
+const REQUESTS = { ...VIEW_REQUESTS, waits: {}, critical_path: {} };
 
 export const title = "Queries at every zoom";
 export const needs = { serves: ["medium", "large"] };
@@ -18,7 +19,7 @@ async function measureRoute(servers, route) {
     const zoom = (step + random()) / WINDOWS;
     const place = random();
     for (const [index, server] of servers.entries()) {
-      const parameters = { ...VIEW_REQUESTS[route], ...windowAt(server.trace, zoom, place) };
+      const parameters = { ...REQUESTS[route], ...windowAt(server.trace, zoom, place) };
       latencies[index].push((await server.ask(route, parameters)).ms);
     }
   }
@@ -27,7 +28,7 @@ async function measureRoute(servers, route) {
 
 async function measureRoutes(servers, names, report) {
   const rows = [];
-  for (const route of Object.keys(VIEW_REQUESTS)) {
+  for (const route of Object.keys(REQUESTS)) {
     progress(`asking ${route}`);
     const latencies = await measureRoute(servers, route);
     const [smaller, larger] = latencies.map((values) => percentile(values, 0.95));
