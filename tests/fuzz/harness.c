@@ -123,7 +123,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     g_autoptr(GPtrArray) paths = bundle_write(bytes, size, input_folder);
     if (!target->format) {
         g_ptr_array_foreach(paths, check_framing, NULL);
-    } else if (holds_format(paths, target->format)) {
+    } else if (holds_format(paths, target->format) && !holds_format(paths, &OTF2_FORMAT)) {
+        /* An anchor would be read in its place, and libotf2 leaks when it can't open one. */
         ingest(choices_for(bytes, size));
     }
     for (guint i = 0; i < paths->len; i++) {
