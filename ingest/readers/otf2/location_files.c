@@ -85,6 +85,11 @@ static bool load_definitions(const LocationJob *job, OTF2_Reader *reader) {
 static bool read_events(const LocationJob *job, OTF2_Reader *reader) {
     OTF2_Reader_OpenEvtFiles(reader);
     OTF2_EvtReader *file = OTF2_Reader_GetEvtReader(reader, job->location->ref);
+    if (file && job->definitions.framing.records == 0) {
+        /* Else libotf2 looks for them at every event. */
+        OTF2_EvtReader_ApplyMappingTables(file, false);
+        OTF2_EvtReader_ApplyClockOffsets(file, false);
+    }
     return file && event_reader_run(job->trace, job->location, job->track, file,
                                     job->events.framing.records);
 }

@@ -1,5 +1,5 @@
-/* An expression works on its terms' means in each bin. Across locations, a sum adds each term up
- * first, so that a ratio becomes the ratio of the sums; the other ways combine the results. */
+/* An expression works on its terms' means in each bin. Across locations the results are combined,
+ * except that a ratio's sum is the ratio of its terms' sums. */
 #include "server/query/metrics/metric.h"
 
 #include <math.h>
@@ -9,7 +9,7 @@ static Expression parameter_expression(Query *query) {
     const char *text = parameter_text(query, "expr");
     if (!text) {
         const char *view = VIEWS[parameter_choice(query, "view", VIEWS)];
-        g_auto(Counter) must_exist = parameter_counter(query);
+        G_GNUC_UNUSED g_auto(Counter) must_exist = parameter_counter(query);
         return expression_of_term(view, parameter_text(query, "counter"));
     }
     if (parameter_text(query, "counter") || parameter_text(query, "view")) {

@@ -8,8 +8,8 @@ const VIEWS_EACH = 10;
 const MEMORY_LIMIT = 512 * MIB;
 const STALL_LIMIT = 2;
 
-/** No flux lasts this long, so the search never has a full page to stop at. */
-const SLOW_QUERY = { region: "flux", min_duration: "60us" };
+/** Long ones are all over the trace, so summaries spare the search little. */
+const SLOW_QUERY = { region: "flux", order: "longest", limit: 100_000 };
 
 export const title = `${VIEWERS} viewers at once`;
 export const needs = { serves: ["large"] };
