@@ -12,7 +12,7 @@ static void extend(TimeSpan *span, const Recording *recording, uint32_t id) {
 
 ClockGroups clock_groups_new(const Recording *recording, const uint32_t *leaders) {
     uint32_t locations = recording_location_count(recording);
-    ClockGroups groups = {0, g_new(uint32_t, locations), g_new(TimeSpan, locations)};
+    ClockGroups groups = {0, g_new0(uint32_t, locations), g_new0(TimeSpan, locations)};
     for (uint32_t id = 0; id < locations; id++) {
         if (leaders[id] == id) {
             groups.spans[groups.count] = NO_SPAN;

@@ -63,9 +63,12 @@ static void row_value(Row *row, const Sample *sample) {
     }
 }
 
-/* What follows an implausible jump, be it a standstill or the fall back, is part of that fault. */
-static void tally_fault(SampleWriter *writer, CurveFault fault, int64_t time) {
-    if (fault != CURVE_SOUND && writer->last_fault != CURVE_IMPLAUSIBLE) {
+/* What follows an implausible jump, be it a standstill or the fall back, is part of that fault.
+ * So is the return from a dropout. */
+static void tally_fault(SampleWriter *writer, const CurvePiece *piece, int64_t time) {
+    CurveFault fault = piece->fault;
+    bool ends_dropout = fault == CURVE_RESET && piece->value_to > piece->value_from;
+    if (fault != CURVE_SOUND && !ends_dropout && writer->last_fault != CURVE_IMPLAUSIBLE) {
         finding_tally_add(fault == CURVE_RESET ? &writer->resets : &writer->jumps,
                           writer->series->location, time);
     }
@@ -84,7 +87,7 @@ static void write_sample(SampleWriter *writer, int64_t time_ns, const Sample *sa
         row_short_text(&row, curve_fault_name(piece.fault));
     }
     table_writer_end(writer->rows, row);
-    tally_fault(writer, piece.fault, sample->time);
+    tally_fault(writer, &piece, sample->time);
     curve_layer_add(writer->layer, &piece);
 }
 

@@ -86,6 +86,7 @@ static void collective(const Run *run, CollectiveOperation operation, uint32_t r
 static void communicate(const Run *run, uint32_t round) {
     uint32_t count = run->skew.ranks;
     Pattern pattern = run->skew.pattern;
+    g_assert(count > 1);
     if (pattern == PATTERN_HALO || pattern == PATTERN_HALO_MIXED || pattern == PATTERN_RING) {
         rotate(run, 1);
     }

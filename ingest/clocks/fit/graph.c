@@ -2,8 +2,6 @@
  * trees. */
 #include "ingest/clocks/fit/graph.h"
 
-#include "ingest/base/vector.h"
-
 typedef struct {
     uint32_t to;
     uint32_t next; /* the clock's next arc, or NO_ID */
@@ -11,7 +9,7 @@ typedef struct {
 
 typedef struct {
     uint32_t *first; /* by clock */
-    VECTOR(Arc) arcs;
+    GArray *arcs;
 } Arcs;
 
 static uint32_t *new_unset_ids(uint32_t count) {
@@ -23,12 +21,12 @@ static uint32_t *new_unset_ids(uint32_t count) {
 }
 
 static void add_arc(Arcs *arcs, uint32_t from, uint32_t to) {
-    *VECTOR_PUSH(arcs->arcs) = (Arc){to, arcs->first[from]};
-    arcs->first[from] = (uint32_t)arcs->arcs.count - 1;
+    Arc arc = {to, arcs->first[from]};
+    arcs->first[from] = g_array_append_val(arcs->arcs, arc)->len - 1;
 }
 
 static Arcs arcs_new(const GArray *pairs, uint32_t clock_count, bool reversed) {
-    Arcs arcs = {.first = new_unset_ids(clock_count)};
+    Arcs arcs = {new_unset_ids(clock_count), g_array_new(FALSE, FALSE, sizeof(Arc))};
     for (guint i = 0; i < pairs->len; i++) {
         const ClockPair *pair = &g_array_index(pairs, ClockPair, i);
         bool is_mutual = pair->kind == PAIR_TOGETHER;
@@ -44,7 +42,7 @@ static Arcs arcs_new(const GArray *pairs, uint32_t clock_count, bool reversed) {
 
 static void arcs_clear(Arcs *arcs) {
     g_free(arcs->first);
-    g_free(arcs->arcs.items);
+    g_array_unref(arcs->arcs);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arcs, arcs_clear)
 
@@ -53,7 +51,7 @@ static uint32_t take_arc(Arcs *arcs, uint32_t clock) {
     if (arcs->first[clock] == NO_ID) {
         return NO_ID;
     }
-    Arc arc = arcs->arcs.items[arcs->first[clock]];
+    Arc arc = g_array_index(arcs->arcs, Arc, arcs->first[clock]);
     arcs->first[clock] = arc.next;
     return arc.to;
 }

@@ -34,7 +34,7 @@ RegionGroups region_groups_read(Query *query, bool is_by_category) {
             break;
         }
         if (!is_by_category || groups.count == 0 ||
-            !g_str_equal(name, groups.names->pdata[groups.count - 1])) {
+            g_strcmp0(name, groups.names->pdata[groups.count - 1]) != 0) {
             add_group(&groups, name, is_by_category ? ANY_REGION : region);
         }
         groups.of_region[region] = groups.count - 1;
