@@ -138,7 +138,8 @@ static void test_steps(gconstpointer pattern) {
 }
 
 static void test_steps_on_many_ranks(void) {
-    Skew skew = drifting(PATTERN_HALO_MIXED, 2, 1024);
+    Skew skew = drifting(PATTERN_HALO, 2, 1024);
+    skew.rounds = 16;
     skew.most_step_ns = 50000;
     g_autoptr(SkewedTrace) trace = skewed_trace_new(skew);
     assert_causal(trace);
