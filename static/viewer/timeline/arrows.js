@@ -71,7 +71,7 @@ function arrowShapes(arrows) {
     for (const side of [angle - HEAD_SPREAD, angle + HEAD_SPREAD]) {
       shapes.lineTo(tip.x - HEAD_LENGTH * Math.cos(side), tip.y - HEAD_LENGTH * Math.sin(side));
     }
-    shapes.closePath();
+    shapes.lineTo(tip.x, tip.y); // closePath takes Chromium longer, the longer the path is
   }
   return shapes;
 }
