@@ -110,3 +110,13 @@ bool handle_database(Request *request, GError **error) {
 bool handle_query(Request *request, GError **error) {
     return use_trace_file(request, send_answer, error);
 }
+
+bool handle_sql(Request *request, GError **error) {
+    (void)request;
+    return http_fail(error, MHD_HTTP_NOT_IMPLEMENTED, "SQL is not built yet");
+}
+
+bool handle_export(Request *request, GError **error) {
+    (void)request;
+    return http_fail(error, MHD_HTTP_NOT_IMPLEMENTED, "the export is not built yet");
+}

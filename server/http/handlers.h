@@ -22,3 +22,5 @@ bool handle_delete(Request *request, GError **error);
 bool handle_original(Request *request, GError **error);
 bool handle_database(Request *request, GError **error);
 bool handle_query(Request *request, GError **error);
+bool handle_sql(Request *request, GError **error);
+bool handle_export(Request *request, GError **error);

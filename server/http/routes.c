@@ -26,6 +26,8 @@ static const Route ROUTES[] = {
     {"POST", TRACES "/{id}/reingest", ACCESS_OWNER, handle_reingest, INGEST_PARAMETERS, false},
     {"GET", TRACES "/{id}/original", ACCESS_OWNER, handle_original, "", false},
     {"GET", TRACES "/{id}/database", ACCESS_LINK, handle_database, "", false},
+    {"POST", TRACES "/{id}/sql", ACCESS_LINK, handle_sql, "format limit", false},
+    {"GET", TRACES "/{id}/export", ACCESS_LINK, handle_export, "from to locations", false},
     {"GET", TRACES "/{id}/{rest}", ACCESS_LINK, handle_query, NULL, false},
 };
 

@@ -46,6 +46,7 @@ static const QueryKind KINDS[] = {
     {"messages", answer_messages, "from to locations limit after sample"},
     {"waits", answer_waits, "from to locations kind call_path cause limit"},
     {"critical_path", answer_critical_path, "from to limit"},
+    {"costs", answer_costs, "from to locations limit"},
     {"activities", answer_activities, "from to locations kind limit after"},
     {"activities/", answer_activity, ""},
     {"activities/timeline", answer_activity_timeline, "from to locations width"},

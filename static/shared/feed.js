@@ -9,7 +9,21 @@ const REQUEST_INTERVAL_MS = 100;
 const RETRY_MS = 3000;
 
 /** @type {Set<object>} */
-const loadingFeeds = new Set();
+const loaders = new Set();
+
+/**
+ * The page shows that it is busy for as long as anything is loading.
+ * @param {object} loader
+ * @param {boolean} loading
+ */
+export function setLoading(loader, loading) {
+  if (loading) {
+    loaders.add(loader);
+  } else {
+    loaders.delete(loader);
+  }
+  document.documentElement.toggleAttribute("data-loading", loaders.size > 0);
+}
 
 /** @template Reply */
 export class Feed {
@@ -35,7 +49,7 @@ export class Feed {
   }
 
   get loading() {
-    return loadingFeeds.has(this);
+    return loaders.has(this);
   }
 
   /** @param {URL | null} url Null for nothing. */
@@ -44,7 +58,7 @@ export class Feed {
       return;
     }
     this.#wanted = url;
-    this.#setLoading(url !== null);
+    setLoading(this, url !== null);
     if (url) {
       this.#fetchSoon();
     } else {
@@ -72,7 +86,7 @@ export class Feed {
     if (signal.aborted) {
       return;
     }
-    this.#setLoading(url !== this.#wanted);
+    setLoading(this, url !== this.#wanted);
     if (outcome instanceof ApiError) {
       this.error = outcome;
       if (outcome.passing) {
@@ -84,15 +98,5 @@ export class Feed {
       this.reply = outcome;
       this.#onSettled(outcome, url);
     }
-  }
-
-  /** @param {boolean} loading */
-  #setLoading(loading) {
-    if (loading) {
-      loadingFeeds.add(this);
-    } else {
-      loadingFeeds.delete(this);
-    }
-    document.documentElement.toggleAttribute("data-loading", loadingFeeds.size > 0);
   }
 }

@@ -6,12 +6,16 @@ import { facts } from "../shared/controls.js";
 import { div, el, span } from "../shared/dom.js";
 import { showDialog } from "../shared/overlays.js";
 import { COMMANDS } from "./commands.js";
+import { FEATURES } from "./features.js";
 
 const GLIDE_DELAY_MS = 180;
 const GLIDE_STEP_MS = 110;
 
 /** @type {Command[]} */
-const ALL_COMMANDS = Object.values(COMMANDS);
+const ALL_COMMANDS = [
+  ...Object.values(COMMANDS),
+  ...FEATURES.flatMap(({ commands = [], switches = [] }) => [...commands, ...switches]),
+];
 
 /** @type {[string, string][]} */
 const GESTURES = [
@@ -81,7 +85,10 @@ export function listenToKeys(viewer) {
       showHelp();
     }
     const command = ALL_COMMANDS.find(({ keys }) => keys.map(keyName).includes(keyName(event.key)));
-    command?.run(viewer, 1);
+    if (command) {
+      event.preventDefault(); // or a command that focuses a box would type its key there
+      command.run(viewer, 1);
+    }
     if (command?.glides) {
       release(event.code);
       glide(event.code, command, performance.now() + GLIDE_DELAY_MS);

@@ -9,6 +9,7 @@ import { isPending, POLL_MS, progressShare, progressText, setProgress } from "..
 import { themeButton } from "../shared/theme.js";
 import { titleBar, toolbar } from "./bars.js";
 import { counterTracks } from "./counters/tracks.js";
+import { FEATURES } from "./features.js";
 import { listenToKeys } from "./keyboard.js";
 import { dock } from "./panels/dock.js";
 import { timeAxis } from "./timeline/axis.js";
@@ -38,6 +39,7 @@ function showViewer(trace) {
     "charts",
     store.mount(overview(viewer)),
     store.mount(timeAxis(viewer)),
+    ...FEATURES.flatMap(({ strips = [] }) => strips.map((make) => store.mount(make(viewer)))),
     store.mount(new Timeline(viewer)),
     store.mount(counterTracks(viewer)),
   );

@@ -4,6 +4,8 @@
 /** @import { Counter, Derived, Region, TraceLocation, TraceRecord } from "../shared/replies.js" */
 import { apiUrl, getJson } from "../shared/api.js";
 
+/** @typedef {Region & {label: string}} ShownRegion */
+
 export class Trace {
   /** @type {Map<number, number>} How many locations each process has. */
   #processSizes = new Map();
@@ -15,7 +17,8 @@ export class Trace {
   constructor(record, { locations, regions, counters, derived }) {
     this.record = record;
     this.locations = locations;
-    this.regions = regions;
+    /** @type {ShownRegion[]} Labelled and coloured by the view. The API knows them by `name`. */
+    this.regions = regions.map((region) => ({ ...region, label: region.name }));
     this.counters = counters;
     this.derived = derived;
     /** The window that holds every event, the last one too. */

@@ -4,14 +4,18 @@
 // must, raise VERSION and translate older links in `parseView`.
 
 /** @import { TrackChoice } from "./counters/choices.js" */
+/** @import { Codec, Codecs } from "./codecs.js" */
+/** @import { FeatureFields } from "./features.js" */
 /** @import { Trace } from "./trace.js" */
 /** @import { TimeWindow } from "./time-window.js" */
 import { formatRanges, parseRanges } from "../shared/numbers.js";
 import { hasActivities } from "./activities.js";
+import { flagCodec, idCodec, textCodec, wholeNumber } from "./codecs.js";
 import { formatTrack, parseTrack, withOneColouring } from "./counters/choices.js";
 import { usualTrack } from "./counters/metric.js";
+import { FEATURES } from "./features.js";
 import { onePerDock } from "./panels/panels.js";
-import { columnOffers } from "./panels/profile-counters.js";
+import { columnOffers } from "./summaries/profile-counters.js";
 import { confined } from "./time-window.js";
 
 const VERSION = "1";
@@ -23,6 +27,7 @@ const OPENING_TRACKS = 3;
 /**
  * @typedef {object} ViewFields
  * @property {TimeWindow} window
+ * @property {ReadonlySet<number> | null} locations Those that every view follows; null for all.
  * @property {number | null} top The location of the first row in sight; null for the very top.
  * @property {ReadonlySet<number>} stacks The locations that show their call stack.
  * @property {boolean} fit Whether all rows are squeezed into sight.
@@ -35,55 +40,8 @@ const OPENING_TRACKS = 3;
  * @property {readonly string[]} columns The counters and derived metrics in the profile.
  * @property {readonly string[]} panels The open panels, one for each dock at most.
  *
- * @typedef {Readonly<ViewFields>} View
+ * @typedef {Readonly<ViewFields & FeatureFields>} View
  */
-
-/**
- * How one field is kept in the URL. `read` gives a usable value whatever the URL holds.
- * @template Value
- * @typedef {object} Codec
- * @property {(params: URLSearchParams, trace: Trace) => Value} read
- * @property {(value: Value) => [string, string][]} write
- */
-
-/** @param {string | null} text */
-function wholeNumber(text) {
-  return text !== null && /^\d{1,16}$/.test(text) ? Number(text) : null;
-}
-
-/**
- * @param {string} name
- * @returns {Codec<number | null>}
- */
-function idCodec(name) {
-  return {
-    read: (params) => wholeNumber(params.get(name)),
-    write: (id) => (id === null ? [] : [[name, String(id)]]),
-  };
-}
-
-/**
- * @param {string} name
- * @returns {Codec<string | null>}
- */
-function textCodec(name) {
-  return {
-    read: (params) => params.get(name),
-    write: (text) => (text === null ? [] : [[name, text]]),
-  };
-}
-
-/**
- * @param {string} name
- * @param {boolean} usual
- * @returns {Codec<boolean>}
- */
-function flagCodec(name, usual) {
-  return {
-    read: (params) => (params.has(name) ? params.get(name) === "1" : usual),
-    write: (on) => (on === usual ? [] : [[name, on ? "1" : "0"]]),
-  };
-}
 
 /** @type {Codec<TimeWindow>} */
 const windowCodec = {
@@ -96,6 +54,15 @@ const windowCodec = {
     ["from", String(from)],
     ["to", String(to)],
   ],
+};
+
+/** @type {Codec<ReadonlySet<number> | null>} */
+const locationsCodec = {
+  read(params, { locations }) {
+    const ids = parseRanges(params.get("locations") ?? "", locations.length);
+    return ids.length > 0 ? new Set(ids) : null;
+  },
+  write: (ids) => (ids === null ? [] : [["locations", formatRanges(ids)]]),
 };
 
 /** @type {Codec<ReadonlySet<number>>} */
@@ -125,9 +92,10 @@ const panelsCodec = {
   write: (ids) => ids.map((id) => ["panel", id]),
 };
 
-/** @type {{[Field in keyof View]: Codec<View[Field]>}} */
-const CODECS = {
+/** @type {Codecs<ViewFields>} */
+const CORE_CODECS = {
   window: windowCodec,
+  locations: locationsCodec,
   top: idCodec("top"),
   stacks: stacksCodec,
   fit: flagCodec("fit", false),
@@ -140,6 +108,9 @@ const CODECS = {
   columns: columnsCodec,
   panels: panelsCodec,
 };
+
+/** @type {Codecs<View>} */
+const CODECS = Object.assign({}, CORE_CODECS, ...FEATURES.map(({ codecs }) => codecs));
 
 const FIELDS = /** @type {(keyof View)[]} */ (Object.keys(CODECS));
 

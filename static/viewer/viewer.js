@@ -1,9 +1,12 @@
 // What all parts of the viewer share.
 
 /** @import { ProfileReply } from "../shared/replies.js" */
+/** @import { TimeWindow } from "./time-window.js" */
 /** @import { Trace } from "./trace.js" */
 /** @import { View } from "./view.js" */
 import { Feed } from "../shared/feed.js";
+import { formatRanges } from "../shared/numbers.js";
+import { whenChanged } from "../shared/pacing.js";
 import { RowHeat } from "./counters/row-heat.js";
 import { Selection } from "./selection.js";
 import { Store } from "./store.js";
@@ -23,12 +26,41 @@ export class Viewer {
     this.#profile = new Feed(this.store.redraw);
   }
 
+  #rangesOf = whenChanged((/** @type {View["locations"]} */ ids) => ids && formatRanges(ids));
+
+  /**
+   * The parameters that make a query follow the view's window and chosen locations.
+   * @param {View} view
+   */
+  scope(view) {
+    return { ...view.window, locations: this.#rangesOf(view.locations) };
+  }
+
+  /**
+   * Leads to a place in the timeline. Unlike a selection there, it leaves the panels as they are.
+   * @param {object} place
+   * @param {TimeWindow} [place.window]
+   * @param {number} [place.location] Its row is brought into sight.
+   * @param {number} [place.state] It is selected.
+   */
+  goTo({ window, location, state }) {
+    if (window) {
+      this.store.showWindow(window);
+    }
+    if (state !== undefined) {
+      this.store.update({ state, activity: null });
+    }
+    if (location !== undefined) {
+      this.selection.dispatchEvent(new CustomEvent("reveal-row", { detail: location }));
+    }
+  }
+
   /**
    * The totals of the view's window. They are fetched only while some panel asks for them.
    * @param {View} view
    */
   profile(view) {
-    this.#profile.want(this.trace.url("profile", view.window));
+    this.#profile.want(this.trace.url("profile", this.scope(view)));
     return this.#profile;
   }
 

@@ -26,6 +26,7 @@ void answer_state_at(Query *query);
 void answer_messages(Query *query);
 void answer_waits(Query *query);
 void answer_critical_path(Query *query);
+void answer_costs(Query *query);
 void answer_activities(Query *query);
 void answer_activity(Query *query);
 void answer_activity_timeline(Query *query);

@@ -1,14 +1,15 @@
 // Pieces that several panels show.
 
-/** @import { Activity, Region } from "../../shared/replies.js" */
+/** @import { Activity } from "../../shared/replies.js" */
+/** @import { ShownRegion } from "../trace.js" */
 import { clipped, swatch } from "../../shared/controls.js";
 import { span } from "../../shared/dom.js";
 import { formatPercent } from "../../shared/format.js";
 import { KINDS, titleOf } from "../activities.js";
 
-/** @param {Region} region */
-export function regionName({ name, colour }) {
-  return span("named", swatch(colour), clipped(name));
+/** @param {ShownRegion} region */
+export function regionName({ label, colour }) {
+  return span("named", swatch(colour), clipped(label));
 }
 
 /** @param {Activity} activity */

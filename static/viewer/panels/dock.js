@@ -2,11 +2,12 @@
 
 /** @import { Component } from "../store.js" */
 /** @import { Viewer } from "../viewer.js" */
-/** @import { DockName, Panel, PanelContent } from "./panels.js" */
+/** @import { DockName, Panel } from "./panels.js" */
 import { iconButton } from "../../shared/controls.js";
 import { div, el, keepChildren, onDrag, span } from "../../shared/dom.js";
 import { formatCount } from "../../shared/format.js";
 import { clamp } from "../../shared/numbers.js";
+import { PanelContents } from "./contents.js";
 import { PANELS, panelIn, withoutDock } from "./panels.js";
 
 const DOCKS = /** @type {const} */ ({
@@ -118,8 +119,7 @@ function tabList(tabs) {
 export function dock(viewer, name) {
   const panels = panelsOf(name).filter((panel) => panel.isFor?.(viewer.trace) ?? true);
   const tabs = panels.map((panel) => tab(viewer, panel));
-  /** @type {Map<Panel, PanelContent>} */
-  const created = new Map();
+  const contents = new PanelContents(viewer);
   const tools = div("dock-tools");
   const body = el("div", { class: "dock-body", role: "tabpanel", tabindex: "0" });
   const element = el("section", { class: `dock ${name}`, "aria-label": DOCKS[name].label });
@@ -136,8 +136,7 @@ export function dock(viewer, name) {
         tabs[index].ariaSelected = String(panel === open);
         tabs[index].tabIndex = panel === open ? 0 : -1;
       });
-      const component = created.get(open) ?? open.create(viewer);
-      created.set(open, component);
+      const component = contents.of(open);
       body.ariaLabel = open.title;
       keepChildren(body, [component.element]);
       keepChildren(tools, component.tools ?? []);

@@ -1,16 +1,10 @@
-// The table of panels. A new panel is a file in this folder and a row here.
+// The table of panels: those of the features, and those in this folder.
 
 /** @import { Component } from "../store.js" */
 /** @import { Trace } from "../trace.js" */
 /** @import { Viewer } from "../viewer.js" */
 import { hasActivities } from "../activities.js";
-import { aboutPanel } from "./about.js";
-import { activitiesPanel } from "./activities.js";
-import { clocksPanel } from "./clocks.js";
-import { findingsPanel } from "./findings.js";
-import { legendPanel } from "./legend.js";
-import { profilePanel } from "./profile.js";
-import { selectionPanel } from "./selection.js";
+import { FEATURES } from "../features.js";
 
 /**
  * @typedef {"bottom" | "side"} DockName
@@ -20,32 +14,47 @@ import { selectionPanel } from "./selection.js";
  * @property {string} id Its name in links, which must never change.
  * @property {string} title
  * @property {DockName} dock
- * @property {(viewer: Viewer) => PanelContent} create It is created and rendered only when open.
+ * @property {() => Promise<(viewer: Viewer) => PanelContent>} load Its code comes when it opens.
+ * @property {boolean} [restylesItself] It is kept when regions change label or colour.
  * @property {(trace: Trace) => number} [count] A figure for its tab.
  * @property {(trace: Trace) => boolean} [isFor] Without this, every trace has its tab.
  */
 
 /** @type {Panel[]} */
 export const PANELS = [
-  { id: "profile", title: "Profile", dock: "bottom", create: profilePanel },
-  { id: "selection", title: "Selection", dock: "bottom", create: selectionPanel },
+  ...FEATURES.flatMap(({ panels = [] }) => panels),
+  {
+    id: "selection",
+    title: "Selection",
+    dock: "bottom",
+    load: async () => (await import("./selection.js")).selectionPanel,
+  },
   {
     id: "activities",
     title: "Activities",
     dock: "bottom",
-    create: activitiesPanel,
+    load: async () => (await import("./activities.js")).activitiesPanel,
     isFor: hasActivities,
   },
   {
     id: "findings",
     title: "Findings",
     dock: "bottom",
-    create: findingsPanel,
+    load: async () => (await import("./findings.js")).findingsPanel,
     count: (trace) => trace.record.findings.length,
   },
-  { id: "clocks", title: "Clocks", dock: "bottom", create: clocksPanel },
-  { id: "legend", title: "Legend", dock: "side", create: legendPanel },
-  { id: "about", title: "About", dock: "side", create: aboutPanel },
+  {
+    id: "clocks",
+    title: "Clocks",
+    dock: "bottom",
+    load: async () => (await import("./clocks.js")).clocksPanel,
+  },
+  {
+    id: "about",
+    title: "About",
+    dock: "side",
+    load: async () => (await import("./about.js")).aboutPanel,
+  },
 ];
 
 /** @param {string} id */

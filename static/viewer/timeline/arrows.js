@@ -5,8 +5,9 @@
 /** @import { Trace } from "../trace.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Scene } from "./scene.js" */
+import { div, el } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
-import { formatCount } from "../../shared/format.js";
+import { formatBytes, formatCount, formatDuration } from "../../shared/format.js";
 import { clamp, formatRanges } from "../../shared/numbers.js";
 import { themeColour } from "../../shared/theme.js";
 
@@ -58,6 +59,18 @@ function place(messages, scene) {
       ? [{ message, tail: drawnNear(tail, tip, scale), tip: drawnNear(tip, tail, scale) }]
       : [];
   });
+}
+
+/**
+ * @param {Trace} trace
+ * @param {Message} message
+ */
+function describeMessage(trace, { sender, receiver, bytes, tag, send_ns, receive_ns }) {
+  return div(
+    "tooltip-part",
+    el("strong", {}, `${trace.locationName(sender)} → ${trace.locationName(receiver)}`),
+    div("soft", `${formatBytes(bytes)} in ${formatDuration(receive_ns - send_ns)} · tag ${tag}`),
+  );
 }
 
 /** @param {Arrow[]} arrows */
@@ -198,7 +211,13 @@ export class Arrows {
   }
 
   /** @param {Point} point */
-  messageAt(point) {
+  #messageAt(point) {
     return this.#drawn.find((arrow) => distanceTo(point, arrow) <= POINTER_REACH)?.message;
+  }
+
+  /** @param {Point} point */
+  describe(point) {
+    const message = this.#messageAt(point);
+    return message ? [describeMessage(this.#viewer.trace, message)] : [];
   }
 }

@@ -1,10 +1,10 @@
 // What the timeline's tooltip says.
 
-/** @import { Mark, Message } from "../../shared/replies.js" */
+/** @import { Mark } from "../../shared/replies.js" */
 /** @import { Trace } from "../trace.js" */
 /** @import { RowData } from "./row-data.js" */
 /** @import { Hit } from "./scene.js" */
-import { div, el } from "../../shared/dom.js";
+import { div } from "../../shared/dom.js";
 import { formatBytes, formatCount, formatDuration, formatInstant } from "../../shared/format.js";
 import { lookOf } from "../activities.js";
 import { tooltipLine } from "../canvas/tooltip.js";
@@ -23,7 +23,7 @@ export function describeHit(trace, { location, depth, time, run }, data) {
   }
   /** @type {(region: number, figure: string) => HTMLElement} */
   const line = (region, figure) =>
-    tooltipLine(trace.regions[region].colour, trace.regions[region].name, figure);
+    tooltipLine(trace.regions[region].colour, trace.regions[region].label, figure);
   const where = trace.locationName(location);
   if (run.state) {
     const { region, start, end, unfinished } = run.state;
@@ -43,18 +43,6 @@ export function describeHit(trace, { location, depth, time, run }, data) {
       `${where} · share of the ${formatDuration(length)} from ${formatInstant(start, length)}`,
     ),
   ];
-}
-
-/**
- * @param {Trace} trace
- * @param {Message} message
- */
-export function describeMessage(trace, { sender, receiver, bytes, tag, send_ns, receive_ns }) {
-  return div(
-    "tooltip-part",
-    el("strong", {}, `${trace.locationName(sender)} → ${trace.locationName(receiver)}`),
-    div("soft", `${formatBytes(bytes)} in ${formatDuration(receive_ns - send_ns)} · tag ${tag}`),
-  );
 }
 
 /** @param {Mark} mark */

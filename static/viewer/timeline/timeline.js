@@ -8,12 +8,13 @@ import { whenChanged } from "../../shared/pacing.js";
 import { addGestures } from "../canvas/gestures.js";
 import { Surface } from "../canvas/surface.js";
 import { addTooltip } from "../canvas/tooltip.js";
+import { FEATURES } from "../features.js";
 import { windowFor } from "../selection.js";
 import { around, CLOSER, zoomed } from "../time-window.js";
 import { Arrows } from "./arrows.js";
 import { paintBackdrop, paintSelection } from "./backdrop.js";
 import { paintCaptions } from "./captions.js";
-import { describeHit, describeMarks, describeMessage } from "./hints.js";
+import { describeHit, describeMarks } from "./hints.js";
 import { LanePainter } from "./lane-painter.js";
 import { fittedLayout, orderLocations, scrollingLayout } from "./layout.js";
 import { Marks } from "./marks.js";
@@ -41,6 +42,7 @@ export class Timeline {
   #source;
   #arrows;
   #marks;
+  #overlays;
   #names;
   #scroller;
 
@@ -54,6 +56,7 @@ export class Timeline {
     this.#source = new RowSource(trace, store.redraw);
     this.#arrows = new Arrows(viewer);
     this.#marks = new Marks(viewer);
+    this.#overlays = FEATURES.flatMap(({ overlays = [] }) => overlays.map((make) => make(viewer)));
     this.#names = new RowNames(viewer);
     const viewport = div("rows-viewport", this.#names.element, div("plot", this.#surface.canvas));
     this.#scroller = new RowScroller(store, viewport);
@@ -87,7 +90,7 @@ export class Timeline {
       error,
       this.#rowsNote(layout.locationRows.length),
       this.#arrows.note,
-      this.#marks.note,
+      [this.#marks, ...this.#overlays].flatMap(({ note }) => note || []).join(" · "),
     );
     this.#scrollToNewSelection(this.#viewer.selection.subject);
   }
@@ -154,6 +157,9 @@ export class Timeline {
     this.#marks.paint(this.#surface, scene);
     this.#arrows.paint(context, scene);
     paintCaptions(context, bars, scene.scale, trace.regions, palette);
+    for (const overlay of this.#overlays) {
+      overlay.paint(this.#surface, scene);
+    }
     if (selection.subject) {
       paintSelection(this.#surface, scene, selection.subject);
     }
@@ -166,6 +172,9 @@ export class Timeline {
     addTooltip(canvas, (event) => this.#describe(pointIn(canvas, event)));
     canvas.addEventListener("dblclick", (event) => this.#zoomTo(event));
     this.#viewer.selection.addEventListener("reveal", () => this.#scrollToSelection());
+    this.#viewer.selection.addEventListener("reveal-row", (event) =>
+      this.#viewer.store.update({ top: /** @type {CustomEvent<number>} */ (event).detail }),
+    );
     this.#viewer.selection.addEventListener("follow", () => {
       this.#followsSelection = true;
     });
@@ -182,12 +191,12 @@ export class Timeline {
   #describe(point) {
     const { trace } = this.#viewer;
     const hit = this.#scene?.hit(point);
-    const message = this.#arrows.messageAt(point);
     return [
       ...(hit ? describeHit(trace, hit, this.#source.latest(hit.location)) : []),
       ...(hit ? this.#viewer.rowHeat.describe(hit) : []),
       ...describeMarks(trace, this.#marks.at(point)),
-      ...(message ? [describeMessage(trace, message)] : []),
+      ...this.#arrows.describe(point),
+      ...this.#overlays.flatMap((overlay) => overlay.describe?.(point) ?? []),
     ];
   }
 

@@ -4,14 +4,15 @@
 /** @import { Column } from "../../shared/table.js" */
 /** @import { Trace } from "../trace.js" */
 /** @import { Viewer } from "../viewer.js" */
-/** @import { PanelContent } from "./panels.js" */
+/** @import { PanelContent } from "../panels/panels.js" */
 import { downloadLink, filterBox } from "../../shared/controls.js";
 import { div, el, fill, setText } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatCount, formatDuration } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { minor, numberColumn, Table, textColumn } from "../../shared/table.js";
-import { regionName, shareBar } from "./cells.js";
+import { regionName, shareBar } from "../panels/cells.js";
+import { withShares } from "../panels/shares.js";
 import { columnPicker, countersParam, metricColumns } from "./profile-counters.js";
 
 const BY_TIME = { title: "Exclusive", descending: true };
@@ -47,15 +48,6 @@ function columns(trace, metrics) {
       ? [minor(share)]
       : metrics.flatMap((one) => metricColumns(trace, one))),
   ];
-}
-
-/**
- * @param {ProfileReply} profile
- * @returns {Line[]} Each region with its share of all exclusive time.
- */
-export function withShares({ regions }) {
-  const total = regions.reduce((sum, { exclusive_ns }) => sum + exclusive_ns, 0);
-  return regions.map((totals) => ({ ...totals, share: totals.exclusive_ns / (total || 1) }));
 }
 
 /**

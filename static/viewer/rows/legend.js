@@ -1,23 +1,24 @@
 // The colours of the regions in the window, by category. A click makes one stand out.
 
-/** @import { ProfileReply, Region } from "../../shared/replies.js" */
+/** @import { ProfileReply } from "../../shared/replies.js" */
+/** @import { ShownRegion } from "../trace.js" */
 /** @import { Viewer } from "../viewer.js" */
-/** @import { PanelContent } from "./panels.js" */
+/** @import { PanelContent } from "../panels/panels.js" */
 import { filterBox, textButton } from "../../shared/controls.js";
 import { div, el, fill, span } from "../../shared/dom.js";
 import { formatCount, formatPercent } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
-import { regionName } from "./cells.js";
-import { withShares } from "./profile.js";
+import { regionName } from "../panels/cells.js";
+import { withShares } from "../panels/shares.js";
 
 const FIRST_REGIONS = 8;
 const MORE_REGIONS = 100;
 
-/** @typedef {{name: string, share: number, regions: Region[]}} Category */
+/** @typedef {{name: string, share: number, regions: ShownRegion[]}} Category */
 
 /**
  * @param {ProfileReply} profile
- * @param {Region[]} regions
+ * @param {ShownRegion[]} regions
  * @returns {Category[]} The most time first, as are their regions.
  */
 function categoriesOf(profile, regions) {
@@ -46,7 +47,7 @@ export function legendPanel(viewer) {
   /** @type {Map<string, HTMLElement>} By region. */
   const entries = new Map();
 
-  /** @param {Region} region */
+  /** @param {ShownRegion} region */
   const entry = (region) => {
     const element = textButton(() => viewer.toggleHighlight(region.name), regionName(region));
     element.classList.add("legend-entry");
