@@ -6,6 +6,7 @@ const LENS = "M11.5 7a4.5 4.5 0 1 1-9 0 4.5 4.5 0 0 1 9 0ZM10.3 10.3 14 14";
 
 const PATHS = {
   activity: "M4.5 2 7 4.5 4.5 7 2 4.5ZM9.5 4.5H14M2 9.5h12v4H2z",
+  back: "M13 8H3M7 4 3 8l4 4",
   chart: "M2 2.5v11h12M4.5 10l2.5-4 2.5 2.5L13.5 4",
   chevron: "m6 4 4 4-4 4",
   clock: `${RING}M8 4.8V8l2.2 1.5`,
@@ -13,9 +14,11 @@ const PATHS = {
   copy: "M5.5 5.5h8v8h-8zM10.5 5.5v-3h-8v8h3",
   download: "M8 2v8M4.5 6.5 8 10l3.5-3.5M2.5 11v2.5h11V11",
   edit: "m10.5 2.5 3 3-8 8h-3v-3zM9 4l3 3",
+  enlarge: "M9.5 2.5h4v4M6.5 13.5h-4v-4M13.5 2.5 9.5 6.5M2.5 13.5l4-4",
   file: "M3.5 1.5h6l3 3v10h-9zM9.5 1.5v3h3",
   fitRows: "M2.5 2h11M2.5 14h11M8 4.5v7M6 6.5l2-2 2 2M6 9.5l2 2 2-2",
   folder: "M1.5 3h4.5l1.5 2h7v8h-13z",
+  forward: "M3 8h10M9 4l4 4-4 4",
   help: `${RING}M6.2 6.4a1.8 1.8 0 1 1 2.7 1.5c-.6.4-.9.6-.9 1.3M8 11.2v.1`,
   info: `${RING}M8 7.5V11M8 5v.1`,
   key: "M8 10.5a3 3 0 1 1-6 0 3 3 0 0 1 6 0ZM7.2 8.3l6-6M11.5 4l2.2 2.2M9.5 6l1.5 1.5",
@@ -23,6 +26,8 @@ const PATHS = {
   message: "M3 13 13 3M7.5 3H13v5.5",
   panelBottom: "M2 2.5h12v11H2zM2 9.5h12",
   panelSide: "M2 2.5h12v11H2zM10 2.5v11",
+  ruler: "M1.5 5h13v6h-13zM4.5 5v2.5M7 5v3.5M9.5 5v2.5M12 5v3.5",
+  sliders: "M2 5h6M11 5h3M2 11h3M8 11h6M8 3.5h3v3H8zM5 9.5h3v3H5z",
   stack: "M2 3.5h12M4 8h8M6 12.5h3",
   target: "M2 5V2.5h3M11 2.5h3V5M14 11v2.5h-3M5 13.5H2V11M5.5 6.5h5v3h-5z",
   terminal: "m3 4.5 3.5 3.5L3 11.5M8.5 12H13",

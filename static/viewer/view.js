@@ -39,6 +39,7 @@ const OPENING_TRACKS = 3;
  * @property {readonly TrackChoice[]} tracks
  * @property {readonly string[]} columns The counters and derived metrics in the profile.
  * @property {readonly string[]} panels The open panels, one for each dock at most.
+ * @property {boolean} enlarged Whether the bottom panel takes most of the page.
  *
  * @typedef {Readonly<ViewFields & FeatureFields>} View
  */
@@ -107,6 +108,7 @@ const CORE_CODECS = {
   tracks: tracksCodec,
   columns: columnsCodec,
   panels: panelsCodec,
+  enlarged: flagCodec("enlarged", false),
 };
 
 /** @type {Codecs<View>} */

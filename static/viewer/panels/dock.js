@@ -7,6 +7,7 @@ import { iconButton } from "../../shared/controls.js";
 import { div, el, keepChildren, onDrag, span } from "../../shared/dom.js";
 import { formatCount } from "../../shared/format.js";
 import { clamp } from "../../shared/numbers.js";
+import { whenChanged } from "../../shared/pacing.js";
 import { PanelContents } from "./contents.js";
 import { PANELS, panelIn, withoutDock } from "./panels.js";
 
@@ -49,11 +50,22 @@ export function dockSwitch({ store }, name) {
   return element;
 }
 
+/** @param {Viewer} viewer */
+function enlarger({ store }) {
+  const toggle = () => store.update({ enlarged: !store.view.enlarged });
+  const element = iconButton("enlarge", "Enlarge the panel", toggle);
+  store.onFrame((view) => {
+    element.ariaPressed = String(view.enlarged);
+  });
+  return element;
+}
+
 /**
+ * @param {Viewer} viewer
  * @param {HTMLElement} dock
  * @param {DockName} name
  */
-function resizer(dock, name) {
+function resizer({ store }, dock, name) {
   const { label, size, along } = DOCKS[name];
   const edge = el("div", {
     class: "resizer",
@@ -68,7 +80,10 @@ function resizer(dock, name) {
   /** @param {number} pixels */
   const resize = (pixels) => {
     const percent = clamp(percentOf(pixels), SMALLEST_PERCENT, LARGEST_PERCENT);
-    dock.style[size] = `${percent}${name === "side" ? "vw" : "vh"}`;
+    dock.style.setProperty("--size", `${percent}${name === "side" ? "vw" : "vh"}`);
+    if (name === "bottom") {
+      store.update({ enlarged: false });
+    }
   };
   new ResizeObserver(() => {
     edge.ariaValueNow = String(Math.round(percentOf(measure())));
@@ -123,7 +138,11 @@ export function dock(viewer, name) {
   const tools = div("dock-tools");
   const body = el("div", { class: "dock-body", role: "tabpanel", tabindex: "0" });
   const element = el("section", { class: `dock ${name}`, "aria-label": DOCKS[name].label });
-  element.append(resizer(element, name), div("dock-bar", tabList(tabs), tools), body);
+  const bar = div("dock-bar", tabList(tabs), name === "bottom" && enlarger(viewer));
+  element.append(resizer(viewer, element, name), bar, tools, body);
+  const revealTab = whenChanged((/** @type {Panel} */ open) =>
+    tabs[panels.indexOf(open)]?.scrollIntoView({ block: "nearest", inline: "nearest" }),
+  );
   return {
     element,
     render(view) {
@@ -136,6 +155,8 @@ export function dock(viewer, name) {
         tabs[index].ariaSelected = String(panel === open);
         tabs[index].tabIndex = panel === open ? 0 : -1;
       });
+      revealTab(open);
+      element.classList.toggle("enlarged", view.enlarged);
       const component = contents.of(open);
       body.ariaLabel = open.title;
       keepChildren(body, [component.element]);

@@ -8,7 +8,7 @@ import { FEATURES } from "../features.js";
 
 /**
  * @typedef {"bottom" | "side"} DockName
- * @typedef {Component & {tools?: HTMLElement[]}} PanelContent Its tools stand beside the tabs.
+ * @typedef {Component & {tools?: HTMLElement[]}} PanelContent Its tools stand below the tabs.
  *
  * @typedef {object} Panel
  * @property {string} id Its name in links, which must never change.
