@@ -8,6 +8,7 @@ import { onThemeChange } from "../shared/theme.js";
 import { withPanel } from "./panels/panels.js";
 import { confined } from "./time-window.js";
 import { formatView, parseView } from "./view.js";
+import { ZoomHistory } from "./zoom-history.js";
 
 // Safari allows a hundred changes of address in thirty seconds.
 const ADDRESS_INTERVAL_MS = 320;
@@ -22,6 +23,7 @@ export class Store {
   #renderers = [];
   #framePending = false;
   #saveSoon = throttle(() => history.replaceState(null, "", this.link), ADDRESS_INTERVAL_MS);
+  #zooms = new ZoomHistory();
   #trace;
 
   /** @param {Trace} trace */
@@ -40,8 +42,34 @@ export class Store {
     return new URL(`#${formatView(this.view)}`, location.href).href;
   }
 
+  get canGoBack() {
+    return this.#zooms.canGoBack;
+  }
+
+  get canGoForward() {
+    return this.#zooms.canGoForward;
+  }
+
+  /** Returns to the window, and the rows, from before the last zoom, pan or jump. */
+  goBack() {
+    this.#apply(this.#zooms.back(this.view));
+  }
+
+  goForward() {
+    this.#apply(this.#zooms.forward(this.view));
+  }
+
   /** @param {Partial<View>} change */
   update(change) {
+    const { from, to } = change.window ?? this.view.window;
+    if (from !== this.view.window.from || to !== this.view.window.to) {
+      this.#zooms.leave(this.view);
+    }
+    this.#apply(change);
+  }
+
+  /** @param {Partial<View>} change */
+  #apply(change) {
     this.view = { ...this.view, ...change };
     this.#saveSoon();
     this.redraw();
