@@ -71,3 +71,14 @@ export function popover(opener, ...content) {
   element.addEventListener("beforetoggle", () => requestAnimationFrame(place));
   return element;
 }
+
+/**
+ * A narrow popover that holds a column of choices.
+ * @param {HTMLButtonElement} opener
+ * @param {Child[]} choices
+ */
+export function menu(opener, ...choices) {
+  const element = popover(opener, ...choices);
+  element.classList.add("menu");
+  return element;
+}

@@ -7,14 +7,18 @@ import { button, clipped, iconButton, topBar } from "../shared/controls.js";
 import { div, el, fill, setText, span } from "../shared/dom.js";
 import { formatDuration, formatWindow, plural } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
+import { menu } from "../shared/overlays.js";
 import { whenChanged } from "../shared/pacing.js";
 import { countWarnings } from "../shared/records.js";
 import { themeButton } from "../shared/theme.js";
 import { hasActivities } from "./activities.js";
 import { COMMANDS } from "./commands.js";
 import { counterPicker } from "./counters/picker.js";
-import { keyName, showHelp } from "./keyboard.js";
+import { FEATURES } from "./features.js";
+import { keyCaps, keyName, showHelp } from "./keyboard.js";
 import { dockSwitch } from "./panels/dock.js";
+import { MEASURE } from "./ruler/feature.js";
+import { saveMenu } from "./save/menu.js";
 import { lengthOf } from "./time-window.js";
 import { hasMessages } from "./timeline/arrows.js";
 
@@ -27,8 +31,11 @@ function warningsButton({ trace, store }) {
   );
 }
 
-/** @param {Viewer} viewer */
-export function titleBar(viewer) {
+/**
+ * @param {Viewer} viewer
+ * @param {HTMLElement} charts
+ */
+export function titleBar(viewer, charts) {
   const { name, duration_ns, counts } = viewer.trace.record;
   const summary = [
     formatDuration(duration_ns),
@@ -41,6 +48,7 @@ export function titleBar(viewer) {
     span("summary", summary.join(" · ")),
     warningsButton(viewer),
     span("spacer"),
+    ...saveMenu(viewer, charts),
     iconButton("help", "Keys and gestures (?)", showHelp),
     themeButton(),
     button("Copy link", share, { icon: "link", tone: "primary" }),
@@ -65,6 +73,26 @@ function commandButton(viewer, command) {
   return element;
 }
 
+/**
+ * @param {Viewer} viewer
+ * @param {Command} command
+ */
+function menuSwitch(viewer, { label, keys, isOn, run }) {
+  const box = el("input", { type: "checkbox" });
+  box.addEventListener("change", () => run(viewer, 1));
+  viewer.store.onFrame((view) => {
+    box.checked = isOn?.(view) ?? false;
+  });
+  return el("label", {}, box, label, keyCaps(keys));
+}
+
+/** @param {Viewer} viewer */
+function viewMenu(viewer) {
+  const switches = FEATURES.flatMap(({ switches = [] }) => switches);
+  const opener = button("View", null, { icon: "sliders", tone: "quiet", title: "More to show" });
+  return [opener, menu(opener, ...switches.map((command) => menuSwitch(viewer, command)))];
+}
+
 /** @param {Viewer} viewer */
 function highlightChip({ store }) {
   const element = el("button", { class: "button chip", title: "Stop highlighting" });
@@ -82,15 +110,20 @@ export function toolbar(viewer) {
   /** @param {Command} command */
   const tool = (command) => commandButton(viewer, command);
   const reveal = tool(COMMANDS.reveal);
+  const back = tool(COMMANDS.back);
+  const forward = tool(COMMANDS.forward);
   const length = el("strong");
   const ends = span("ends");
   store.onFrame((view) => {
     reveal.disabled = viewer.selection.isEmpty;
+    back.disabled = !store.canGoBack;
+    forward.disabled = !store.canGoForward;
     setText(length, formatDuration(lengthOf(view.window)));
     setText(ends, formatWindow(view.window));
   });
   return div(
     "toolbar",
+    div("group", back, forward),
     div("group", tool(COMMANDS.zoomIn), tool(COMMANDS.zoomOut), tool(COMMANDS.whole), reveal),
     div(
       "group",
@@ -98,7 +131,9 @@ export function toolbar(viewer) {
       tool(COMMANDS.fit),
       hasMessages(trace) && tool(COMMANDS.arrows),
       hasActivities(trace) && tool(COMMANDS.activities),
+      tool(MEASURE),
       ...counterPicker(viewer),
+      ...viewMenu(viewer),
     ),
     highlightChip(viewer),
     span("spacer"),

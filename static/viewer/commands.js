@@ -74,6 +74,18 @@ export const COMMANDS = {
     icon: "whole",
     run: ({ store, trace }) => store.showWindow(trace.whole),
   },
+  back: {
+    label: "Back to the last zoom",
+    keys: ["["],
+    icon: "back",
+    run: ({ store }) => store.goBack(),
+  },
+  forward: {
+    label: "Forward again",
+    keys: ["]"],
+    icon: "forward",
+    run: ({ store }) => store.goForward(),
+  },
   reveal: {
     label: "Zoom to the selection",
     keys: ["f"],

@@ -12,6 +12,7 @@ import { COMMUNICATION } from "./communication/feature.js";
 import { COSTS } from "./costs/feature.js";
 import { NOTES } from "./notes/feature.js";
 import { ROWS } from "./rows/feature.js";
+import { RULER } from "./ruler/feature.js";
 import { SEARCH } from "./search/feature.js";
 import { SQL } from "./sql/feature.js";
 import { SUMMARIES } from "./summaries/feature.js";
@@ -30,6 +31,7 @@ import { SUMMARIES } from "./summaries/feature.js";
  *   & import("./sql/feature.js").Fields
  *   & import("./notes/feature.js").Fields
  *   & import("./rows/feature.js").Fields
+ *   & import("./ruler/feature.js").Fields
  * } FeatureFields
  */
 
@@ -45,4 +47,4 @@ import { SUMMARIES } from "./summaries/feature.js";
  */
 
 /** In the order of their tabs. */
-export const FEATURES = [COSTS, SUMMARIES, COMMUNICATION, SEARCH, SQL, ROWS, NOTES];
+export const FEATURES = [COSTS, SUMMARIES, COMMUNICATION, SEARCH, SQL, ROWS, NOTES, RULER];

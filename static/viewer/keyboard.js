@@ -25,6 +25,7 @@ const GESTURES = [
   ["Shift + wheel", "Pan"],
   ["Shift + drag", "Zoom to a stretch"],
   ["Drag on the axis", "Zoom to a stretch"],
+  ["Ctrl + drag", "Measure a stretch"],
   ["Click", "Select a state"],
   ["Double click", "Zoom to a state"],
   ["Click on a name", "Show its call stack"],
@@ -36,7 +37,7 @@ export function keyName(key) {
 }
 
 /** @param {string[]} keys */
-function keyCaps(keys) {
+export function keyCaps(keys) {
   return span("keys", ...keys.map((key) => el("kbd", {}, keyName(key))));
 }
 

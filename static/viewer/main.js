@@ -44,7 +44,7 @@ function showViewer(trace) {
     store.mount(counterTracks(viewer)),
   );
   charts.append(store.mount(timeCursor(viewer, charts)));
-  plainBar.replaceWith(titleBar(viewer));
+  plainBar.replaceWith(titleBar(viewer, charts));
   main.replaceChildren(
     toolbar(viewer),
     div("workspace", charts, store.mount(dock(viewer, "side"))),

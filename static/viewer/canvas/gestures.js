@@ -4,6 +4,7 @@
 import { div, onDrag, pointIn } from "../../shared/dom.js";
 import { formatDuration } from "../../shared/format.js";
 import { clamp } from "../../shared/numbers.js";
+import { dragRuler } from "../ruler/ruler.js";
 import { lengthOf, panned, TimeScale, zoomed } from "../time-window.js";
 
 /** A pointer that moves less than this between press and release has clicked. */
@@ -112,11 +113,14 @@ function grab({ store }, chart, press, { scroller, onClick }) {
  */
 export function addGestures(viewer, chart, options = {}) {
   chart.addEventListener("wheel", (event) => turnWheel(viewer, chart, event), { passive: false });
-  onDrag(chart, (press) =>
-    press.shiftKey || options.dragZooms
+  onDrag(chart, (press) => {
+    if (press.ctrlKey || press.metaKey) {
+      return dragRuler(viewer, chart, press);
+    }
+    return press.shiftKey || options.dragZooms
       ? markStretch(viewer, chart, press)
-      : grab(viewer, chart, press, options),
-  );
+      : grab(viewer, chart, press, options);
+  });
   chart.addEventListener("pointermove", (event) => {
     viewer.pointerShare = clamp(pointIn(chart, event).x / chart.clientWidth, 0, 1);
   });
