@@ -63,6 +63,24 @@ export class RowNames {
     keepChildren(this.element, [...this.#names.values()]);
   }
 
+  /** @param {CanvasRenderingContext2D} context Its origin stands for the element's corner. */
+  paint(context) {
+    const frame = this.element.getBoundingClientRect();
+    context.save();
+    context.beginPath();
+    context.rect(0, 0, frame.width, frame.height);
+    context.clip();
+    context.textBaseline = "middle";
+    for (const text of this.element.querySelectorAll(".clipped")) {
+      const { left, top, height } = text.getBoundingClientRect();
+      const { color, fontWeight, fontSize, fontFamily } = getComputedStyle(text);
+      context.font = `${fontWeight} ${fontSize} ${fontFamily}`;
+      context.fillStyle = color;
+      context.fillText(text.textContent ?? "", left - frame.left, top - frame.top + height / 2);
+    }
+    context.restore();
+  }
+
   /**
    * @param {Row} row
    * @param {boolean} isFitted

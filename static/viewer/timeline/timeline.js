@@ -1,7 +1,10 @@
 // The timeline: one canvas the size of what is in sight, however many rows there are.
 
+/** @import { TraceLocation } from "../../shared/replies.js" */
+/** @import { Layout } from "./layout.js" */
 /** @import { View } from "../view.js" */
 /** @import { Viewer } from "../viewer.js" */
+import { textButton } from "../../shared/controls.js";
 import { div, el, fill, pointIn, span } from "../../shared/dom.js";
 import { formatCount } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
@@ -35,6 +38,8 @@ export class Timeline {
   /** @type {Scene | null} What was drawn last. */
   #scene = null;
   #followsSelection = false;
+  /** @type {number | null} The location to scroll to, once it has a row. */
+  #sought = null;
   #viewer;
   #locations;
   #surface;
@@ -70,8 +75,9 @@ export class Timeline {
     if (!surface.isVisible) {
       return;
     }
-    this.#claimRoom(view.stacks, view.activities);
-    const layout = this.#layout(view.fit, view.stacks, view.activities, surface.height);
+    const chosen = this.#chosen(view.locations);
+    this.#claimRoom(chosen, view.stacks, view.activities);
+    const layout = this.#layout(chosen, view.fit, view.stacks, view.activities, surface.height);
     const top = this.#scroller.follow(layout);
     const bottom = top + surface.height;
     const wanted = layout.locationsAround(
@@ -88,38 +94,54 @@ export class Timeline {
     const error = this.#source.error?.message ?? "";
     this.#showNotes(
       error,
-      this.#rowsNote(layout.locationRows.length),
+      view.locations,
+      this.#rowsNote(layout.locationRows.length, chosen.length),
       this.#arrows.note,
       [this.#marks, ...this.#overlays].flatMap(({ note }) => note || []).join(" · "),
     );
     this.#scrollToNewSelection(this.#viewer.selection.subject);
+    this.#scrollToSought(layout);
   }
 
-  /** @type {(stacks: View["stacks"], activities: boolean) => void} */
-  #claimRoom = whenChanged((stacks, activities) => {
+  /**
+   * Draws the names beside the rows in sight, in CSS pixels from their top left corner.
+   * @param {CanvasRenderingContext2D} context
+   */
+  paintNames(context) {
+    this.#names.paint(context);
+  }
+
+  #chosen = whenChanged((/** @type {View["locations"]} */ ids) =>
+    this.#locations.filter(({ id }) => ids?.has(id) ?? true),
+  );
+
+  /** @type {(chosen: TraceLocation[], stacks: View["stacks"], activities: boolean) => void} */
+  #claimRoom = whenChanged((chosen, stacks, activities) => {
     const shown = { stacks, activities };
-    const { height } = scrollingLayout(this.#viewer.trace, this.#locations, shown, Infinity);
+    const { height } = scrollingLayout(this.#viewer.trace, chosen, shown, Infinity);
     this.element.style.setProperty("--roomiest", `${height}px`);
   });
 
   #layout = whenChanged(
     (
+      /** @type {TraceLocation[]} */ chosen,
       /** @type {boolean} */ fit,
       /** @type {View["stacks"]} */ stacks,
       /** @type {boolean} */ activities,
       /** @type {number} */ room,
     ) =>
       fit
-        ? fittedLayout(this.#locations, room)
-        : scrollingLayout(this.#viewer.trace, this.#locations, { stacks, activities }, room),
+        ? fittedLayout(chosen, room)
+        : scrollingLayout(this.#viewer.trace, chosen, { stacks, activities }, room),
   );
 
-  /** @type {(error: string, rows: string, arrows: string, marks: string) => void} */
-  #showNotes = whenChanged((error, rows, arrows, marks) =>
+  /** @type {(error: string, chosen: View["locations"], rows: string, arrows: string, marks: string) => void} */
+  #showNotes = whenChanged((error, chosen, rows, arrows, marks) =>
     fill(
       this.#notes,
       span("advice clipped", ADVICE),
       error !== "" && el("span", { class: "error-text", role: "alert" }, error),
+      chosen && this.#choiceNote(chosen.size),
       rows !== "" && span("sampling", rows),
       arrows !== "" && span("", arrows),
       marks !== "" && span("", marks),
@@ -133,9 +155,21 @@ export class Timeline {
     }
   });
 
-  /** @param {number} shown */
-  #rowsNote(shown) {
-    const total = this.#locations.length;
+  /** @param {number} count */
+  #choiceNote(count) {
+    const { store, trace } = this.#viewer;
+    return span(
+      "choice",
+      `${formatCount(count)} of ${formatCount(trace.locations.length)} locations · `,
+      textButton(() => store.update({ locations: null }), "show all"),
+    );
+  }
+
+  /**
+   * @param {number} shown
+   * @param {number} total
+   */
+  #rowsNote(shown, total) {
     if (total === 0) {
       return "This trace has no states";
     }
@@ -173,7 +207,7 @@ export class Timeline {
     canvas.addEventListener("dblclick", (event) => this.#zoomTo(event));
     this.#viewer.selection.addEventListener("reveal", () => this.#scrollToSelection());
     this.#viewer.selection.addEventListener("reveal-row", (event) =>
-      this.#viewer.store.update({ top: /** @type {CustomEvent<number>} */ (event).detail }),
+      this.#seek(/** @type {CustomEvent<number>} */ (event).detail),
     );
     this.#viewer.selection.addEventListener("follow", () => {
       this.#followsSelection = true;
@@ -251,13 +285,33 @@ export class Timeline {
   }
 
   #scrollToSelection() {
-    const { selection, store } = this.#viewer;
-    const { subject } = selection;
+    const { subject } = this.#viewer.selection;
     const box = subject && this.#scene?.boxOf(subject);
     if (box && this.#scene) {
       this.#scroller.reveal(box.y + this.#scene.scrollTop - 1, box.height + 1);
     } else if (subject) {
-      store.update({ fit: false, top: subject.location });
+      this.#seek(subject.location);
+    }
+  }
+
+  /** @param {number} location It gets a row if it has none, and is scrolled to. */
+  #seek(location) {
+    const { store } = this.#viewer;
+    const { locations, fit } = store.view;
+    const isLeftOut = locations !== null && !locations.has(location);
+    this.#sought = location;
+    store.update({
+      locations: isLeftOut ? new Set([...locations, location]) : locations,
+      fit: fit && this.#scene?.layout.rowOf(location) !== undefined,
+    });
+  }
+
+  /** @param {Layout} layout */
+  #scrollToSought(layout) {
+    const row = this.#sought === null ? undefined : layout.rowOf(this.#sought);
+    this.#sought = null;
+    if (row) {
+      this.#scroller.reveal(row.y, Math.min(row.height, this.#surface.height));
     }
   }
 }
