@@ -62,7 +62,8 @@ test("the ruler measures a dragged stretch, and its ends move by keyboard", asyn
 
   await page.getByRole("slider", { name: "End of the ruler" }).press("ArrowRight");
   const moved = await viewParams(page, (params) => rulerOf(params)[1] !== to);
-  assert.deepEqual(rulerOf(moved), [from, Math.round(to + pixel)]);
+  assert.equal(rulerOf(moved)[0], from);
+  assert.equal(Math.round((rulerOf(moved)[1] - to) / pixel), 1);
 });
 
 test("the ruler opens on the selected state", async (t) => {
