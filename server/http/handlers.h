@@ -6,6 +6,7 @@
 /* page_handlers.c */
 bool handle_library_page(Request *request, GError **error);
 bool handle_viewer_page(Request *request, GError **error);
+bool handle_comparison_page(Request *request, GError **error);
 bool handle_static_file(Request *request, GError **error);
 bool handle_health(Request *request, GError **error);
 
@@ -17,6 +18,15 @@ bool handle_rename(Request *request, GError **error);
 bool handle_relink(Request *request, GError **error);
 bool handle_reingest(Request *request, GError **error);
 bool handle_delete(Request *request, GError **error);
+
+/* note_handlers.c */
+bool handle_notes(Request *request, GError **error);
+bool handle_add_note(Request *request, GError **error);
+bool handle_change_note(Request *request, GError **error);
+bool handle_delete_note(Request *request, GError **error);
+
+/* comparison_handler.c */
+bool handle_comparison(Request *request, GError **error);
 
 /* content_handlers.c */
 bool handle_original(Request *request, GError **error);

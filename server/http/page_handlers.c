@@ -36,14 +36,24 @@ bool handle_library_page(Request *request, GError **error) {
     return serve_file(request, "index.html", error);
 }
 
-/* The page is sent for a dead link too: it explains that better than a problem document. */
-bool handle_viewer_page(Request *request, GError **error) {
+/* A page is sent for a dead link too: it explains that better than a problem document. */
+static void note_dead_link(Request *request, const char *id) {
     g_autoptr(GError) failure = NULL;
-    g_autoptr(Record) trace = library_find(request->service->library, request->trace_id, &failure);
+    g_autoptr(Record) trace = library_find(request->service->library, id, &failure);
     if (record_is_missing(failure)) {
         request->response.status = MHD_HTTP_NOT_FOUND;
     }
+}
+
+bool handle_viewer_page(Request *request, GError **error) {
+    note_dead_link(request, request->trace_id);
     return serve_file(request, "viewer.html", error);
+}
+
+bool handle_comparison_page(Request *request, GError **error) {
+    note_dead_link(request, request->trace_id);
+    note_dead_link(request, request->rest);
+    return serve_file(request, "compare.html", error);
 }
 
 bool handle_static_file(Request *request, GError **error) {

@@ -33,6 +33,7 @@ json_t *record_to_json(const Request *request, const Record *record) {
     json_object_update_new(view, json_pack("{s:n, s:n, s:n, s:n, s:n, s:[]}", "format", "producer",
                                            "clocks", "duration_ns", "counts", "findings"));
     json_object_update(view, record->description);
+    json_object_set(view, "region_labels", record->region_labels);
     /* The outcome and the link come last, where a terminal shows them above the prompt. */
     json_object_set_new(view, "reingest", reingest_to_json(record));
     json_object_set_new(view, "progress", json_real(progress_of(record)));
@@ -54,24 +55,33 @@ static void write_cell(Reply *table, const json_t *value) {
     }
 }
 
+GBytes *objects_to_table(const GPtrArray *objects, const char *name, const char *const *columns,
+                         bool is_csv) {
+    Reply table;
+    reply_init(&table, is_csv, NULL);
+    reply_begin_table(&table, name, columns);
+    for (guint i = 0; i < objects->len; i++) {
+        for (const char *const *column = columns; *column; column++) {
+            write_cell(&table, json_object_get(objects->pdata[i], *column));
+        }
+    }
+    reply_end_table(&table);
+    GBytes *text = g_string_free_to_bytes(reply_finish(&table));
+    reply_clear(&table);
+    return text;
+}
+
 GBytes *records_to_csv(const Request *request, const GPtrArray *records) {
     static const char *const COLUMNS[] = {
         "id",          "name",      "url",        "status",   "progress",
         "error",       "created",   "size_bytes", "format",   "producer",
         "duration_ns", "locations", "states",     "messages", "counter_samples",
         NULL};
-    Reply table;
-    reply_init(&table, true, NULL);
-    reply_begin_table(&table, "traces", COLUMNS);
+    g_autoptr(GPtrArray) views = g_ptr_array_new_with_free_func((GDestroyNotify)json_decref);
     for (guint i = 0; i < records->len; i++) {
-        json_auto_t *view = record_to_json(request, records->pdata[i]);
+        json_t *view = record_to_json(request, records->pdata[i]);
         json_object_update(view, json_object_get(view, "counts"));
-        for (const char *const *column = COLUMNS; *column; column++) {
-            write_cell(&table, json_object_get(view, *column));
-        }
+        g_ptr_array_add(views, view);
     }
-    reply_end_table(&table);
-    GBytes *csv = g_string_free_to_bytes(reply_finish(&table));
-    reply_clear(&table);
-    return csv;
+    return objects_to_table(views, "traces", COLUMNS, true);
 }

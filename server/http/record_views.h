@@ -5,3 +5,8 @@
 
 json_t *record_to_json(const Request *request, const Record *record);
 GBytes *records_to_csv(const Request *request, const GPtrArray *records);
+
+/* A reply with one table, a row for each JSON object. `columns` name their fields, and end in NULL.
+ */
+GBytes *objects_to_table(const GPtrArray *objects, const char *name, const char *const *columns,
+                         bool is_csv);

@@ -93,6 +93,23 @@ bool request_read_wait(const Request *request, bool *waits, GError **error) {
            http_fail(error, MHD_HTTP_BAD_REQUEST, "wait takes 1 or 0");
 }
 
+bool request_read_format(const Request *request, bool *is_csv, GError **error) {
+    const char *format = request_parameter(request, "format");
+    *is_csv = g_strcmp0(format, "csv") == 0;
+    return !format || *is_csv || g_str_equal(format, "json") ||
+           http_fail(error, MHD_HTTP_BAD_REQUEST, "format takes json or csv");
+}
+
+bool request_check_ready(const Record *trace, GError **error) {
+    if (trace->status == STATUS_FAILED) {
+        return http_fail(error, MHD_HTTP_CONFLICT, "this trace could not be read: %s",
+                         trace->error);
+    }
+    return trace->status == STATUS_READY ||
+           http_fail(error, MHD_HTTP_CONFLICT, "this trace is not ready yet: it is %s",
+                     record_status_name(trace->status));
+}
+
 int request_socket(const Request *request) {
     return MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
         ->connect_fd;

@@ -44,6 +44,12 @@ bool request_add_parameter(Request *request, const char *name, const char *value
 /* Reads `wait`: whether the client wants its reply only after the ingest. */
 bool request_read_wait(const Request *request, bool *waits, GError **error);
 
+/* Reads `format`: whether the client wants CSV rather than JSON. */
+bool request_read_format(const Request *request, bool *is_csv, GError **error);
+
+/* Fails, saying why, unless the trace can be queried. */
+bool request_check_ready(const Record *trace, GError **error);
+
 int request_socket(const Request *request);
 
 /* 0 if the request states none. */

@@ -117,6 +117,7 @@ static unsigned status_for(const GError *error) {
         [LIBRARY_ERROR_NOT_FOUND] = MHD_HTTP_NOT_FOUND,
         [LIBRARY_ERROR_INVALID] = MHD_HTTP_BAD_REQUEST,
         [LIBRARY_ERROR_BUSY] = MHD_HTTP_CONFLICT,
+        [LIBRARY_ERROR_CONFLICT] = MHD_HTTP_CONFLICT,
         [LIBRARY_ERROR_QUEUE_FULL] = MHD_HTTP_SERVICE_UNAVAILABLE,
     };
     if (error->domain == HTTP_ERROR) {

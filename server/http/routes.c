@@ -6,6 +6,7 @@
 #include "server/query/query.h"
 
 #define TRACES "/api/v1/traces"
+#define COMPARISON_PARAMETERS "from to locations other other_from other_to other_locations format"
 #define ID_MARK "{id}"
 #define REST_MARK "{rest}"
 #define BEARER "Bearer "
@@ -14,6 +15,7 @@
 static const Route ROUTES[] = {
     {"GET", "/", ACCESS_OPEN, handle_library_page, NULL, false},
     {"GET", "/t/{id}", ACCESS_OPEN, handle_viewer_page, NULL, false},
+    {"GET", "/compare/{id}/{rest}", ACCESS_OPEN, handle_comparison_page, NULL, false},
     {"GET", "/static/{rest}", ACCESS_OPEN, handle_static_file, NULL, false},
     {"GET", "/healthz", ACCESS_OPEN, handle_health, "", false},
     {"PUT", "/api/v1/upload/{rest}", ACCESS_TOKEN, handle_upload, UPLOAD_PARAMETERS, true},
@@ -25,6 +27,12 @@ static const Route ROUTES[] = {
     {"POST", TRACES "/{id}/relink", ACCESS_OWNER, handle_relink, "", false},
     {"POST", TRACES "/{id}/reingest", ACCESS_OWNER, handle_reingest, INGEST_PARAMETERS, false},
     {"GET", TRACES "/{id}/original", ACCESS_OWNER, handle_original, "", false},
+    {"GET", TRACES "/{id}/notes", ACCESS_LINK, handle_notes, "from to format", false},
+    {"POST", TRACES "/{id}/notes", ACCESS_OWNER, handle_add_note, "", false},
+    {"PATCH", TRACES "/{id}/notes/{rest}", ACCESS_OWNER, handle_change_note, "revision", false},
+    {"DELETE", TRACES "/{id}/notes/{rest}", ACCESS_OWNER, handle_delete_note, "revision", false},
+    {"GET", TRACES "/{id}/comparison", ACCESS_LINK, handle_comparison, COMPARISON_PARAMETERS,
+     false},
     {"GET", TRACES "/{id}/database", ACCESS_LINK, handle_database, "", false},
     {"POST", TRACES "/{id}/sql", ACCESS_LINK, handle_sql, "format limit", false},
     {"GET", TRACES "/{id}/export", ACCESS_LINK, handle_export, "from to locations", false},

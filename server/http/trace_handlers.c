@@ -2,6 +2,7 @@
 #include "server/http/handlers.h"
 #include "server/http/intake.h"
 #include "server/http/record_views.h"
+#include "server/library/annotations.h"
 
 enum {
     FIRST_WAIT_MS = 5,
@@ -81,10 +82,9 @@ bool handle_reingest(Request *request, GError **error) {
 }
 
 bool handle_list(Request *request, GError **error) {
-    const char *format = request_parameter(request, "format");
-    bool is_csv = g_strcmp0(format, "csv") == 0;
-    if (format && !is_csv && !g_str_equal(format, "json")) {
-        return http_fail(error, MHD_HTTP_BAD_REQUEST, "format takes json or csv");
+    bool is_csv = false;
+    if (!request_read_format(request, &is_csv, error)) {
+        return false;
     }
     g_autoptr(GPtrArray) records = library_list(request->service->library, request->owner, error);
     if (!records) {
@@ -108,17 +108,33 @@ bool handle_record(Request *request, G_GNUC_UNUSED GError **error) {
     return answer_with(request, g_steal_pointer(&request->trace));
 }
 
+typedef struct {
+    const char *name; /* either may be NULL */
+    json_t *region_labels;
+} Renaming;
+
+static bool rename_trace(Record *record, void *context, GError **error) {
+    const Renaming *renaming = context;
+    return (!renaming->name || record_set_name(record, renaming->name, error)) &&
+           (!renaming->region_labels ||
+            region_labels_change(record, renaming->region_labels, error));
+}
+
 bool handle_rename(Request *request, GError **error) {
-    json_error_t problem;
+    json_error_t problem = {0};
     json_auto_t *changes = json_loadb(request->body->str, request->body->len, 0, &problem);
-    const char *name = NULL;
-    if (!changes || json_unpack_ex(changes, &problem, 0, "{s:s!}", "name", &name) != 0) {
+    Renaming renaming = {0};
+    bool is_read =
+        changes && json_unpack_ex(changes, &problem, 0, "{s?s, s?o!}", "name", &renaming.name,
+                                  "region_labels", &renaming.region_labels) == 0;
+    if (!is_read || json_object_size(changes) == 0) {
         return http_fail(error, MHD_HTTP_BAD_REQUEST,
                          "the body must be JSON such as {\"name\": \"New name\"}: %s",
-                         problem.text);
+                         is_read ? "it has neither name nor region_labels" : problem.text);
     }
     const Library *library = request->service->library;
-    return answer_with(request, library_rename(library, request->trace->key, name, error));
+    return answer_with(
+        request, library_change(library, request->trace->key, rename_trace, &renaming, error));
 }
 
 bool handle_relink(Request *request, GError **error) {

@@ -147,11 +147,11 @@ bool library_write_with_new_link(const Library *library, Record *record, GError 
     return true;
 }
 
-Record *library_rename(const Library *library, const char *key, const char *name, GError **error) {
+Record *library_change(const Library *library, const char *key, RecordChange change, void *context,
+                       GError **error) {
     g_auto(Lock) lock = library_lock(library, key, error);
     g_autoptr(Record) record = lock >= 0 ? library_read(library, key, error) : NULL;
-    if (!record || !record_set_name(record, name, error) ||
-        !library_write(library, record, error)) {
+    if (!record || !change(record, context, error) || !library_write(library, record, error)) {
         return NULL;
     }
     return g_steal_pointer(&record);

@@ -49,8 +49,12 @@ GPtrArray *library_list(const Library *library, const char *owner, GError **erro
 bool library_write(const Library *library, Record *record, GError **error);
 bool library_write_with_new_link(const Library *library, Record *record, GError **error);
 
+/* Works on the latest record, under its lock. If it fails, nothing is stored. */
+typedef bool (*RecordChange)(Record *record, void *context, GError **error);
+
 /* Each returns the changed record. */
-Record *library_rename(const Library *library, const char *key, const char *name, GError **error);
+Record *library_change(const Library *library, const char *key, RecordChange change, void *context,
+                       GError **error);
 Record *library_relink(const Library *library, const char *key, GError **error);
 
 /* Queues another ingest of the original, with `changes` to its options. */

@@ -21,7 +21,9 @@ Record *record_new(const char *owner) {
     Record *record = g_new0(Record, 1);
     record->key = g_strdup_printf("%s-%08x", moment, g_random_int());
     record->owner = g_strdup(owner);
-    record->created = g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ");
+    record->created = g_date_time_format(now, RECORD_TIME_FORMAT);
+    record->notes = json_array();
+    record->region_labels = json_object();
     record->options = json_object();
     return record;
 }
@@ -38,6 +40,8 @@ void record_free(Record *record) {
     json_decref(record->description);
     g_free(record->source_stamp);
     g_free(record->source_digest);
+    json_decref(record->notes);
+    json_decref(record->region_labels);
     json_decref(record->reingest_options);
     g_free(record->reingest_error);
     g_free(record);
@@ -134,6 +138,11 @@ static Record *from_json(const json_t *stored, const char *folder) {
     record->revision = (int)get_integer(stored, "revision");
     record->source_stamp = copy_text(stored, "source_stamp");
     record->source_digest = copy_text(stored, "source_digest");
+    record->notes = json_array();
+    json_array_extend(record->notes, json_object_get(stored, "notes"));
+    record->next_note_id = get_integer(stored, "next_note_id");
+    record->region_labels = json_object();
+    json_object_update(record->region_labels, json_object_get(stored, "region_labels"));
     record->reingest_options = json_incref(json_object_get(stored, "reingest_options"));
     record->reingest_error = copy_text(stored, "reingest_error");
     bool is_whole = record->id && record->owner && record->name && record->file_name &&
@@ -177,6 +186,9 @@ bool record_save(const Record *record, const char *folder, GError **error) {
     json_object_set_new(stored, "status", json_string(STATUS_NAMES[status]));
     json_object_set_new(stored, "generation", json_integer(record->generation));
     json_object_set_new(stored, "revision", json_integer(record->revision));
+    json_object_set(stored, "notes", record->notes);
+    json_object_set_new(stored, "next_note_id", json_integer(record->next_note_id));
+    json_object_set(stored, "region_labels", record->region_labels);
     /* jansson leaves out those of the rest that are NULL. */
     json_object_set_new(stored, "error", json_string(record->error));
     json_object_set(stored, "description", record->description);

@@ -13,10 +13,12 @@ typedef enum {
     LIBRARY_ERROR_NOT_FOUND,
     LIBRARY_ERROR_INVALID, /* a name, path or option */
     LIBRARY_ERROR_QUEUE_FULL,
-    LIBRARY_ERROR_BUSY, /* an ingest of the trace has not ended */
+    LIBRARY_ERROR_BUSY,     /* an ingest of the trace has not ended */
+    LIBRARY_ERROR_CONFLICT, /* with a later edit, or with what the record holds already */
 } LibraryError;
 
 #define RECORD_NAME "record.json"
+#define RECORD_TIME_FORMAT "%Y-%m-%dT%H:%M:%SZ"
 
 enum {
     MAX_NAME_CHARACTERS = 255,
@@ -52,6 +54,11 @@ typedef struct {
     int revision;        /* counts the record's changes */
     char *source_stamp;  /* these two recognise a trace named on the command line; else NULL */
     char *source_digest;
+
+    /* The owner's additions (annotations.h). */
+    json_t *notes;
+    json_int_t next_note_id; /* a deleted note's id is not used again */
+    json_t *region_labels;
 
     /* A trace stays ready while its next generation is made, and if that fails. */
     json_t *reingest_options; /* until the re-ingest ends; else NULL */

@@ -5,8 +5,8 @@
 import { ApiError, apiUrl, request } from "../shared/api.js";
 import { el } from "../shared/dom.js";
 import { showDialog, toast } from "../shared/overlays.js";
+import { authorization, send } from "../shared/token.js";
 import { optionFields, optionsAskedBy, readingOptions } from "./options.js";
-import { authorization, send } from "./token.js";
 
 /** @param {unknown} thrown */
 function report(thrown) {

@@ -7,8 +7,8 @@ import { button } from "../shared/controls.js";
 import { div, el } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
 import { toast } from "../shared/overlays.js";
+import { storedToken } from "../shared/token.js";
 import { parcelsOfDropped, parcelsOfPicked } from "./parcels.js";
-import { storedToken } from "./token.js";
 
 /** @typedef {(parcels: Parcel[]) => void} OnParcels */
 

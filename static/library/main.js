@@ -6,11 +6,11 @@ import { button, topBar } from "../shared/controls.js";
 import { div, el, fill, setText, span } from "../shared/dom.js";
 import { isPending, POLL_MS } from "../shared/records.js";
 import { themeButton } from "../shared/theme.js";
+import { authorization, forgetToken, storedToken, takeTokenFromAddress } from "../shared/token.js";
 import { dropZone, shellCard } from "./intake.js";
 import { Jobs } from "./jobs.js";
 import { readingOptions } from "./options.js";
 import { signInForm } from "./sign-in.js";
-import { authorization, forgetToken, storedToken, takeTokenFromAddress } from "./token.js";
 import { createTraceList } from "./trace-list.js";
 
 // Traces also arrive from shells, so the list is kept fresh when nothing is pending.

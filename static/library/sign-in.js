@@ -2,7 +2,7 @@
 
 import { button, placeholder } from "../shared/controls.js";
 import { el } from "../shared/dom.js";
-import { storeToken } from "./token.js";
+import { storeToken } from "../shared/token.js";
 
 const REFUSAL = "This server does not know that token.";
 

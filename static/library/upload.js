@@ -3,7 +3,7 @@
 /** @import { Params } from "../shared/api.js" */
 /** @import { Parcel } from "./parcels.js" */
 import { ApiError, apiUrl, UNREACHABLE } from "../shared/api.js";
-import { authorization } from "./token.js";
+import { authorization } from "../shared/token.js";
 
 const ACCEPTED = 202;
 

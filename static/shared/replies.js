@@ -18,6 +18,8 @@
  * @property {number} duration_ns
  * @property {Record<"locations" | "states" | "messages" | "counter_samples" | "activities", number>} counts
  * @property {Finding[]} findings
+ * @property {boolean} owned By the token that was sent.
+ * @property {Record<string, string>} region_labels The owner's, by the name of their region.
  *
  * @typedef {Pick<TraceRecord, "status" | "progress" | "stage" | "error">} Progress
  */

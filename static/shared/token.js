@@ -1,7 +1,7 @@
-// The access token, and the requests that carry it. Only the library uses it: a trace's page
-// needs none, so none can leak into a shared link.
+// The access token, and the requests that carry it. It stays in the browser's storage and is never
+// part of a trace's address, so it cannot leak into a shared link.
 
-import { request } from "../shared/api.js";
+import { request } from "./api.js";
 
 const STORAGE_KEY = "tracedeck.token";
 
