@@ -5,6 +5,8 @@
 #include "server/library/sweep.h"
 #include "server/library/tokens.h"
 #include "server/log.h"
+#include "server/sql/child.h"
+#include "server/sql/protocol.h"
 
 #include <glib-unix.h>
 #include <locale.h>
@@ -83,7 +85,10 @@ static bool run(const Settings *settings, GError **error) {
     return workers && serve(&service, socket, token->secret, error);
 }
 
-int main(G_GNUC_UNUSED int argc, char **argv) {
+int main(int argc, char **argv) {
+    if (argc == 2 && g_str_equal(argv[1], SQL_CHILD_OPTION)) {
+        return sql_child_main();
+    }
     (void)setlocale(LC_CTYPE, "");
     (void)signal(SIGPIPE, SIG_IGN);
     raise_descriptor_limit();

@@ -5,6 +5,7 @@
 #define DEFAULT_LISTEN "127.0.0.1:8470"
 #define DEFAULT_MAX_UPLOAD "64G"
 #define DEFAULT_MAX_QUEUE 256
+#define DEFAULT_SQL_SECONDS 10
 
 static bool refuse(GError **error, const char *option, const char *expected) {
     g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "%s takes %s", option, expected);
@@ -63,6 +64,9 @@ static bool complete(Settings *settings, const char *address, const char *max_up
     if (settings->max_queue < 1) {
         return refuse(error, "--max-queue", "a number from 1 up");
     }
+    if (settings->max_sql_seconds < 1) {
+        return refuse(error, "--max-sql-seconds", "a number from 1 up");
+    }
     if (settings->public_url && !trim_public_url(settings->public_url)) {
         return refuse(error, "--public-url", "an address such as https://example.org/tracedeck");
     }
@@ -70,7 +74,7 @@ static bool complete(Settings *settings, const char *address, const char *max_up
 }
 
 bool settings_parse(Settings *settings, char **command_line, GError **error) {
-    *settings = (Settings){.max_queue = DEFAULT_MAX_QUEUE};
+    *settings = (Settings){.max_queue = DEFAULT_MAX_QUEUE, .max_sql_seconds = DEFAULT_SQL_SECONDS};
     g_autofree char *address = NULL;
     g_autofree char *max_upload = NULL;
     const GOptionEntry entries[] = {
@@ -85,6 +89,8 @@ bool settings_parse(Settings *settings, char **command_line, GError **error) {
         {"max-queue", 0, 0, G_OPTION_ARG_INT, &settings->max_queue,
          "Refuse uploads while N are unfinished (default: " G_STRINGIFY(DEFAULT_MAX_QUEUE) ")",
          "N"},
+        {"max-sql-seconds", 0, 0, G_OPTION_ARG_INT, &settings->max_sql_seconds,
+         "Stop an SQL query after N seconds (default: " G_STRINGIFY(DEFAULT_SQL_SECONDS) ")", "N"},
         {"version", 0, 0, G_OPTION_ARG_NONE, &settings->show_version, "Print the version", NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->traces, NULL,
          "[TRACE...]"},

@@ -13,6 +13,7 @@ typedef struct {
     char *public_url; /* with no final slash; or NULL */
     uint64_t max_upload;
     int max_queue;
+    int max_sql_seconds;
     gboolean show_version;
 } Settings;
 

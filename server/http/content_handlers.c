@@ -1,8 +1,9 @@
-/* Handles the routes that give a trace's content: the two downloads, and the queries. */
+/* Handles the routes that give a trace's content: the downloads, the queries and SQL. */
 #include "server/http/handlers.h"
 #include "server/http/query_pool.h"
 #include "server/http/routes.h"
 #include "server/query/query.h"
+#include "server/sql/runner.h"
 
 #include <sys/stat.h>
 
@@ -51,26 +52,55 @@ static bool send_database(Request *request, GError **error) {
                                  error);
 }
 
-static bool run_query(Request *request, GError **error) {
-    g_autofree char *path = library_database_path(request->service->library, request->trace);
-    const QueryRequest query = {.trace_path = path,
-                                .name = request->rest,
-                                .parameters = request->parameters,
-                                .cancellable = request_cancellable(request)};
-    QueryAnswer answer;
-    if (!query_answer(&query, &answer, error)) {
-        return false;
-    }
+/* Takes over what the answer holds. */
+static void set_answer(Request *request, const QueryAnswer *answer) {
     Response *response = &request->response;
-    response_set_body(response, answer.is_csv ? CSV_TYPE : JSON_TYPE,
-                      g_string_free_to_bytes(answer.body));
-    if (answer.notice) {
-        response_add_header(response, NOTICE_HEADER, answer.notice);
-        g_free(answer.notice);
+    response_set_body(response, answer->is_csv ? CSV_TYPE : JSON_TYPE,
+                      g_string_free_to_bytes(answer->body));
+    if (answer->notice) {
+        response_add_header(response, NOTICE_HEADER, answer->notice);
+        g_free(answer->notice);
     }
     if (request_accepts_gzip(request)) {
         response_compress(response); /* within the pool, which then bounds the plain bodies too */
     }
+}
+
+static QueryRequest query_of(Request *request, const char *trace_path) {
+    return (QueryRequest){.trace_path = trace_path,
+                          .name = request->rest,
+                          .parameters = request->parameters,
+                          .cancellable = request_cancellable(request)};
+}
+
+static bool run_query(Request *request, GError **error) {
+    g_autofree char *path = library_database_path(request->service->library, request->trace);
+    const QueryRequest query = query_of(request, path);
+    QueryAnswer answer;
+    if (!query_answer(&query, &answer, error)) {
+        return false;
+    }
+    set_answer(request, &answer);
+    return true;
+}
+
+/* Not in the pool, so that slow SQL never holds up a timeline. */
+static bool send_sql_result(Request *request, GError **error) {
+    json_error_t problem;
+    json_auto_t *body = json_loadb(request->body->str, request->body->len, 0, &problem);
+    const char *sql = NULL;
+    if (!body || json_unpack_ex(body, &problem, 0, "{s:s!}", "sql", &sql) != 0) {
+        return http_fail(error, MHD_HTTP_BAD_REQUEST,
+                         "the body must be JSON such as {\"sql\": \"SELECT * FROM regions\"}: %s",
+                         problem.text);
+    }
+    g_autofree char *path = library_database_path(request->service->library, request->trace);
+    const QueryRequest query = query_of(request, path);
+    QueryAnswer answer;
+    if (!sql_run(&query, sql, request->service->settings->max_sql_seconds, &answer, error)) {
+        return false;
+    }
+    set_answer(request, &answer);
     return true;
 }
 
@@ -112,11 +142,16 @@ bool handle_query(Request *request, GError **error) {
 }
 
 bool handle_sql(Request *request, GError **error) {
-    (void)request;
-    return http_fail(error, MHD_HTTP_NOT_IMPLEMENTED, "SQL is not built yet");
+    return use_trace_file(request, send_sql_result, error);
 }
 
 bool handle_export(Request *request, GError **error) {
-    (void)request;
-    return http_fail(error, MHD_HTTP_NOT_IMPLEMENTED, "the export is not built yet");
+    g_free(request->rest);
+    request->rest = g_strdup("export");
+    if (!handle_query(request, error)) {
+        return false;
+    }
+    g_autofree char *file_name = g_strconcat(request->trace->name, ".json", NULL);
+    response_name_file(&request->response, file_name);
+    return true;
 }

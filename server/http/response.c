@@ -65,11 +65,13 @@ void response_set_json(Response *response, json_t *document) {
 }
 
 /* RFC 6266: the name in full, encoded, and a harmless likeness for clients that can't decode. */
-static char *format_disposition(const char *file_name) {
+void response_name_file(Response *response, const char *file_name) {
     g_autofree char *name = g_strdelimit(g_strdup(file_name), "/\\", '_');
     g_autofree char *encoded = g_uri_escape_string(name, NULL, FALSE);
     g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".-", '_');
-    return g_strdup_printf("attachment; filename=\"%s\"; filename*=UTF-8''%s", name, encoded);
+    g_autofree char *disposition =
+        g_strdup_printf("attachment; filename=\"%s\"; filename*=UTF-8''%s", name, encoded);
+    response_add_header(response, MHD_HTTP_HEADER_CONTENT_DISPOSITION, disposition);
 }
 
 bool response_set_download(Response *response, const char *path, const char *content_type,
@@ -81,8 +83,7 @@ bool response_set_download(Response *response, const char *path, const char *con
     }
     response->file_size = (uint64_t)status.st_size;
     response->content_type = content_type;
-    g_autofree char *disposition = format_disposition(file_name);
-    response_add_header(response, MHD_HTTP_HEADER_CONTENT_DISPOSITION, disposition);
+    response_name_file(response, file_name);
     return true;
 }
 
@@ -125,6 +126,9 @@ static unsigned status_for(const GError *error) {
     }
     if (error->domain == LIBRARY_ERROR) {
         return LIBRARY_STATUSES[error->code];
+    }
+    if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_BUSY)) {
+        return MHD_HTTP_SERVICE_UNAVAILABLE;
     }
     if (error->domain == QUERY_ERROR) {
         return error->code == QUERY_ERROR_NOT_FOUND ? MHD_HTTP_NOT_FOUND : MHD_HTTP_BAD_REQUEST;

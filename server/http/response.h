@@ -42,6 +42,9 @@ void response_add_header(Response *response, const char *name, const char *value
 void response_set_body(Response *response, const char *content_type, GBytes *body);
 void response_set_json(Response *response, json_t *document);
 
+/* Has a browser save the body under this name. */
+void response_name_file(Response *response, const char *file_name);
+
 /* Offers a file for saving under `file_name`. */
 bool response_set_download(Response *response, const char *path, const char *content_type,
                            const char *file_name, GError **error);

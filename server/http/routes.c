@@ -34,7 +34,7 @@ static const Route ROUTES[] = {
     {"GET", TRACES "/{id}/comparison", ACCESS_LINK, handle_comparison, COMPARISON_PARAMETERS,
      false},
     {"GET", TRACES "/{id}/database", ACCESS_LINK, handle_database, "", false},
-    {"POST", TRACES "/{id}/sql", ACCESS_LINK, handle_sql, "format limit", false},
+    {"POST", TRACES "/{id}/sql", ACCESS_LINK, handle_sql, "from to locations format limit", false},
     {"GET", TRACES "/{id}/export", ACCESS_LINK, handle_export, "from to locations", false},
     {"GET", TRACES "/{id}/{rest}", ACCESS_LINK, handle_query, NULL, false},
 };

@@ -42,6 +42,7 @@ const EXAMPLES = {
 
 function bodyFor({ operationId, requestBody }) {
   if (operationId === "renameTrace") return '{"name": "renamed"}';
+  if (operationId === "runSql") return '{"sql": "SELECT * FROM regions"}';
   return requestBody && readFileSync(archive);
 }
 

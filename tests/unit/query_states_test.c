@@ -50,6 +50,11 @@ static void choose_filter(RandomTrace *trace, GString *request, GString *sql) {
         g_string_append_printf(request, "&min_duration=%" PRId64, least);
         g_string_append_printf(sql, " AND duration_ns >= %" PRId64, least);
     }
+    if (g_rand_boolean(trace->random)) {
+        int64_t most = integer_of(model, "duration_ns") + random_below(trace->random, 2);
+        g_string_append_printf(request, "&max_duration=%" PRId64, most);
+        g_string_append_printf(sql, " AND duration_ns <= %" PRId64, most);
+    }
 }
 
 static const struct {

@@ -37,19 +37,36 @@ static void count_crossing(Histogram *histogram, int64_t time, int sign) {
     }
 }
 
+/* Adds a tile's own histogram, unless a bound on the duration cuts through one of its bins. */
+static bool add_bins(Histogram *histogram, Tile tile) {
+    const StateFilter *filter = histogram->filter;
+    int64_t bins[DURATION_BINS] = {0};
+    if (!state_filter_read_bins(histogram->query, filter, tile, bins)) {
+        return false;
+    }
+    for (uint32_t bin = 0; bin < DURATION_BINS; bin++) {
+        if (bins[bin] > 0 && state_filter_fit(filter, bin) == BIN_PARTLY) {
+            return false;
+        }
+    }
+    for (uint32_t bin = 0; bin < DURATION_BINS; bin++) {
+        int64_t *sum = &histogram->bins[bin];
+        if (bins[bin] > 0 && state_filter_fit(filter, bin) == BIN_INSIDE) {
+            query_check(histogram->query, !__builtin_add_overflow(*sum, bins[bin], sum),
+                        "summaries");
+        }
+    }
+    return true;
+}
+
 /* Returns whether summaries tell all about the tile. */
 static bool add_stored(Histogram *histogram, Tile tile, bool is_whole) {
-    Query *query = histogram->query;
-    Blob blob;
-    if (is_whole && tile_read(query, TILE_LAYER_DURATIONS, tile, &blob)) {
-        return query_check(query,
-                           duration_cells_add(blob.data, blob.size, query->region_count,
-                                              histogram->filter->is_member, histogram->bins),
-                           "summaries");
+    if (is_whole && add_bins(histogram, tile)) {
+        return true;
     }
-    int64_t longest = 0;
-    state_filter_read_longest(query, histogram->filter, tile, &longest);
-    return longest < 0;
+    int64_t longest = MAX_TIME_NS;
+    state_filter_read_longest(histogram->query, histogram->filter, tile, &longest);
+    return longest < histogram->filter->min_duration;
 }
 
 static void add_tile(Histogram *histogram, Tile tile) {

@@ -7,7 +7,7 @@ enum {
 };
 
 StateFilter state_filter_of_region(const Query *query, int64_t region) {
-    StateFilter filter = {.region = ANY_REGION};
+    StateFilter filter = {.region = ANY_REGION, .max_duration = MAX_TIME_NS};
     if (region >= 0 && region < query->region_count) {
         filter.region = region;
         filter.is_member = g_new0(bool, query->region_count);
@@ -21,12 +21,17 @@ static char *fold_case(const char *text) {
     return g_utf8_casefold(valid, -1);
 }
 
-/* Text without wildcards is looked for anywhere in a name. */
+/* Text without wildcards is looked for anywhere in a name, unless it is in double quotes. */
 static GPatternSpec *compile(Query *query, const char *pattern) {
     g_autofree char *folded = fold_case(pattern);
     if (strlen(folded) > MAX_PATTERN_BYTES) {
         query_fail(query, QUERY_ERROR_BAD_PARAMETER, "pattern is longer than %d bytes",
                    MAX_PATTERN_BYTES);
+    }
+    size_t length = strlen(folded);
+    if (length > 1 && folded[0] == '"' && folded[length - 1] == '"') {
+        folded[length - 1] = '\0';
+        return g_pattern_spec_new(folded + 1);
     }
     const char *margin = strpbrk(folded, "*?") ? "" : "*";
     g_autofree char *whole = g_strconcat(margin, folded, margin, NULL);
@@ -61,11 +66,49 @@ StateFilter parameter_state_filter(Query *query) {
         narrow(query, &filter, pattern, category);
     }
     filter.min_duration = parameter_duration(query, "min_duration");
+    if (parameter_text(query, "max_duration")) {
+        int64_t most = parameter_duration(query, "max_duration");
+        filter.max_duration = MIN(most, MAX_TIME_NS);
+    }
     return filter;
 }
 
 void state_filter_clear(StateFilter *filter) {
     g_free(filter->is_member);
+}
+
+BinFit state_filter_fit(const StateFilter *filter, uint32_t duration_bin) {
+    int64_t shortest = duration_bin_start(duration_bin);
+    int64_t longest = duration_bin_start(duration_bin + 1) - 1;
+    if (longest < filter->min_duration || shortest > filter->max_duration) {
+        return BIN_OUTSIDE;
+    }
+    bool is_inside = shortest >= filter->min_duration && longest <= filter->max_duration;
+    return is_inside ? BIN_INSIDE : BIN_PARTLY;
+}
+
+bool state_filter_read_bins(Query *query, const StateFilter *filter, Tile tile, int64_t *bins) {
+    Blob blob;
+    return tile_read(query, TILE_LAYER_DURATIONS, tile, &blob) &&
+           query_check(query,
+                       duration_cells_add(blob.data, blob.size, query->region_count,
+                                          filter->is_member, bins),
+                       "summaries");
+}
+
+/* For a tile whose totals may stem from states that are too long, so its histogram must tell. */
+static bool bound_by_bins(Query *query, const StateFilter *filter, Tile tile, int64_t *longest) {
+    int64_t bins[DURATION_BINS] = {0};
+    *longest = MIN(*longest, filter->max_duration);
+    if (!state_filter_read_bins(query, filter, tile, bins)) {
+        return false;
+    }
+    BinFit best = BIN_OUTSIDE;
+    for (uint32_t bin = 0; bin < DURATION_BINS; bin++) {
+        best = bins[bin] > 0 ? MAX(best, state_filter_fit(filter, bin)) : best;
+    }
+    *longest = best == BIN_OUTSIDE ? 0 : *longest;
+    return best == BIN_INSIDE;
 }
 
 bool state_filter_read_longest(Query *query, const StateFilter *filter, Tile tile,
@@ -80,7 +123,9 @@ bool state_filter_read_longest(Query *query, const StateFilter *filter, Tile til
         return false;
     }
     *longest = sum.longest_ns;
-    return true;
+    bool may_be_too_long =
+        *longest > filter->max_duration || (*longest == 0 && filter->max_duration < MAX_TIME_NS);
+    return !may_be_too_long || bound_by_bins(query, filter, tile, longest);
 }
 
 StateCursor state_filter_open(Query *query, const StateFilter *filter, const Location *location,

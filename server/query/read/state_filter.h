@@ -8,12 +8,13 @@ typedef struct {
     int64_t region;  /* the only one that matches, or ANY_REGION */
     bool *is_member; /* by region; NULL if all match */
     int64_t min_duration;
+    int64_t max_duration; /* included; MAX_TIME_NS for any */
 } StateFilter;
 
 /* `region` is an id or ANY_REGION. */
 StateFilter state_filter_of_region(const Query *query, int64_t region);
 
-/* Reads `region`, `pattern`, `category` and `min_duration`, all of which must hold. */
+/* Reads `region`, `pattern`, `category`, `min_duration` and `max_duration`. All must hold. */
 StateFilter parameter_state_filter(Query *query);
 
 void state_filter_clear(StateFilter *filter);
@@ -21,12 +22,25 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StateFilter, state_filter_clear)
 
 static inline bool state_filter_matches(const StateFilter *filter, const State *state) {
     return (!filter->is_member || filter->is_member[state->region]) &&
-           state->end - state->start >= filter->min_duration;
+           state->end - state->start >= filter->min_duration &&
+           state->end - state->start <= filter->max_duration;
 }
 
-/* Reads the duration of the longest state of the filter's regions that ends in a tile: 0 if they
- * are only open there, and -1 if not even that. Leaves `longest` as it is, and returns false, if
- * the tile isn't stored. */
+typedef enum {
+    BIN_OUTSIDE,
+    BIN_PARTLY, /* a bound on the duration lies within it */
+    BIN_INSIDE,
+} BinFit;
+
+BinFit state_filter_fit(const StateFilter *filter, uint32_t duration_bin);
+
+/* Adds the states of the filter's regions that end in a tile, whatever their duration, to
+ * DURATION_BINS `bins`. Returns false if the tile isn't stored. */
+bool state_filter_read_bins(Query *query, const StateFilter *filter, Tile tile, int64_t *bins);
+
+/* Reads a bound on the matches that end in a tile: 0 if the filter's regions are only open there,
+ * and -1 if not even that. Leaves `longest` as it is if the tile isn't stored. Returns whether a
+ * bound that reaches `min_duration` proves that a match touches the tile. */
 bool state_filter_read_longest(Query *query, const StateFilter *filter, Tile tile,
                                int64_t *longest);
 

@@ -33,7 +33,8 @@ static void search_tile(const Searcher *searcher, Tile tile) {
     if (longest < 0) {
         return;
     }
-    bool is_selective = filter->is_member || filter->min_duration > 0 || search->is_backward;
+    bool is_selective = filter->is_member || filter->min_duration > 0 ||
+                        filter->max_duration < MAX_TIME_NS || search->is_backward;
     if (longest < filter->min_duration) {
         /* No match lies within the tile, so any is still open at its end. */
         scan(searcher, (Window){whole.to - 1, whole.to}, starts);

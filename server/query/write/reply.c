@@ -78,6 +78,10 @@ void reply_begin_array(Reply *reply, const char *key) {
     open_bracket(reply_key(reply, key), '[');
 }
 
+void reply_begin_element_array(Reply *reply) {
+    open_bracket(reply, '[');
+}
+
 void reply_end_array(Reply *reply) {
     close_bracket(reply, ']');
 }

@@ -41,6 +41,7 @@ Reply *reply_key(Reply *reply, const char *key);
 void reply_begin_object(Reply *reply);
 void reply_end_object(Reply *reply);
 void reply_begin_array(Reply *reply, const char *key);
+void reply_begin_element_array(Reply *reply); /* one within an array */
 void reply_end_array(Reply *reply);
 
 void reply_begin_table(Reply *reply, const char *name, const char *const *columns);
