@@ -62,6 +62,11 @@ typedef enum {
     TILE_LAYER_TRANSFERS,
     /* Owner: a location. Not tiles: blocks of its waits, with the tier as level; see waits.h. */
     TILE_LAYER_WAITS,
+    /* Owner: a location. Not tiles: trees of sums over its rows; see tallies.h. */
+    TILE_LAYER_MESSAGES,
+    TILE_LAYER_UNMATCHED_SENDS,
+    TILE_LAYER_IO,
+    TILE_LAYER_COLLECTIVES,
 } TileLayer;
 
 /* The level of the one tile that covers a whole trace. */

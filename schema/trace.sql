@@ -80,6 +80,7 @@ CREATE TABLE activities ( -- what is no part of a call stack; ordered by locatio
     peer INTEGER REFERENCES locations,
     lane INTEGER NOT NULL,         -- those of one location and lane never overlap, except in 31
     unfinished INTEGER NOT NULL,   -- 1: its end is missing, and Tracedeck chose one
+    relayed INTEGER NOT NULL,      -- 1: I/O that carries out a higher layer's, and repeats its bytes
     kind TEXT NOT NULL,            -- 'instant', 'async', 'io', 'rma', 'lock' or 'task'
     name TEXT NOT NULL,            -- for I/O and RMA the operation, such as 'read' or 'put'
     object TEXT,                   -- the file, window, lock or task
@@ -245,7 +246,8 @@ CREATE VIEW instants AS
 SELECT id, location, start_ns AS time_ns, name, attributes FROM activities WHERE kind = 'instant';
 
 CREATE VIEW io_operations AS
-SELECT id, location, name AS operation, object AS file, start_ns, duration_ns, bytes, unfinished
+SELECT id, location, name AS operation, object AS file, start_ns, duration_ns, bytes, unfinished,
+       relayed
 FROM activities WHERE kind = 'io';
 
 -- The remaining tables make queries fast. They are not public; schema/tiles.h explains them.

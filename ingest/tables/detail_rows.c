@@ -1,11 +1,13 @@
 /* Writes `activities` and `state_attributes`. */
 #include "ingest/base/json_object.h"
+#include "ingest/base/keys.h"
 #include "ingest/record/details.h"
+#include "ingest/summarize/tally_layer.h"
 #include "ingest/summarize/transfer_layer.h"
 #include "ingest/tables/large_tables.h"
 
 enum {
-    ACTIVITY_SHORT_COLUMNS = 8,
+    ACTIVITY_SHORT_COLUMNS = 9,
     MAX_ATTRIBUTE_BYTES = 1 << 20, /* a state with this much takes no further parts */
 };
 
@@ -26,20 +28,44 @@ static TransferKind direction_of(const char *operation) {
     return operation && strcasestr(operation, "write") ? TRANSFER_WRITTEN : TRANSFER_OTHER_IO;
 }
 
-/* Each byte counts once. An unfinished operation moved none, or counts where it was completed. */
-static bool counts_for_bandwidth(const ActivityEvent *activity) {
-    return activity->kind == ACTIVITY_IO && activity->bytes > 0 && !activity->is_relayed &&
-           !activity->is_unfinished;
+typedef struct {
+    TransferLayer flows[TRANSFER_KIND_COUNT];
+    TallyLayer tallies;
+    GHashTable *first_rows; /* of the location, by a hash of the file and operation */
+} IoSummaries;
+
+static uint64_t first_row_like(GHashTable *first_rows, const ActivityEvent *io, int64_t id) {
+    uint64_t key = key_seed((uint64_t)io->is_relayed << 1 | (io->object != NULL));
+    key = key_add_text(key_add_text(key, io->name ? io->name : ""), io->object ? io->object : "");
+    gpointer first;
+    if (!g_hash_table_lookup_extended(first_rows, GSIZE_TO_POINTER(key), NULL, &first)) {
+        first = GSIZE_TO_POINTER(id);
+        g_hash_table_insert(first_rows, GSIZE_TO_POINTER(key), first);
+    }
+    return GPOINTER_TO_SIZE(first);
 }
 
-/* `flows` has a layer for each kind of transfer. */
+static void summarize_io(IoSummaries *summaries, uint32_t location, int64_t id,
+                         const ActivityEvent *io, int64_t start_ns, int64_t end_ns) {
+    /* An unfinished operation moved no bytes, or they count where it was completed. */
+    int64_t bytes = io->is_unfinished ? 0 : io->bytes;
+    uint64_t key = first_row_like(summaries->first_rows, io, id);
+    tally_layer_add(&summaries->tallies, location, start_ns, end_ns,
+                    tally_of_row(key, id, bytes, end_ns - start_ns));
+    if (bytes > 0 && !io->is_relayed) {
+        transfer_layer_add(&summaries->flows[direction_of(io->name)], location, start_ns, end_ns,
+                           bytes);
+    }
+}
+
 static void write_activity(Clock *clock, TableWriter *writer, const Event *event,
-                           ActivityBlock *block, int64_t *lane_ends, TransferLayer *flows) {
+                           ActivityBlock *block, int64_t *lane_ends, IoSummaries *io) {
     const ActivityEvent *activity = &event->activity;
     int64_t start_ns = clock_ns(clock, activity->start);
     int64_t end_ns = clock_ns(clock, event->time);
     int lane = take_lane(lane_ends, start_ns, end_ns);
-    Row row = table_writer_begin(writer, block->first_row + block->rows++, ACTIVITY_SHORT_COLUMNS);
+    int64_t id = block->first_row + block->rows++;
+    Row row = table_writer_begin(writer, id, ACTIVITY_SHORT_COLUMNS);
     row_integer(&row, block->location);
     row_integer(&row, start_ns);
     row_integer(&row, end_ns - start_ns);
@@ -51,6 +77,7 @@ static void write_activity(Clock *clock, TableWriter *writer, const Event *event
     row_optional_id(&row, activity->peer);
     row_integer(&row, lane);
     row_integer(&row, activity->is_unfinished);
+    row_integer(&row, activity->is_relayed);
     row_short_text(&row, activity_kind_names()[activity->kind]);
     const LongColumn texts[] = {long_text(activity->name ? activity->name : ""),
                                 long_text(activity->object), long_text(event->attributes)};
@@ -59,9 +86,8 @@ static void write_activity(Clock *clock, TableWriter *writer, const Event *event
     block->latest_ns = end_ns;
     block->kinds |= 1 << activity->kind;
     block->lanes = MAX(block->lanes, lane + 1);
-    if (counts_for_bandwidth(activity)) {
-        transfer_layer_add(&flows[direction_of(activity->name)], (uint32_t)block->location,
-                           start_ns, end_ns, activity->bytes);
+    if (activity->kind == ACTIVITY_IO) {
+        summarize_io(io, (uint32_t)block->location, id, activity, start_ns, end_ns);
     }
 }
 
@@ -78,8 +104,7 @@ static void add_blocks(Output *output, GArray *blocks) {
     g_mutex_unlock(&output->lock);
 }
 
-static void write_location(Output *output, TableWriter *writer, size_t location,
-                           TransferLayer *flows) {
+static void write_location(Output *output, TableWriter *writer, size_t location, IoSummaries *io) {
     const Recording *recording = output->recording;
     const RecordedLocation *recorded = &recording->locations[location];
     g_auto(SpoolReader) reader = {.spool = recording->spool, .run = recorded->activities};
@@ -91,25 +116,28 @@ static void write_location(Output *output, TableWriter *writer, size_t location,
         ActivityBlock block = {(int64_t)location, id, .earliest_ns = INT64_MAX};
         for (Event event;
              block.rows < ACTIVITY_BLOCK_ROWS && details_read_activity(&reader, &event);) {
-            write_activity(&clock, writer, &event, &block, lane_ends, flows);
+            write_activity(&clock, writer, &event, &block, lane_ends, io);
         }
         g_array_append_val(blocks, block);
     }
     add_blocks(output, blocks);
+    g_hash_table_remove_all(io->first_rows);
 }
 
 void write_activities(const OutputJob *job) {
     g_autoptr(TableWriter) writer = table_writer_new(job->output->tables[TABLE_ACTIVITIES]);
-    TransferLayer flows[TRANSFER_KIND_COUNT];
+    g_autoptr(GHashTable) first_rows = key_table_new(NULL);
+    IoSummaries io = {.tallies = {job->store, .kind = TILE_LAYER_IO}, .first_rows = first_rows};
     for (TransferKind kind = 0; kind < TRANSFER_KIND_COUNT; kind++) {
-        flows[kind] = (TransferLayer){job->store, .kind = kind};
+        io.flows[kind] = (TransferLayer){job->store, .kind = kind};
     }
     for (size_t location = job->items.first; location < job->items.end; location++) {
-        write_location(job->output, writer, location, flows);
+        write_location(job->output, writer, location, &io);
     }
     for (TransferKind kind = 0; kind < TRANSFER_KIND_COUNT; kind++) {
-        transfer_layer_finish(&flows[kind]);
+        transfer_layer_finish(&io.flows[kind]);
     }
+    tally_layer_finish(&io.tallies);
 }
 
 static int64_t state_of(const Recording *recording, const StateAttributes *part) {

@@ -1,4 +1,5 @@
 /* Writes `messages` and `unmatched_messages`, and notes the extent of each block of their rows. */
+#include "ingest/summarize/tally_layer.h"
 #include "ingest/summarize/transfer_layer.h"
 #include "ingest/tables/large_tables.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     MessageBlock block;
     MessageBlock group;
     TransferLayer sends;
+    TallyLayer tallies;
 } LinkWriter;
 
 static void end_block(Output *output, MessageBlock *block) {
@@ -43,6 +45,17 @@ static void extend_block(Output *output, MessageBlock *block, const MessageBlock
     block->highest_peer = MAX(block->highest_peer, row->highest_peer);
 }
 
+static void summarize_send(LinkWriter *writer, int64_t id, const Link *link, int64_t send_ns,
+                           int64_t receive_ns) {
+    uint32_t sender = (uint32_t)link->location;
+    transfer_layer_add(&writer->sends, sender, send_ns, send_ns, link->bytes);
+    if (link->peer != NO_ID) {
+        uint64_t key = message_key(link->peer, link->bytes);
+        tally_layer_add(&writer->tallies, sender, send_ns, send_ns,
+                        tally_of_row(key, id, link->bytes, receive_ns - send_ns));
+    }
+}
+
 static void write_link(LinkWriter *writer, int64_t id, const Link *link) {
     const Recording *recording = writer->output->recording;
     int64_t time_ns = recording_ns(recording, (uint32_t)link->location, link->time);
@@ -58,7 +71,7 @@ static void write_link(LinkWriter *writer, int64_t id, const Link *link) {
     row_optional_id(&row, link->communicator);
     table_writer_end(writer->rows, row);
     if (!writer->is_unmatched || link->is_send) {
-        transfer_layer_add(&writer->sends, (uint32_t)link->location, time_ns, time_ns, link->bytes);
+        summarize_send(writer, id, link, time_ns, peer_ns);
     }
 
     int64_t peer = link->peer == NO_ID ? link->location : link->peer;
@@ -82,6 +95,8 @@ static void write_links(const OutputJob *job, const Shuffle *links, PagedTableKi
                          .group.is_group = true};
     TransferKind kind = writer.is_unmatched ? TRANSFER_SENT_UNMATCHED : TRANSFER_SENT;
     writer.sends = (TransferLayer){job->store, .kind = kind};
+    TileLayer layer = writer.is_unmatched ? TILE_LAYER_UNMATCHED_SENDS : TILE_LAYER_MESSAGES;
+    writer.tallies = (TallyLayer){job->store, .kind = layer};
     int64_t id = shuffle_count_before(links, job->items.first);
     for (size_t partition = job->items.first; partition < job->items.end; partition++) {
         g_autoptr(SortedRecords) sorted = shuffle_sort(links, partition, SHUFFLE_SORT_BYTES);
@@ -93,6 +108,7 @@ static void write_links(const OutputJob *job, const Shuffle *links, PagedTableKi
     end_block(job->output, &writer.block);
     end_block(job->output, &writer.group);
     transfer_layer_finish(&writer.sends);
+    tally_layer_finish(&writer.tallies);
 }
 
 void write_messages(const OutputJob *job) {

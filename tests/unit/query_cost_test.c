@@ -68,6 +68,8 @@ static const Case CASES[] = {
     {"time-inside", "statistics?expr=inside('region 1')", ALL_STATES},
     {"message-rate", "series?expr=message_rate()", "SELECT * FROM messages"},
     {"messages", "messages?sample=1&limit=100", "SELECT * FROM messages"},
+    {"matrix", "matrix?times=1", "SELECT * FROM messages"},
+    {"io", "io?limit=100", "SELECT * FROM activities"},
     {"activities", "activities?limit=100&kind=task", "SELECT * FROM activities"},
 };
 

@@ -24,6 +24,8 @@ static const char *const DAMAGE[][2] = {
     {"UPDATE counters SET mode = 'other'", "series?counter=absolute_point"},
     {"UPDATE counter_samples SET time_ns = -id - 1", "series?counter=absolute_point&to=100"},
     {"UPDATE message_blocks SET rows = 1000000000000", "messages"},
+    {"UPDATE summaries SET data = x'ffffff'", "matrix"},
+    {"UPDATE messages SET receiver = 1000", "messages/bundles"},
     {"UPDATE activity_blocks SET rows = 1000000000000", "activities"},
     {"UPDATE activities SET attributes = '{'", "activities"},
     {"UPDATE activities SET lane = 1000", "activities/timeline"},

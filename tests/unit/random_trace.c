@@ -100,7 +100,8 @@ static void send_message(const Walker *walker) {
     uint32_t receiver = (uint32_t)random_below(random, script->shape.locations);
     int64_t flight = random_size(random, (int64_t)LONGEST_STRETCH << script->shape.gap_bits) - 1;
     int64_t arrival = one_in(random, 50) ? MAX(walker->time - flight, 0) : walker->time + flight;
-    MessageEvent message = {receiver, 0, (int32_t)random_below(random, TAGS), .bytes = 8};
+    MessageEvent message = {receiver, 0, (int32_t)random_below(random, TAGS),
+                            .bytes = flight % 3 == 0 ? 0 : 1000 + flight % 50};
     if (!one_in(random, 30)) {
         add_event(script, walker->location, (Event){EVENT_SEND, walker->time, .message = message});
     }
@@ -127,6 +128,11 @@ static void end_io(const Walker *walker, int64_t gap) {
     guint events = ((const GArray *)walker->script->events->pdata[walker->location])->len;
     ActivityEvent io = {ACTIVITY_IO, NO_ID, MAX(walker->time - gap * (events % 5), 0),
                         .bytes = events % 9973 * 1000, .name = events % 7 < 5 ? "read" : "write"};
+    io.object = events % 3 == 0 ? NULL : "file";
+    if (events % 11 == 0) {
+        io.is_relayed = true;
+        io.bytes = 0;
+    }
     add_event(walker->script, walker->location,
               (Event){EVENT_ACTIVITY, walker->time, .activity = io});
 }

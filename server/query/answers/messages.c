@@ -62,3 +62,10 @@ void answer_messages(Query *query) {
         write_page(query, &filter, limit);
     }
 }
+
+void answer_message(Query *query) {
+    if (!message_write(query, query->path_id)) {
+        query_fail(query, QUERY_ERROR_NOT_FOUND, "this trace has no message %" PRId64,
+                   query->path_id);
+    }
+}

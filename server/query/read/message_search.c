@@ -286,10 +286,27 @@ static void write_unmatched(Query *query, int64_t id) {
     }
 }
 
+static const char *const MATCHED[] = {
+    "id",    "sender", "receiver",     "send_ns",           "receive_ns",
+    "bytes", "tag",    "communicator", "communicator_name", NULL};
+
+static const char MATCHED_SQL[] =
+    "SELECT messages.id, sender, receiver, send_ns, receive_ns, bytes, tag, communicator, name "
+    "FROM messages LEFT JOIN communicators ON communicators.id = communicator "
+    "WHERE messages.id = ?1";
+
+bool message_write(Query *query, int64_t id) {
+    sqlite3_stmt *row = QUERY_START(query, MATCHED_SQL, id);
+    if (!query_step(query, row)) {
+        return false;
+    }
+    reply_begin_record(&query->reply, "message", MATCHED);
+    reply_row(&query->reply, row);
+    reply_end_table(&query->reply);
+    return true;
+}
+
 void messages_write(Query *query, const GArray *numbers) {
-    static const char *const MATCHED[] = {
-        "id",    "sender", "receiver",     "send_ns",           "receive_ns",
-        "bytes", "tag",    "communicator", "communicator_name", NULL};
     static const char *const UNMATCHED[] = {"id",      "location", "peer", "is_send",
                                             "time_ns", "bytes",    "tag",  NULL};
     int64_t first_unmatched = read_first_unmatched(query);
@@ -297,11 +314,7 @@ void messages_write(Query *query, const GArray *numbers) {
     guint i = 0;
     reply_begin_table(&query->reply, "messages", MATCHED);
     for (; i < numbers->len && number[i] < first_unmatched; i++) {
-        query_write_row(query,
-                        "SELECT messages.id, sender, receiver, send_ns, receive_ns, bytes, tag, "
-                        "communicator, name FROM messages LEFT JOIN communicators "
-                        "ON communicators.id = communicator WHERE messages.id = ?1",
-                        number[i], "messages");
+        query_write_row(query, MATCHED_SQL, number[i], "messages");
     }
     reply_end_table(&query->reply);
     reply_begin_table(&query->reply, "unmatched", UNMATCHED);

@@ -29,3 +29,6 @@ MessageSample messages_sample(Query *query, const MessageFilter *filter, int64_t
 
 /* Writes the tables `messages` and `unmatched`. */
 void messages_write(Query *query, const GArray *numbers);
+
+/* Writes one matched message as the reply's fields. Returns false if there is none of that id. */
+bool message_write(Query *query, int64_t id);
