@@ -4,6 +4,7 @@
 #include "ingest/base/keys.h"
 #include "schema/trace_file.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -12,6 +13,8 @@ enum {
     PAGE_BYTES = TRACE_FILE_PAGE_SIZE,
     LOCK_PAGE = (1 << 30) / PAGE_BYTES + 1, /* SQLite keeps the page at 1 GiB empty */
     BUFFERED_PAGES = 64,
+    RELEASE_STEP_PAGES = (8 << 20) / PAGE_BYTES,
+    CACHED_PAGES = (256 << 20) / PAGE_BYTES,
 
     FILE_PAGE_COUNT = 28, /* offsets in the file's header */
     FILE_FIRST_FREE_PAGE = 32,
@@ -142,6 +145,23 @@ static uint32_t lay_out_page(Cells *cells, uint8_t type, uint8_t *page) {
     return (uint32_t)start;
 }
 
+/* Most of a large file is never read. Without its pages in the system's cache, the next writes
+ * reuse warm memory, and other traces stay cached. Only what is on disk can be released. */
+static void release_old_pages(const PageFile *file, uint32_t slot, size_t count) {
+    const uint32_t released = 2 * RELEASE_STEP_PAGES; /* steps overlap, so that none is missed */
+    if (slot <= CACHED_PAGES + released || slot % RELEASE_STEP_PAGES >= count) {
+        return;
+    }
+    off_t start = page_offset(slot - CACHED_PAGES - released);
+    off_t size = (off_t)released * PAGE_BYTES;
+    /* This takes a failed write's error, which the final sync would then not see. */
+    if (sync_file_range(file->fd, start, size, SYNC_FILE_RANGE_WRITE_AND_WAIT) != 0 &&
+        errno != ENOSYS) {
+        failure_from_errno(file->failure, "write the trace file");
+    }
+    posix_fadvise(file->fd, start, size, POSIX_FADV_DONTNEED);
+}
+
 static void write_buffered_leaves(TableWriter *writer) {
     PageFile *file = writer->table->file;
     uint32_t slot = claim_slots(file, writer->buffered);
@@ -153,6 +173,7 @@ static void write_buffered_leaves(TableWriter *writer) {
     /* Let the disk work while we do, so that the final sync has little left. */
     sync_file_range(file->fd, page_offset(slot), (off_t)writer->buffered * PAGE_BYTES,
                     SYNC_FILE_RANGE_WRITE);
+    release_old_pages(file, slot, writer->buffered);
     writer->buffered = 0;
 }
 

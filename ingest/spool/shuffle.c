@@ -21,7 +21,9 @@ struct SortedRecords {
     GByteArray *records;
     SortEntry *entries;
     size_t count;
-    /* ...or sorted SpoolRuns, which cursors merge. */
+    /* ...or sorted SpoolRuns, which cursors merge. Their spool goes with them, so that the next
+     * sort can use its room. */
+    Spool *spilled;
     GPtrArray *runs;
 };
 
@@ -48,7 +50,7 @@ Shuffle *shuffle_new(Spool *spool, RecordShape shape, int workers) {
     for (int worker = 0; worker < workers; worker++) {
         for (size_t i = 0; i < SHUFFLE_PARTITIONS; i++) {
             shuffle->inboxes[worker].writers[i] =
-                (SpoolWriter){.spool = spool, .piece_size = SPOOL_SMALL_PIECE};
+                (SpoolWriter){spool, SPOOL_SMALL_PIECE, .record_words = (uint32_t)shape.words};
         }
     }
     return shuffle;
@@ -119,7 +121,8 @@ static void load(SortedRecords *sorted, SpoolReader *reader, size_t limit) {
  * the last record spilled. */
 static void spill(SortedRecords *sorted, int64_t *last_key) {
     const Shuffle *shuffle = sorted->shuffle;
-    SpoolWriter writer = {.spool = shuffle->spool, .piece_size = SPOOL_SMALL_PIECE};
+    /* Not packed: these runs are soon gone, and may be read several times. */
+    SpoolWriter writer = {.spool = sorted->spilled, .piece_size = SPOOL_SMALL_PIECE};
     for (size_t i = 0; i < sorted->count; i++) {
         const int64_t *record = sorted->entries[i].record;
         spool_append(&writer, record, record_bytes(shuffle, record));
@@ -136,6 +139,7 @@ static void spill(SortedRecords *sorted, int64_t *last_key) {
 SortedRecords *shuffle_sort(const Shuffle *shuffle, size_t partition, size_t sort_bytes) {
     SortedRecords *sorted = g_new0(SortedRecords, 1);
     sorted->shuffle = shuffle;
+    sorted->spilled = spool_new_beside(shuffle->spool);
     sorted->records = g_byte_array_new();
     sorted->runs = g_ptr_array_new_with_free_func((GDestroyNotify)spool_run_free);
 
@@ -156,6 +160,7 @@ void sorted_records_free(SortedRecords *sorted) {
     g_byte_array_unref(sorted->records);
     g_free(sorted->entries);
     g_ptr_array_unref(sorted->runs);
+    spool_free(sorted->spilled);
     g_free(sorted);
 }
 
@@ -199,7 +204,7 @@ RecordCursor *record_cursor_new(const SortedRecords *sorted) {
     cursor->heap = g_new0(MergeInput, cursor->heap_size);
     for (size_t i = cursor->heap_size; i-- > 0;) {
         cursor->heap[i].reader =
-            (SpoolReader){.spool = sorted->shuffle->spool, .run = sorted->runs->pdata[i]};
+            (SpoolReader){.spool = sorted->spilled, .run = sorted->runs->pdata[i]};
         advance_input(cursor, i);
     }
     return cursor;

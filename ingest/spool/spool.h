@@ -1,4 +1,4 @@
-/* One scratch file that holds many runs of records, so that memory doesn't grow with the trace
+/* A few scratch files that hold many runs of records, so that memory doesn't grow with the trace
  * and no location needs a file of its own.
  *
  * A SpoolWriter appends records to a run; once it is finished, any number of SpoolReaders can
@@ -11,11 +11,12 @@
 
 typedef struct Spool Spool;
 
-/* The file has no name, and goes when the spool is freed. */
+/* The files have no names, and go when the spool is freed. */
 Spool *spool_new(const char *folder, Failure *failure);
+Spool *spool_new_beside(const Spool *other);
 void spool_free(Spool *spool);
 
-/* A list of pieces of the file. No record spans two of them. NULL is an empty run. */
+/* A list of pieces of the files. No record spans two of them. NULL is an empty run. */
 typedef GArray SpoolRun;
 
 void spool_run_free(SpoolRun *run);
@@ -32,6 +33,7 @@ enum {
 typedef struct {
     Spool *spool;
     size_t piece_size;
+    uint32_t record_words; /* may be set if the records are 64-bit words: they are then packed */
     uint8_t *buffer;
     size_t used;
     size_t capacity;

@@ -12,16 +12,24 @@ static void prepare(Inserter *inserter, const char *sql) {
           sqlite3_prepare_v2(inserter->db, sql, -1, &inserter->statement, NULL) == SQLITE_OK);
 }
 
-void insert_into(Inserter *inserter, const char *table) {
+void insert_batches_into(Inserter *inserter, const char *table, int rows) {
     g_assert(inserter->column == 0 || inserter->error);
     g_autoptr(GString) sql = g_string_new(NULL);
     g_string_printf(sql, "SELECT * FROM %s", table);
     prepare(inserter, sql->str);
-    g_string_printf(sql, "INSERT INTO %s VALUES (?", table);
-    for (int column = 1; column < sqlite3_column_count(inserter->statement); column++) {
-        g_string_append(sql, ", ?");
+    g_string_printf(sql, "INSERT INTO %s VALUES ", table);
+    for (int row = 0; row < rows; row++) {
+        g_string_append(sql, row == 0 ? "(?" : ", (?");
+        for (int column = 1; column < sqlite3_column_count(inserter->statement); column++) {
+            g_string_append(sql, ", ?");
+        }
+        g_string_append_c(sql, ')');
     }
-    prepare(inserter, g_string_append_c(sql, ')')->str);
+    prepare(inserter, sql->str);
+}
+
+void insert_into(Inserter *inserter, const char *table) {
+    insert_batches_into(inserter, table, 1);
 }
 
 static void end_column(Inserter *inserter, int status) {

@@ -16,6 +16,9 @@ typedef struct {
 /* Rows then go to this table. Each is complete with its last column. */
 void insert_into(Inserter *inserter, const char *table);
 
+/* The same, several times faster, for a number of rows that is a multiple of `rows`. */
+void insert_batches_into(Inserter *inserter, const char *table, int rows);
+
 void insert_integer(Inserter *inserter, int64_t value);
 void insert_integer_or_null(Inserter *inserter, bool is_known, int64_t value);
 void insert_real(Inserter *inserter, double value);

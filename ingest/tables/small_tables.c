@@ -204,9 +204,15 @@ static int compare_tiles(gconstpointer a, gconstpointer b) {
 }
 
 static void insert_tiles(Inserter *out, GArray *tiles) {
+    enum {
+        BATCH_ROWS = 100
+    };
     g_array_sort(tiles, compare_tiles);
     insert_into(out, "tiles");
     for (guint i = 0; i < tiles->len; i++) {
+        if (i == tiles->len % BATCH_ROWS) {
+            insert_batches_into(out, "tiles", BATCH_ROWS);
+        }
         const TileEntry *tile = &g_array_index(tiles, TileEntry, i);
         insert_integer(out, tile->layer);
         insert_integer(out, tile->owner);

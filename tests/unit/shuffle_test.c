@@ -19,6 +19,12 @@ static int compare_records(const void *a, const void *b) {
     return records_compare(a, b, 0, 3);
 }
 
+/* Of every length and both signs, so that packing meets each kind of difference. */
+static int64_t any_word(GRand *random) {
+    uint64_t bits = (uint64_t)g_rand_int(random) << 32 | g_rand_int(random);
+    return (int64_t)bits >> g_rand_int_range(random, 0, 64);
+}
+
 static void check_sort(size_t count, size_t sort_bytes) {
     Failure failure = {0};
     Spool *spool = spool_new(g_get_tmp_dir(), &failure);
@@ -29,7 +35,7 @@ static void check_sort(size_t count, size_t sort_bytes) {
         int64_t scale = (int64_t)1 << g_rand_int_range(random, 0, 50);
         expected[i] =
             (Record){g_rand_int_range(random, -3, 3), g_rand_int_range(random, -99, 99) * scale,
-                     (int64_t)i, g_rand_int(random)};
+                     (int64_t)i, any_word(random)};
         shuffle_add(shuffle, g_rand_int_range(random, 0, WORKERS), PARTITION, &expected[i]);
     }
     shuffle_add(shuffle, 0, PARTITION - 1, &(Record){0});

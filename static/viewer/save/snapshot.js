@@ -3,7 +3,7 @@
 // A browser can't photograph its own page. The charts use little enough of CSS that this is close.
 
 /** What only serves the pointer and the keyboard. */
-const LEFT_OUT = "svg, .icon-only, .time-cursor, .advice, [popover]";
+const LEFT_OUT = "svg, .button, .time-cursor, .advice, [popover]";
 
 /**
  * @param {CanvasRenderingContext2D} context
