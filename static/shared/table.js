@@ -6,12 +6,15 @@ import { div, el, fill } from "./dom.js";
 import { formatCount } from "./format.js";
 
 const PAGE_ROWS = 100;
+/** @type {Record<string, number>} */
+const ROW_STEPS = { ArrowUp: -1, ArrowDown: 1 };
 const collator = new Intl.Collator("en", { numeric: true });
 
 /**
  * @template Item
  * @typedef {object} Column
  * @property {string} title
+ * @property {string} [key] Its name in a Sort, if not its title.
  * @property {Child[]} [heading] Shown in place of the title.
  * @property {string} [hint]
  * @property {(item: Item) => Child} cell
@@ -52,15 +55,20 @@ export function minor(column) {
   return { ...column, minor: true };
 }
 
+/** @typedef {{title: string, descending: boolean}} Sort The title may be a column's key. */
+
 /**
  * @template Item
  * @typedef {object} TableOptions
  * @property {string} label
  * @property {Column<Item>[]} columns
- * @property {{title: string, descending: boolean}} [sort] At first; else items keep their order.
+ * @property {Sort} [sort] At first; else items keep their order.
+ * @property {(sort: Sort) => void} [onSort] Hears of a click on a heading.
  * @property {(item: Item) => void} [onPick] Makes each row a button.
  * @property {string} [empty] What to say when there are no items.
  */
+
+/** @typedef {{row: number, column: number}} Place */
 
 /** @template Item */
 export class Table {
@@ -87,15 +95,20 @@ export class Table {
       el("table", { "aria-label": options.label }, head, this.#body),
       this.#footer,
     );
+    this.#body.addEventListener("keydown", (event) => this.#stepFocus(event));
   }
 
   get sort() {
     return this.#sort;
   }
 
-  /** @param {readonly Item[]} items */
-  show(items) {
+  /**
+   * @param {readonly Item[]} items
+   * @param {Sort | null} [sort]
+   */
+  show(items, sort = this.#sort) {
     this.#items = items;
+    this.#sort = sort;
     this.#render();
     return this;
   }
@@ -109,11 +122,12 @@ export class Table {
 
   /** @param {Column<Item>} column */
   #header(column) {
-    const { title, kind, sortBy, hint, heading = [title] } = column;
+    const { kind, sortBy, hint, heading = [column.title] } = column;
     const sort = () => {
-      const again = this.#sort?.title === title;
-      this.#sort = { title, descending: again ? !this.#sort?.descending : kind === "number" };
+      const descending = this.#isSortedBy(column) ? !this.#sort?.descending : kind === "number";
+      this.#sort = { title: keyOf(column), descending };
       this.#render();
+      this.#options.onSort?.(this.#sort);
     };
     const content = sortBy ? textButton(sort, ...heading) : el("span", {}, ...heading);
     return el(
@@ -123,8 +137,13 @@ export class Table {
     );
   }
 
+  /** @param {Column<Item>} column */
+  #isSortedBy(column) {
+    return keyOf(column) === this.#sort?.title;
+  }
+
   #sorted() {
-    const sortBy = this.#options.columns.find(({ title }) => title === this.#sort?.title)?.sortBy;
+    const sortBy = this.#options.columns.find((column) => this.#isSortedBy(column))?.sortBy;
     if (!sortBy) {
       return this.#items;
     }
@@ -134,23 +153,56 @@ export class Table {
 
   #render() {
     const direction = this.#sort?.descending ? "descending" : "ascending";
-    this.#options.columns.forEach(({ title }, index) => {
-      this.#headers[index].ariaSort = title === this.#sort?.title ? direction : null;
+    this.#options.columns.forEach((column, index) => {
+      this.#headers[index].ariaSort = this.#isSortedBy(column) ? direction : null;
     });
     const page = this.#sorted().slice(0, this.#shown);
     this.#rows = new Map(page.map((item) => [item, this.#row(item)]));
+    const focus = this.#focusedCell();
     fill(this.#body, ...this.#rows.values());
+    if (focus) {
+      this.#controlAt(focus)?.focus({ preventScroll: true });
+    }
 
     const hidden = this.#items.length - page.length;
     const showMore = () => {
       this.#shown += PAGE_ROWS;
       this.#render();
+      const first = this.#controlAt({ row: page.length, column: 0 });
+      (first ?? this.#footer.querySelector("button"))?.focus();
     };
     fill(
       this.#footer,
       page.length === 0 && (this.#options.empty ?? null),
       hidden > 0 && button(`Show more (${formatCount(hidden)} left)`, showMore),
     );
+  }
+
+  /** @returns {Place | null} */
+  #focusedCell() {
+    const cell = document.activeElement?.closest("td");
+    const row = cell?.closest("tr");
+    return cell && row && this.#body.contains(row)
+      ? { row: row.sectionRowIndex, column: cell.cellIndex }
+      : null;
+  }
+
+  /** @param {Place} place */
+  #controlAt({ row, column }) {
+    const control = this.#body.rows[row]?.cells[column].querySelector("button, a");
+    return control instanceof HTMLElement ? control : null;
+  }
+
+  /**
+   * The arrow keys go up and down a column of buttons.
+   * @param {KeyboardEvent} event
+   */
+  #stepFocus(event) {
+    const focus = this.#focusedCell();
+    if (focus && event.key in ROW_STEPS) {
+      event.preventDefault();
+      this.#controlAt({ ...focus, row: focus.row + ROW_STEPS[event.key] })?.focus();
+    }
   }
 
   /** @param {Item} item */
@@ -168,6 +220,11 @@ export class Table {
     row.addEventListener("click", () => onPick?.(item));
     return row;
   }
+}
+
+/** @param {{title: string, key?: string}} column */
+function keyOf({ title, key = title }) {
+  return key;
 }
 
 /** @param {{kind: string, minor?: boolean}} column */

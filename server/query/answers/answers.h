@@ -13,6 +13,7 @@ void answer_statistics(Query *query);
 void answer_samples(Query *query);
 void answer_derived(Query *query);
 void answer_profile(Query *query);
+void answer_longest_call(Query *query);
 void answer_callers(Query *query);
 void answer_summary(Query *query);
 void answer_location_summary(Query *query);

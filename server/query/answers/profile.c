@@ -85,6 +85,22 @@ static void write_paths(const WindowTotals *totals, const CallTree *tree, RowRan
     }
 }
 
+/* The way from the top of the tree to `root`, which is its last step. */
+static void write_trail(Query *query, const CallTree *tree, int64_t root) {
+    static const char *const COLUMNS[] = {"id", "region", "name", NULL};
+    g_autoptr(GArray) upwards = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    for (int64_t path = root; path != NO_PATH; path = tree->nodes[path].parent) {
+        g_array_append_val(upwards, path);
+    }
+    reply_begin_table(&query->reply, "trail", COLUMNS);
+    for (guint i = upwards->len; i-- > 0;) {
+        int64_t path = g_array_index(upwards, int64_t, i);
+        reply_integer(&query->reply, path);
+        write_region(query, tree->nodes[path].region);
+    }
+    reply_end_table(&query->reply);
+}
+
 void answer_profile(Query *query) {
     static const char *const KEYS[] = {[BY_REGION] = "region", [BY_PATH] = "path", NULL};
     TotalsKey by = (TotalsKey)parameter_choice(query, "by", KEYS);
@@ -102,6 +118,7 @@ void answer_profile(Query *query) {
     window_totals_add_all(&totals, &locations);
     if (by == BY_PATH) {
         write_paths(&totals, &tree, call_tree_below(&tree, root), limit, columns);
+        write_trail(query, &tree, root);
     } else {
         write_regions(&totals, columns);
     }

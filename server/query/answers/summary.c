@@ -11,15 +11,20 @@ enum {
     MEASURES,
 };
 
+enum {
+    CELLS_A_MEASURE = 6
+};
+
 typedef struct {
-    int64_t least; /* among the locations where the group occurs */
-    int64_t most;
-    uint32_t most_location;
-} Extremes;
+    int64_t value;
+    uint32_t location; /* the first that has it */
+} Extreme;
 
 typedef struct {
     uint32_t locations; /* where it occurs */
-    Extremes extremes[MEASURES];
+    uint32_t seen;      /* how many of the summary's locations the extremes cover */
+    Extreme least[MEASURES];
+    Extreme most[MEASURES];
 } Spread;
 
 typedef struct {
@@ -27,8 +32,8 @@ typedef struct {
     RegionTotals *sums;  /* this and the next two are by group */
     RegionTotals *local; /* of the location that is being added */
     Spread *spreads;
-    GArray *present;    /* uint32_t groups */
-    uint32_t locations; /* that have states */
+    GArray *present;   /* uint32_t groups */
+    GArray *locations; /* uint32_t: those added so far, which all have states */
 } Summary;
 
 static int64_t measure_of(const RegionTotals *totals, int measure) {
@@ -36,19 +41,25 @@ static int64_t measure_of(const RegionTotals *totals, int measure) {
                                      totals->exclusive_ns}[measure];
 }
 
-static void spread_add(Spread *spread, const RegionTotals *totals, uint32_t location) {
+static void widen(Spread *spread, const RegionTotals *totals, uint32_t location) {
     for (int measure = 0; measure < MEASURES; measure++) {
-        int64_t value = measure_of(totals, measure);
-        Extremes *extremes = &spread->extremes[measure];
-        if (spread->locations == 0 || value < extremes->least) {
-            extremes->least = value;
+        Extreme own = {measure_of(totals, measure), location};
+        if (spread->seen == 0 || own.value < spread->least[measure].value) {
+            spread->least[measure] = own;
         }
-        if (spread->locations == 0 || value > extremes->most) {
-            extremes->most = value;
-            extremes->most_location = location;
+        if (spread->seen == 0 || own.value > spread->most[measure].value) {
+            spread->most[measure] = own;
         }
     }
-    spread->locations++;
+    spread->seen++;
+}
+
+/* The locations that have gone by without the group count as 0. The first stands for them all. */
+static void catch_up(Spread *spread, const GArray *locations) {
+    if (spread->seen < locations->len) {
+        widen(spread, &(RegionTotals){0}, g_array_index(locations, uint32_t, spread->seen));
+        spread->seen = locations->len;
+    }
 }
 
 static void add_location(Summary *summary, const WindowTotals *totals, uint32_t location) {
@@ -63,31 +74,34 @@ static void add_location(Summary *summary, const WindowTotals *totals, uint32_t 
         if (!totals_are_present(local)) {
             continue;
         }
-        if (summary->spreads[group].locations == 0) {
+        Spread *spread = &summary->spreads[group];
+        if (spread->locations++ == 0) {
             g_array_append_val(summary->present, group);
         }
-        spread_add(&summary->spreads[group], local, location);
+        catch_up(spread, summary->locations);
+        widen(spread, local, location);
         totals_merge_checked(totals->query, &summary->sums[group], local);
         *local = (RegionTotals){0};
     }
+    g_array_append_val(summary->locations, location);
 }
 
 static void write_measure(const Summary *summary, uint32_t group, int measure, Reply *reply) {
     const Spread *spread = &summary->spreads[group];
-    const Extremes *extremes = &spread->extremes[measure];
     int64_t sum = measure_of(&summary->sums[group], measure);
     /* The regions of a category call each other, so their inclusive times don't add up. */
     if (measure == INCLUSIVE && summary->groups->is_by_category) {
-        reply_null(reply);
-        reply_null(reply);
-        reply_null(reply);
-        reply_null(reply);
+        for (int cell = 0; cell < CELLS_A_MEASURE; cell++) {
+            reply_null(reply);
+        }
         return;
     }
     reply_integer(reply, sum);
-    reply_integer(reply, spread->locations < summary->locations ? 0 : extremes->least);
-    reply_real(reply, (double)sum / summary->locations);
-    reply_integer(reply, extremes->most);
+    reply_integer(reply, spread->least[measure].value);
+    reply_real(reply, (double)sum / summary->locations->len);
+    reply_integer(reply, spread->most[measure].value);
+    reply_integer(reply, spread->least[measure].location);
+    reply_integer(reply, spread->most[measure].location);
 }
 
 static void write_summary(const Summary *summary, Reply *reply) {
@@ -98,27 +112,32 @@ static void write_summary(const Summary *summary, Reply *reply) {
                                           "min_calls",
                                           "mean_calls",
                                           "max_calls",
+                                          "min_calls_location",
+                                          "max_calls_location",
                                           "inclusive_ns",
                                           "min_inclusive_ns",
                                           "mean_inclusive_ns",
                                           "max_inclusive_ns",
+                                          "min_inclusive_location",
+                                          "max_inclusive_location",
                                           "exclusive_ns",
                                           "min_exclusive_ns",
                                           "mean_exclusive_ns",
                                           "max_exclusive_ns",
-                                          "max_location",
+                                          "min_exclusive_location",
+                                          "max_exclusive_location",
                                           NULL};
     totals_sort_keys(summary->present, summary->sums);
-    reply_integer(reply_key(reply, "locations"), summary->locations);
+    reply_integer(reply_key(reply, "locations"), summary->locations->len);
     reply_begin_table(reply, "groups", COLUMNS);
     for (guint i = 0; i < summary->present->len; i++) {
         uint32_t group = g_array_index(summary->present, uint32_t, i);
+        catch_up(&summary->spreads[group], summary->locations);
         region_group_write(summary->groups, group, reply);
         reply_integer(reply, summary->spreads[group].locations);
         for (int measure = 0; measure < MEASURES; measure++) {
             write_measure(summary, group, measure, reply);
         }
-        reply_integer(reply, summary->spreads[group].extremes[EXCLUSIVE].most_location);
     }
     reply_end_table(reply);
 }
@@ -132,11 +151,11 @@ void answer_summary(Query *query) {
     g_autofree RegionTotals *local = g_new0(RegionTotals, groups.count);
     g_autofree Spread *spreads = g_new0(Spread, groups.count);
     g_autoptr(GArray) present = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    Summary summary = {&groups, sums, local, spreads, .present = present};
+    g_autoptr(GArray) added = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    Summary summary = {&groups, sums, local, spreads, present, added};
     for (uint32_t i = 0; i < locations.count && !query->error; i++) {
         if (window_totals_of_one(&totals, locations.ids[i])) {
             add_location(&summary, &totals, locations.ids[i]);
-            summary.locations++;
         }
     }
     write_summary(&summary, &query->reply);

@@ -7,13 +7,15 @@ import { formatInstant, formatQuantity } from "../../shared/format.js";
 import { tooltipLine } from "../canvas/tooltip.js";
 import { withUnit } from "./units.js";
 
+/** @typedef {{from_ns: number, bucket_ns: number}} Buckets */
+
 /**
  * What is under the pointer.
  * @typedef {NonNullable<ReturnType<typeof readingAt>> & {value: number, colour: string}} Reading
  */
 
 /**
- * @param {SeriesReply} reply
+ * @param {Buckets} reply
  * @param {number} time
  */
 export function bucketAt({ from_ns, bucket_ns }, time) {
@@ -21,7 +23,7 @@ export function bucketAt({ from_ns, bucket_ns }, time) {
 }
 
 /**
- * @param {SeriesReply} reply
+ * @param {Buckets} reply
  * @param {TimeWindow} window
  */
 export function bucketsIn(reply, { from, to }) {

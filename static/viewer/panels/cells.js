@@ -1,13 +1,12 @@
 // Pieces that several panels show.
 
 /** @import { Activity } from "../../shared/replies.js" */
-/** @import { ShownRegion } from "../trace.js" */
 import { clipped, swatch } from "../../shared/controls.js";
 import { span } from "../../shared/dom.js";
 import { formatPercent } from "../../shared/format.js";
 import { KINDS, titleOf } from "../activities.js";
 
-/** @param {ShownRegion} region */
+/** @param {{label: string, colour: string}} region Or a category. */
 export function regionName({ label, colour }) {
   return span("named", swatch(colour), clipped(label));
 }

@@ -66,7 +66,7 @@ export function columnPicker({ trace, store }) {
 /**
  * @param {Trace} trace
  * @param {ProfileMetric} metric
- * @returns {Column<RegionTotals>[]}
+ * @returns {Column<{counts?: RegionTotals}>[]}
  */
 export function metricColumns(trace, { name, expr, unit, interpolated, suspect }) {
   const advice = new Metric(trace, expr).suspects.map((one) => `${one.name}: ${one.advice}`);
@@ -77,15 +77,16 @@ export function metricColumns(trace, { name, expr, unit, interpolated, suspect }
   ];
   return SCOPES.map((scope) => ({
     title: `${name} ${scope}`,
+    key: `${scope}:${name}`,
     heading: [
       span(suspect ? "overline suspect" : "overline", suspect && icon("warning"), name),
       `${interpolated ? " ≈" : ""} ${scope}`,
     ],
     hint: hint.filter(Boolean).join("\n"),
     kind: "number",
-    sortBy: (totals) => totals[`${scope}:${name}`],
-    cell(totals) {
-      const value = totals[`${scope}:${name}`];
+    sortBy: ({ counts }) => counts?.[`${scope}:${name}`] ?? null,
+    cell({ counts }) {
+      const value = counts?.[`${scope}:${name}`] ?? null;
       return value === null ? span("soft", "–") : formatQuantity(value);
     },
   }));

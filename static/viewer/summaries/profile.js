@@ -1,70 +1,197 @@
-// Calls, times and counts of each region in the window, summed over all locations.
+// The function summary: calls, times and counts of each region or category in the window, and how
+// they differ between locations.
 
-/** @import { ProfileMetric, ProfileReply, RegionTotals } from "../../shared/replies.js" */
-/** @import { Column } from "../../shared/table.js" */
-/** @import { Trace } from "../trace.js" */
-/** @import { Viewer } from "../viewer.js" */
+/** @import { ProfileMetric, ProfileReply } from "../../shared/replies.js" */
+/** @import { Sort } from "../../shared/table.js" */
 /** @import { PanelContent } from "../panels/panels.js" */
+/** @import { Trace } from "../trace.js" */
+/** @import { View } from "../view.js" */
+/** @import { Viewer } from "../viewer.js" */
+/** @import { Grouping, Measure } from "./feature.js" */
+/** @import { Line, SummaryRow } from "./profile-columns.js" */
 import { downloadLink, filterBox } from "../../shared/controls.js";
-import { div, el, fill, setText } from "../../shared/dom.js";
+import { div, fill, setText } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
-import { formatCount, formatDuration } from "../../shared/format.js";
+import { plural } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
-import { minor, numberColumn, Table, textColumn } from "../../shared/table.js";
-import { regionName, shareBar } from "../panels/cells.js";
-import { withShares } from "../panels/shares.js";
+import { Table } from "../../shared/table.js";
+import { groupLooks } from "./groups.js";
+import { fieldSelect, GROUPINGS, Guide, Status } from "./parts.js";
+import { MEASURES, summaryColumns } from "./profile-columns.js";
 import { columnPicker, countersParam, metricColumns } from "./profile-counters.js";
 
-const BY_TIME = { title: "Exclusive", descending: true };
+/** @typedef {{locations: number, groups: SummaryRow[]}} SummaryReply */
 
-/** @typedef {RegionTotals & {share: number}} Line */
+const MEASURE_TEXTS = { exclusive: "Exclusive time", inclusive: "Inclusive time", calls: "Calls" };
 
 /**
  * @param {Trace} trace
- * @param {ProfileMetric[]} metrics They take the room of the category and the bar.
- * @returns {Column<Line>[]}
+ * @param {SummaryReply} summary
+ * @param {ProfileReply | null} counted
+ * @param {Measure} measure
+ * @returns {Line[]}
  */
-function columns(trace, metrics) {
-  const { regions } = trace;
-  /** @type {Column<Line>} */
-  const share = {
-    title: "Share of exclusive time",
-    kind: "text",
-    cell: (line) => shareBar(line.share, regions[line.id].colour),
-  };
-  const category = textColumn("Category", (/** @type {Line} */ line) => regions[line.id].category);
-  return [
-    {
-      title: "Region",
-      kind: "main",
-      sortBy: (line) => line.name,
-      cell: (line) => regionName(regions[line.id]),
-    },
-    ...(metrics.length === 0 ? [minor(category)] : []),
-    numberColumn("Calls", (line) => line.calls, formatCount),
-    minor(numberColumn("Inclusive", (line) => line.inclusive_ns, formatDuration)),
-    numberColumn("Exclusive", (line) => line.exclusive_ns, formatDuration),
-    ...(metrics.length === 0
-      ? [minor(share)]
-      : metrics.flatMap((one) => metricColumns(trace, one))),
-  ];
+function linesOf(trace, { groups }, counted, measure) {
+  const lookOf = groupLooks(trace);
+  const counts = new Map(counted?.regions.map((totals) => [totals.id, totals]));
+  // Inclusive times overlap, so they too are shares of all exclusive time.
+  const whole = measure === "calls" ? "calls" : "exclusive_ns";
+  const total = groups.reduce((sum, row) => sum + row[whole], 0);
+  return groups.map((row) => ({
+    ...row,
+    look: lookOf(row),
+    category: row.region === null ? row.name : trace.regions[row.region].category,
+    share: row[MEASURES[measure].sum] / (total || 1),
+    counts: counts.get(row.region ?? -1),
+  }));
 }
 
 /**
- * @param {Viewer} viewer
- * @param {ProfileMetric[]} metrics
- * @param {Table<Line> | null} former Its order is kept, if that column stays.
+ * A category has no inclusive time.
+ * @param {View} view
  */
-function profileTable(viewer, metrics, former) {
-  const all = columns(viewer.trace, metrics);
-  const sort = former?.sort ?? BY_TIME;
-  return new Table({
-    label: "Profile of the window",
-    columns: all,
-    sort: all.some(({ title }) => title === sort.title) ? sort : BY_TIME,
-    onPick: ({ name }) => viewer.toggleHighlight(name),
-    empty: "No regions to show for this window and filter.",
+function measureOf({ profileBy, profileMeasure }) {
+  return profileBy === "category" && profileMeasure === "inclusive" ? "exclusive" : profileMeasure;
+}
+
+class ProfilePanel {
+  #status = new Status();
+  #holder = div("");
+  element = div("profile", this.#status.element, this.#holder);
+  #scope = div("soft scope");
+  /** @type {Feed<SummaryReply>} */
+  #summary;
+  /** @type {Feed<ProfileReply>} */
+  #counted;
+  #viewer;
+  #guide;
+  #controls;
+
+  /** @param {Viewer} viewer */
+  constructor(viewer) {
+    const { trace, store } = viewer;
+    this.#viewer = viewer;
+    this.#guide = new Guide(viewer);
+    this.#summary = new Feed(store.redraw);
+    this.#counted = new Feed(store.redraw);
+    const filter = filterBox("Filter", () =>
+      store.update({ profileFilter: filter.element.value || null }),
+    );
+    this.#controls = {
+      by: fieldSelect(viewer, "profileBy", "Grouping", GROUPINGS),
+      measure: fieldSelect(viewer, "profileMeasure", "Measure to compare", MEASURE_TEXTS),
+      filter,
+      picker: columnPicker(viewer),
+      countersCsv: downloadLink("Counters' CSV", trace.url("profile")),
+      csv: downloadLink("CSV", trace.url("summary")),
+    };
+    const { by, measure, picker, countersCsv, csv } = this.#controls;
+    this.tools = [by, measure, filter.element, this.#scope, ...picker, countersCsv, csv];
+  }
+
+  /** @param {View} view */
+  render(view) {
+    const measure = measureOf(view);
+    this.#regroup(view.profileBy);
+    this.#showChoices(view, measure);
+    this.#ask(view);
+    const { reply, error } = this.#summary;
+    this.#status.show({ reply, error: error ?? this.#counted.error });
+    this.#holder.hidden = !reply;
+    if (reply) {
+      setText(this.#scope, `In this window, across ${plural(reply.locations, "location")}`);
+      const metrics = JSON.stringify(this.#counted.reply?.metrics ?? []);
+      const show = this.#arrange(view.profileBy, measure, metrics);
+      const lines = this.#lines(reply, this.#counted.reply, measure, view.profileFilter);
+      show(lines, view.profileSort).markCurrent(
+        ({ region, name }) => region !== null && name === view.region,
+      );
+    }
+  }
+
+  #regroup = whenChanged((/** @type {Grouping} */ _by) => this.#summary.forget());
+
+  /**
+   * @param {View} view
+   * @param {Measure} shownMeasure
+   */
+  #showChoices({ profileBy, profileFilter }, shownMeasure) {
+    const { by, measure, filter, picker } = this.#controls;
+    by.value = profileBy;
+    measure.value = shownMeasure;
+    for (const option of measure.options) {
+      option.disabled = option.value === "inclusive" && profileBy === "category";
+    }
+    if (filter.element.value !== (profileFilter ?? "")) {
+      filter.element.value = profileFilter ?? "";
+    }
+    picker[0]?.toggleAttribute("hidden", profileBy === "category");
+  }
+
+  /** @param {View} view */
+  #ask(view) {
+    const { trace } = this.#viewer;
+    const { csv, countersCsv } = this.#controls;
+    const scope = this.#viewer.scope(view);
+    const counters = view.profileBy === "region" ? countersParam(view.columns) : null;
+    this.#summary.want(trace.url("summary", { ...scope, by: view.profileBy }));
+    csv.href = trace.url("summary", { ...scope, by: view.profileBy, format: "csv" }).href;
+    countersCsv.hidden = counters === null;
+    if (counters === null) {
+      this.#counted.forget();
+    } else {
+      this.#counted.want(trace.url("profile", { ...scope, counters }));
+      countersCsv.href = trace.url("profile", { ...scope, counters, format: "csv" }).href;
+    }
+  }
+
+  /** @type {(summary: SummaryReply, counted: ProfileReply | null, measure: Measure, filter: string | null) => Line[]} */
+  #lines = whenChanged((summary, counted, measure, filter) =>
+    linesOf(this.#viewer.trace, summary, counted, measure).filter(
+      ({ look, category }) => category === filter || this.#controls.filter.matches(look.label),
+    ),
+  );
+
+  /**
+   * Makes the table for these columns, and gives the function that fills it.
+   * @type {(by: Grouping, measure: Measure, metricsJson: string) => (lines: Line[], sort: Sort | null) => Table<Line>}
+   */
+  #arrange = whenChanged((by, measure, metricsJson) => {
+    const { trace, store } = this.#viewer;
+    /** @type {ProfileMetric[]} */
+    const metrics = JSON.parse(metricsJson);
+    const columns = [
+      ...summaryColumns(trace, { by, measure, isBrief: metrics.length > 0 }, (line, location) =>
+        this.#guide.toLocation(location, line),
+      ),
+      ...metrics.flatMap((metric) => metricColumns(trace, metric)),
+    ];
+    /** @type {Table<Line>} */
+    const table = new Table({
+      label: "Profile of the window",
+      columns,
+      onSort: (profileSort) => store.update({ profileSort }),
+      onPick: (line) => this.#pick(line),
+      empty: "No regions to show for this window and filter.",
+    });
+    fill(this.#holder, table.element);
+    return whenChanged((lines, sort) => {
+      const hasColumn = columns.some(({ key }) => key === sort?.title);
+      return table.show(lines, hasColumn ? sort : { title: measure, descending: true });
+    });
   });
+
+  /**
+   * A region stands out in the timeline, and a category opens into its regions.
+   * @param {Line} line
+   */
+  #pick({ region, name }) {
+    if (region === null) {
+      this.#viewer.store.update({ profileBy: "region", profileFilter: name });
+    } else {
+      this.#viewer.toggleHighlight(name);
+    }
+  }
 }
 
 /**
@@ -72,35 +199,5 @@ function profileTable(viewer, metrics, former) {
  * @returns {PanelContent}
  */
 export function profilePanel(viewer) {
-  const { trace, store } = viewer;
-  /** @type {Feed<ProfileReply>} The legend shares the plain profile, and need not wait for this. */
-  const withCounters = new Feed(store.redraw);
-  const filter = filterBox("Filter regions", store.redraw);
-  const csv = downloadLink("CSV", trace.url("profile"));
-  const problem = el("p", { class: "error-text", role: "alert" });
-  let table = profileTable(viewer, [], null);
-  const element = div("profile", problem, table.element);
-  const arrange = whenChanged((/** @type {string} */ metricsJson) => {
-    table = profileTable(viewer, JSON.parse(metricsJson), table);
-    fill(element, problem, table.element);
-  });
-  const show = whenChanged((/** @type {ProfileReply} */ profile, /** @type {string} */ _filter) => {
-    arrange(JSON.stringify(profile.metrics ?? []));
-    return table.show(withShares(profile).filter(({ name }) => filter.matches(name)));
-  });
-  const scope = div("soft scope", "In this window, summed over all locations");
-  return {
-    element,
-    tools: [scope, ...columnPicker(viewer), filter.element, csv],
-    render(view) {
-      const params = { ...view.window, counters: countersParam(view.columns) };
-      withCounters.want(params.counters ? trace.url("profile", params) : null);
-      const { reply, error } = params.counters ? withCounters : viewer.profile(view);
-      setText(problem, error?.message ?? "");
-      csv.href = trace.url("profile", { ...params, format: "csv" }).href;
-      if (reply) {
-        show(reply, filter.element.value).markCurrent(({ name }) => name === view.region);
-      }
-    },
-  };
+  return new ProfilePanel(viewer);
 }

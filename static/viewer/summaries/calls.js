@@ -1,0 +1,133 @@
+// The calls of the window: as a tree or a flame graph, beside one region's callers and callees.
+
+/** @import { PanelContent } from "../panels/panels.js" */
+/** @import { View } from "../view.js" */
+/** @import { Viewer } from "../viewer.js" */
+/** @import { CallActions, CallForest, PathsReply } from "./call-nodes.js" */
+import { button, clipped, downloadLink, textButton } from "../../shared/controls.js";
+import { div, el, fill, keepChildren, setText } from "../../shared/dom.js";
+import { Feed } from "../../shared/feed.js";
+import { formatCount } from "../../shared/format.js";
+import { whenChanged } from "../../shared/pacing.js";
+import { forestOf } from "./call-nodes.js";
+import { CallTree } from "./call-tree.js";
+import { FlameGraph } from "./flame-graph.js";
+import { neighboursPane } from "./neighbours.js";
+import { fieldSelect, Guide, Status } from "./parts.js";
+
+const PICTURES = { tree: "Call tree", flame: "Flame graph" };
+const ADVICE = "Click or Enter selects a long call · double click or Space zooms in";
+/** The API gives no more. */
+const EXPORTED_PATHS = 100_000;
+
+/**
+ * The highlighted region, or else the one in the call path with most exclusive time.
+ * @param {Viewer} viewer
+ * @param {CallForest} forest
+ * @param {string | null} highlighted
+ */
+function middleRegion({ trace }, { nodes }, highlighted) {
+  const heaviestFirst = nodes.toSorted((a, b) => b.path.exclusive_ns - a.path.exclusive_ns);
+  return trace.regions.find(({ name }) => name === highlighted) ?? heaviestFirst.at(0)?.region;
+}
+
+/** @param {PathsReply} reply */
+function cutNote({ truncated, paths, path_count }) {
+  const counts = `${formatCount(paths.length)} of ${formatCount(path_count)}`;
+  return truncated ? `The heaviest ${counts} paths · ` : "";
+}
+
+/**
+ * Zooming into the path that is already at the top goes back out by one.
+ * @param {Viewer} viewer
+ * @returns {CallActions}
+ */
+function callActions(viewer) {
+  const { store } = viewer;
+  const guide = new Guide(viewer);
+  return {
+    pick({ region, path }) {
+      store.update({ region: region.name });
+      guide.toCallPath(path.id);
+    },
+    zoom({ path }) {
+      store.update({ callsRoot: path.id === store.view.callsRoot ? path.parent : path.id });
+    },
+  };
+}
+
+/**
+ * The way back out of a zoom. It also shows for a link whose path the trace lacks.
+ * @param {Viewer} viewer
+ */
+function trailBar({ trace, store }) {
+  const element = el("nav", { class: "call-trail", "aria-label": "Zoomed call path" });
+  /** @type {(callsRoot: number | null, label: string) => HTMLElement} */
+  const step = (callsRoot, label) => textButton(() => store.update({ callsRoot }), clipped(label));
+  const show = whenChanged((/** @type {PathsReply | null} */ reply) => {
+    const steps = reply?.trail.map(({ id, region }) => step(id, trace.regions[region].label));
+    fill(element, step(null, "All calls"), ...(steps ?? []));
+  });
+  return { element, show };
+}
+
+/**
+ * @param {Viewer} viewer
+ * @returns {PanelContent}
+ */
+export function callsPanel(viewer) {
+  const { trace, store, selection } = viewer;
+  /** @type {Feed<PathsReply>} */
+  const feed = new Feed(store.redraw);
+  const actions = callActions(viewer);
+  const pictures = { tree: new CallTree(viewer, actions), flame: new FlameGraph(actions) };
+  const neighbours = neighboursPane(viewer);
+  const trail = trailBar(viewer);
+  const status = new Status();
+  const holder = div("call-picture");
+  const choice = fieldSelect(viewer, "callsAs", "Picture", PICTURES);
+  const note = div("soft scope");
+  const reveal = button("Zoom to the call", () => selection.reveal(), {
+    icon: "target",
+    tone: "quiet",
+  });
+  const csv = downloadLink("CSV", trace.url("profile"));
+  const forestFor = whenChanged(forestOf);
+  const middleFor = whenChanged(middleRegion);
+
+  /** @type {(reply: PathsReply, view: View) => void} */
+  const show = (reply, view) => {
+    const forest = forestFor(trace, reply);
+    const picture = pictures[view.callsAs];
+    keepChildren(holder, forest.nodes.length > 0 ? [picture.element] : []);
+    picture.render(forest, view);
+    setText(note, `${cutNote(reply)}${ADVICE}`);
+    const middle = middleFor(viewer, forest, view.region);
+    neighbours.element.hidden = !middle;
+    if (middle) {
+      neighbours.render(middle, view);
+    }
+  };
+  neighbours.element.hidden = true;
+  return {
+    element: div(
+      "calls",
+      div("call-paths", trail.element, status.element, holder),
+      neighbours.element,
+    ),
+    tools: [choice, note, reveal, csv],
+    render(view) {
+      const params = { ...viewer.scope(view), by: "path", root: view.callsRoot };
+      feed.want(trace.url("profile", params));
+      csv.href = trace.url("profile", { ...params, limit: EXPORTED_PATHS, format: "csv" }).href;
+      choice.value = view.callsAs;
+      reveal.disabled = view.state === null;
+      trail.element.hidden = view.callsRoot === null;
+      trail.show(feed.reply);
+      status.show(feed, feed.reply?.paths.length === 0);
+      if (feed.reply) {
+        show(feed.reply, view);
+      }
+    },
+  };
+}

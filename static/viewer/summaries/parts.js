@@ -1,0 +1,106 @@
+// What the summaries have in common: their choices, their status, and the way to the timeline.
+
+/** @import { Params } from "../../shared/api.js" */
+/** @import { View } from "../view.js" */
+/** @import { Viewer } from "../viewer.js" */
+/** @import { Group } from "./groups.js" */
+import { div, el, setText } from "../../shared/dom.js";
+import { Feed } from "../../shared/feed.js";
+import { formatCount, formatDuration } from "../../shared/format.js";
+import { toast } from "../../shared/overlays.js";
+import { numberColumn } from "../../shared/table.js";
+import { groupFilter } from "./groups.js";
+
+/** @typedef {{calls: number, inclusive_ns: number, exclusive_ns: number}} Times */
+
+export const GROUPINGS = { region: "By region", category: "By category" };
+export const NOTHING_HERE = "No states in this window on the chosen locations.";
+
+/** @type {import("../../shared/table.js").Column<Times>[]} */
+export const TIME_COLUMNS = [
+  numberColumn("Calls", (times) => times.calls, formatCount),
+  numberColumn("Inclusive", (times) => times.inclusive_ns, formatDuration),
+  numberColumn("Exclusive", (times) => times.exclusive_ns, formatDuration),
+];
+
+/**
+ * A list that sets one field of the view. Its value is the caller's to render.
+ * @param {Viewer} viewer
+ * @param {keyof View} field
+ * @param {string} label
+ * @param {Record<string, string>} texts By value.
+ */
+export function fieldSelect({ store }, field, label, texts) {
+  const options = Object.entries(texts).map(([value, text]) => el("option", { value }, text));
+  const element = el("select", { "aria-label": label }, ...options);
+  element.addEventListener("change", () => store.update({ [field]: element.value }));
+  return element;
+}
+
+/** Says that a first reply is awaited, that there is nothing to show, or why a request failed. */
+export class Status {
+  #problem = el("p", { class: "error-text", role: "alert" });
+  #note = el("p", { class: "soft" });
+  element = div("summary-status", this.#problem, this.#note);
+
+  /**
+   * @param {{reply: unknown, error: Error | null}} feed
+   * @param {boolean} [isEmpty]
+   */
+  show({ reply, error }, isEmpty = false) {
+    const note = reply ? (isEmpty ? NOTHING_HERE : "") : "Loading…";
+    setText(this.#problem, error?.message ?? "");
+    setText(this.#note, error ? "" : note);
+  }
+}
+
+/** Selects a state that stands for a figure, and brings its row into sight. The window stays. */
+export class Guide {
+  /** @type {Feed<{states: {id: number, location: number}[]}>} */
+  #search = new Feed((reply) => this.#arrive(reply?.states[0]));
+  #viewer;
+
+  /** @param {Viewer} viewer */
+  constructor(viewer) {
+    this.#viewer = viewer;
+  }
+
+  /**
+   * To a group's longest state on a location, or just to its row if it has none.
+   * @param {number} location
+   * @param {Group | undefined} group
+   */
+  toLocation(location, group) {
+    this.#viewer.goTo({ location });
+    const filter = group && groupFilter(group);
+    this.#ask("states", { ...filter, locations: location, order: "longest", limit: 1 });
+  }
+
+  /** @param {number} path */
+  toCallPath(path) {
+    this.#ask("profile/longest", { path });
+  }
+
+  /**
+   * @param {string} query
+   * @param {Params} params
+   */
+  #ask(query, params) {
+    const { trace, store } = this.#viewer;
+    this.#search.want(trace.url(query, { ...this.#viewer.scope(store.view), ...params }));
+  }
+
+  /** @param {{id: number, location: number} | undefined} state */
+  #arrive(state) {
+    const { error, loading } = this.#search;
+    if (loading) {
+      return; // A later click is on its way.
+    }
+    this.#search.want(null);
+    if (error) {
+      toast(error.message);
+    } else if (state) {
+      this.#viewer.goTo({ location: state.location, state: state.id });
+    }
+  }
+}

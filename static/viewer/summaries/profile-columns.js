@@ -1,0 +1,170 @@
+// The columns of the function summary. Their keys are kept in links.
+
+/** @import { RegionTotals } from "../../shared/replies.js" */
+/** @import { Column } from "../../shared/table.js" */
+/** @import { Trace } from "../trace.js" */
+/** @import { Grouping, Measure } from "./feature.js" */
+/** @import { Group, Look } from "./groups.js" */
+import { clipped, textButton } from "../../shared/controls.js";
+import { span } from "../../shared/dom.js";
+import { formatCount, formatDuration, formatPercent } from "../../shared/format.js";
+import { minor, textColumn } from "../../shared/table.js";
+import { regionName, shareBar } from "../panels/cells.js";
+
+/**
+ * A row of `summary`. Only a region has inclusive figures.
+ * @typedef {"calls" | "inclusive_ns" | "exclusive_ns"} Sum
+ * @typedef {Group & {name: string}
+ *   & Record<Sum | `${"min" | "mean" | "max"}_${Sum}` | `${"min" | "max"}_${Measure}_location`, number>
+ * } SummaryRow
+ * @typedef {SummaryRow & {look: Look, category: string, share: number, counts?: RegionTotals}} Line
+ *
+ * @typedef {object} Layout
+ * @property {Grouping} by
+ * @property {Measure} measure
+ * @property {boolean} isBrief Counters take the room of some columns.
+ */
+
+/** @param {number} count A mean has a fraction. */
+function formatCalls(count) {
+  return formatCount(Number(count.toFixed(1)));
+}
+
+export const MEASURES = /** @type {const} */ ({
+  exclusive: { title: "Exclusive", sum: "exclusive_ns", noun: "exclusive time" },
+  inclusive: { title: "Inclusive", sum: "inclusive_ns", noun: "inclusive time" },
+  calls: { title: "Calls", sum: "calls", noun: "calls" },
+});
+
+/** @param {Measure} measure */
+function formatOf(measure) {
+  return measure === "calls" ? formatCalls : formatDuration;
+}
+
+/**
+ * @param {number} part
+ * @param {number} whole
+ */
+function ratio(part, whole) {
+  return whole > 0 ? part / whole : null;
+}
+
+/**
+ * @param {{key: string, title: string, hint?: string}} names
+ * @param {(line: Line) => number | null} sortBy
+ * @param {(value: number) => string} format
+ * @returns {Column<Line>}
+ */
+function figureColumn(names, sortBy, format) {
+  /** @param {Line} line */
+  const cell = (line) => {
+    const value = sortBy(line);
+    return value === null ? span("soft", "–") : format(value);
+  };
+  return { ...names, kind: "number", sortBy, cell };
+}
+
+/** @param {Measure} key */
+function sumColumn(key) {
+  const { title, sum } = MEASURES[key];
+  return figureColumn({ key, title }, (line) => line[sum], formatOf(key));
+}
+
+/**
+ * @param {Measure} measure
+ * @returns {Column<Line>}
+ */
+function shareColumn(measure) {
+  return {
+    key: "share",
+    title: "Share",
+    hint: `Its ${MEASURES[measure].noun}, of all ${measure === "calls" ? "calls" : "time in states"}`,
+    kind: "number",
+    sortBy: (line) => line.share,
+    cell: (line) => shareBar(line.share, line.look.colour),
+  };
+}
+
+/** @param {Layout} layout */
+function ratioColumns({ by, measure }) {
+  const { sum, noun } = MEASURES[measure === "calls" ? "exclusive" : measure];
+  const perCall = figureColumn(
+    { key: "per_call", title: "Per call", hint: `The mean ${noun} of a call` },
+    (line) => ratio(line[sum], line.calls),
+    formatDuration,
+  );
+  const own = figureColumn(
+    { key: "own", title: "Excl./incl.", hint: "The part of its time that is not in callees" },
+    (line) => ratio(line.exclusive_ns, line.inclusive_ns),
+    formatPercent,
+  );
+  return by === "region" ? [perCall, own] : [perCall];
+}
+
+/**
+ * @param {Trace} trace
+ * @param {Layout} layout
+ * @param {(line: Line, location: number) => void} onLocation
+ * @returns {Column<Line>[]}
+ */
+function spreadColumns(trace, { measure, isBrief }, onLocation) {
+  const { sum, noun } = MEASURES[measure];
+  /** @type {(key: "min" | "mean" | "max", title: string) => Column<Line>} */
+  const plain = (key, title) =>
+    figureColumn(
+      { key, title, hint: `${title} of the locations' ${noun}` },
+      (line) => line[`${key}_${sum}`],
+      formatOf(measure),
+    );
+  /** @type {(key: "min" | "max", column: Column<Line>) => Column<Line>} */
+  const leading = (key, column) => ({
+    ...column,
+    cell(line) {
+      const location = line[`${key}_${measure}_location`];
+      const link = textButton(() => onLocation(line, location), column.cell(line));
+      link.classList.add("to-location");
+      link.title = `Go to ${trace.locationName(location)}`;
+      link.addEventListener("click", (event) => event.stopPropagation());
+      return link;
+    },
+  });
+  /** @param {Line} line */
+  const busiest = (line) => trace.locationName(line[`max_${measure}_location`]);
+  const where = leading("max", {
+    ...textColumn("Maximum on", busiest),
+    key: "max_location",
+    cell: (line) => clipped(busiest(line)),
+  });
+  return [
+    leading("min", plain("min", "Minimum")),
+    plain("mean", "Mean"),
+    leading("max", plain("max", "Maximum")),
+    ...(isBrief ? [] : [where]),
+  ];
+}
+
+/**
+ * @param {Trace} trace
+ * @param {Layout} layout
+ * @param {(line: Line, location: number) => void} onLocation
+ * @returns {Column<Line>[]}
+ */
+export function summaryColumns(trace, layout, onLocation) {
+  const { by, measure, isBrief } = layout;
+  const category = textColumn("Category", (/** @type {Line} */ line) => line.category);
+  return [
+    {
+      key: "name",
+      title: by === "region" ? "Region" : "Category",
+      kind: "main",
+      sortBy: (line) => line.look.label,
+      cell: (line) => regionName(line.look),
+    },
+    ...(by === "region" && !isBrief ? [minor({ ...category, key: "category" })] : []),
+    sumColumn("calls"),
+    ...(by === "region" ? [sumColumn("inclusive")] : []),
+    sumColumn("exclusive"),
+    ...(isBrief ? [] : [shareColumn(measure), ...ratioColumns(layout)]),
+    ...spreadColumns(trace, layout, onLocation),
+  ];
+}

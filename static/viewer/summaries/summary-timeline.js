@@ -1,0 +1,137 @@
+// The summary timeline: the share of the locations that is in each group, over time.
+
+/** @import { Component } from "../store.js" */
+/** @import { TimeWindow } from "../time-window.js" */
+/** @import { Trace } from "../trace.js" */
+/** @import { Viewer } from "../viewer.js" */
+/** @import { Group, Look } from "./groups.js" */
+import { downloadLink } from "../../shared/controls.js";
+import { div, pointIn, setText, span } from "../../shared/dom.js";
+import { Feed } from "../../shared/feed.js";
+import { formatInstant, formatPercent, plural } from "../../shared/format.js";
+import { whenChanged } from "../../shared/pacing.js";
+import { addGestures } from "../canvas/gestures.js";
+import { Surface } from "../canvas/surface.js";
+import { addTooltip, tooltipLine } from "../canvas/tooltip.js";
+import { bucketAt, bucketsIn } from "../counters/buckets.js";
+import { requestGrid } from "../time-window.js";
+import { groupLooks } from "./groups.js";
+import { fieldSelect, GROUPINGS, Status } from "./parts.js";
+
+/**
+ * @typedef {object} MixReply
+ * @property {number} from_ns
+ * @property {number} bucket_ns
+ * @property {number} locations
+ * @property {boolean} estimated
+ * @property {{share: (number | null)[]}[]} series
+ * @property {Group[]} groups
+ *
+ * @typedef {Look & {share: (number | null)[]}} Layer
+ */
+
+/**
+ * @param {Trace} trace
+ * @param {MixReply} reply
+ * @returns {Layer[]} From the bottom up, in an order that a zoom does not change.
+ */
+function layersOf(trace, { groups, series }) {
+  const lookOf = groupLooks(trace);
+  const layers = groups.map((group, index) => {
+    const category = group.region === null ? group.name : trace.regions[group.region].category;
+    const order = `${category}\n${group.name}`;
+    return { ...lookOf(group), share: series[index].share, isRest: group.name === null, order };
+  });
+  return layers.sort(
+    (a, b) => Number(a.isRest) - Number(b.isRest) || a.order.localeCompare(b.order),
+  );
+}
+
+/**
+ * @param {Surface} surface
+ * @param {MixReply} reply
+ * @param {Layer[]} layers
+ * @param {TimeWindow} window
+ */
+function paintLayers(surface, reply, layers, window) {
+  const scale = surface.scale(window);
+  const { first, end } = bucketsIn(reply, window);
+  /** @param {number} bucket */
+  const edge = (bucket) => scale.nearX(reply.from_ns + bucket * reply.bucket_ns);
+  surface.begin();
+  for (let bucket = first; bucket < Math.min(end, layers[0]?.share.length ?? 0); bucket++) {
+    let top = surface.height;
+    for (const { colour, share } of layers) {
+      const height = (share[bucket] ?? 0) * surface.height;
+      top -= height;
+      surface.fill(colour, edge(bucket), top, edge(bucket + 1) - edge(bucket), height);
+    }
+  }
+}
+
+/**
+ * @param {MixReply} reply
+ * @param {Layer[]} layers
+ * @param {number} time
+ */
+function describeMix(reply, layers, time) {
+  const bucket = bucketAt(reply, time);
+  const lines = layers.toReversed().flatMap(({ colour, label, share }) => {
+    const part = share[bucket];
+    return part ? [tooltipLine(colour, label, formatPercent(part))] : [];
+  });
+  const context = `Of ${plural(reply.locations, "location")} at ${formatInstant(time, reply.bucket_ns)}`;
+  return [
+    ...lines,
+    div("soft", context),
+    reply.estimated && div("soft", "Estimated. Zoom in for exact shares."),
+  ];
+}
+
+/**
+ * @param {Viewer} viewer
+ * @returns {Component}
+ */
+export function summaryTimeline(viewer) {
+  const { trace, store } = viewer;
+  /** @type {Feed<MixReply>} */
+  const feed = new Feed(store.redraw);
+  const surface = new Surface("The share of the locations in each group over time", store.redraw);
+  const status = new Status();
+  const title = span("clipped soft");
+  const by = fieldSelect(viewer, "summaryBy", "Grouping of the summary timeline", GROUPINGS);
+  const csv = downloadLink("Summary timeline as CSV", trace.url("summary/timeline"));
+  csv.classList.add("icon-only");
+  csv.title = "CSV";
+  const layersFor = whenChanged(layersOf);
+  /** @type {(reply: MixReply, window: TimeWindow, columns: number) => void} */
+  const paint = whenChanged((reply, window, _columns) =>
+    paintLayers(surface, reply, layersFor(trace, reply), window),
+  );
+  addGestures(viewer, surface.canvas);
+  addTooltip(surface.canvas, (event) => {
+    const time = surface.scale(store.view.window).time(pointIn(surface.canvas, event).x);
+    return feed.reply ? describeMix(feed.reply, layersFor(trace, feed.reply), time) : [];
+  });
+  return {
+    element: div(
+      "strip",
+      div("gutter", title, by, csv),
+      div("plot", surface.canvas, status.element),
+    ),
+    render(view) {
+      const params = { ...viewer.scope(view), by: view.summaryBy };
+      by.value = view.summaryBy;
+      csv.href = trace.url("summary/timeline", { ...params, format: "csv" }).href;
+      if (surface.isVisible) {
+        const grid = requestGrid(view.window, surface.width);
+        feed.want(trace.url("summary/timeline", { ...params, ...grid }));
+      }
+      status.show(feed, feed.reply?.locations === 0);
+      setText(title, feed.reply?.estimated ? "Summary (estimated)" : "Summary");
+      if (feed.reply && surface.isVisible) {
+        paint(feed.reply, view.window, surface.columns);
+      }
+    },
+  };
+}
