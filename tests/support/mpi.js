@@ -1,7 +1,7 @@
 // Writes the OTF2 records of MPI programs, a call at a time.
 //
 //   mpiProgram(2, [call(0, "MPI_Send", 10, 20, send(1)), call(1, "MPI_Recv", 0, 30, receive(0))])
-import { mpiRun, region, UNDEFINED, WORLD, writeOtf2 } from "./otf2.js";
+import { mpiRun, PARADIGM, region, UNDEFINED, WORLD, writeOtf2 } from "./otf2.js";
 
 const BYTES = 8;
 const OPERATIONS = { MPI_Barrier: 0, MPI_Bcast: 1, MPI_Allreduce: 11, MPI_Reduce: 12 };
@@ -50,7 +50,9 @@ export function collective(rank, name, from, to, root = UNDEFINED) {
 
 /** Returns the trace's folder. Each rank's calls must be in order of time. */
 export function mpiProgram(ranks, calls) {
-  const regions = REGIONS.map((name, id) => region(id, name));
+  const regions = REGIONS.map((name, id) =>
+    region(id, name, { paradigm: name.startsWith("MPI_") ? PARADIGM.mpi : PARADIGM.compiler }),
+  );
   return writeOtf2([...mpiRun(ranks), ...regions, ...calls.flat()]);
 }
 
@@ -93,4 +95,18 @@ export function randomProgram({ ranks, rounds, seed, skew = 0 }) {
   const inMain = (rank) =>
     around(rank, "main", rank * skew, now[rank] + rank * skew + 1, calls[rank].flat());
   return mpiProgram(ranks, everyone.map(inMain));
+}
+
+/** Steps of 10 µs of work, plus `extra(rank, step)` ns, and an allreduce that takes 100 ns. */
+export function steppedProgram({ ranks, steps, extra }) {
+  const calls = [];
+  for (let step = 0, now = 0; step < steps; step++) {
+    const arrivals = Array.from({ length: ranks }, (_, rank) => now + 10000 + extra(rank, step));
+    const end = Math.max(...arrivals) + 100;
+    arrivals.forEach((arrival, rank) => {
+      calls.push(call(rank, "work", now, arrival), collective(rank, "MPI_Allreduce", arrival, end));
+    });
+    now = end;
+  }
+  return mpiProgram(ranks, calls);
 }

@@ -1,0 +1,66 @@
+#include "server/query/costs/wording.h"
+
+enum {
+    MAX_NAME_CHARACTERS = 60,
+    UNIT_STEP = 1000,
+};
+
+void say_duration(GString *text, int64_t ns) {
+    static const char *const UNITS[] = {"ns", "µs", "ms", "s"};
+    static const double ROUNDS_TO_NEXT_UNIT = 999.95;
+    double value = (double)ns;
+    size_t unit = 0;
+    for (; unit + 1 < G_N_ELEMENTS(UNITS) && value >= ROUNDS_TO_NEXT_UNIT; unit++) {
+        value /= UNIT_STEP;
+    }
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(digits, sizeof digits, value < UNIT_STEP ? "%.4g" : "%.0f", value);
+    g_string_append_printf(text, "%s %s", digits, UNITS[unit]);
+}
+
+void say_sum(GString *text, int64_t ns, uint32_t locations) {
+    say_duration(text, ns);
+    if (locations > 1) {
+        g_string_append(text, " in all (");
+        say_duration(text, ns / locations);
+        g_string_append(text, " each)");
+    }
+}
+
+static void say_name(GString *text, sqlite3_stmt *row) {
+    const char *name = row ? (const char *)sqlite3_column_text(row, 0) : NULL;
+    g_autofree char *valid = g_utf8_make_valid(name ? name : "", -1);
+    if (g_utf8_strlen(valid, -1) <= MAX_NAME_CHARACTERS) {
+        g_string_append(text, valid);
+    } else {
+        g_string_append_len(text, valid,
+                            g_utf8_offset_to_pointer(valid, MAX_NAME_CHARACTERS) - valid);
+        g_string_append(text, "…");
+    }
+}
+
+void say_location(GString *text, Query *query, int64_t location) {
+    say_name(text, query_row(query,
+                             "SELECT CASE WHEN process = '' THEN name WHEN EXISTS (SELECT 1 FROM "
+                             "locations WHERE process_index = own.process_index AND id != own.id "
+                             "AND kind = 'thread') THEN process || ' · ' || name ELSE process END "
+                             "FROM locations AS own WHERE id = ?1",
+                             location, "locations"));
+}
+
+void say_region(GString *text, Query *query, int64_t region) {
+    say_name(text, query_row(query, "SELECT name FROM regions WHERE id = ?1", region, "regions"));
+}
+
+void say_main_region(GString *text, Query *query, Holder region, int64_t whole_ns) {
+    if (region.ns == whole_ns) {
+        g_string_append(text, ", in ");
+    } else if (region.ns > whole_ns / 2) {
+        g_string_append(text, ", mostly in ");
+    } else {
+        g_string_append(text, ", of which ");
+        say_duration(text, region.ns);
+        g_string_append(text, " in ");
+    }
+    say_region(text, query, region.id);
+}
