@@ -2,6 +2,7 @@
 
 /** @import { TraceRecord } from "../shared/replies.js" */
 /** @import { Column } from "../shared/table.js" */
+import { askToCompare } from "../compare/choose.js";
 import { siteUrl } from "../shared/api.js";
 import { copyText } from "../shared/clipboard.js";
 import { clipped, filterBox, iconButton, placeholder } from "../shared/controls.js";
@@ -39,6 +40,7 @@ function actionsCell(record, refresh) {
   return span(
     "row-actions",
     iconButton("link", "Copy link", () => copyText(record.url, "Link copied.")),
+    iconButton("compare", "Compare with another trace", () => askToCompare(record)),
     iconButton("edit", "Rename", () => askToRename(record).then(refresh)),
     iconButton("clock", "Clocks and other options", () => askForOptions(record).then(refresh)),
     iconButton("download", "Download the upload", () => downloadOriginal(record)),

@@ -1,7 +1,7 @@
 // The access token, and the requests that carry it. It stays in the browser's storage and is never
 // part of a trace's address, so it cannot leak into a shared link.
 
-import { request } from "./api.js";
+import { ApiError, apiUrl, getJson, request } from "./api.js";
 
 const STORAGE_KEY = "tracedeck.token";
 
@@ -37,6 +37,21 @@ export function takeTokenFromAddress() {
 
 export function authorization() {
   return { Authorization: `Bearer ${storedToken()}` };
+}
+
+/**
+ * Whether this browser is signed in as the trace's owner. Without a token it asks nothing.
+ * @param {string} traceId
+ */
+export async function isOwner(traceId) {
+  if (!storedToken()) {
+    return false;
+  }
+  /** @type {{owned: boolean} | ApiError} */
+  const reply = await getJson(apiUrl(`traces/${traceId}`), { headers: authorization() }).catch(
+    ApiError.from,
+  );
+  return !(reply instanceof ApiError) && reply.owned;
 }
 
 /**

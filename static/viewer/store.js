@@ -3,15 +3,12 @@
 /** @import { Trace } from "./trace.js" */
 /** @import { TimeWindow } from "./time-window.js" */
 /** @import { View } from "./view.js" */
-import { throttle } from "../shared/pacing.js";
 import { onThemeChange } from "../shared/theme.js";
+import { Address } from "./address.js";
 import { withPanel } from "./panels/panels.js";
 import { confined } from "./time-window.js";
 import { formatView, parseView } from "./view.js";
 import { ZoomHistory } from "./zoom-history.js";
-
-// Safari allows a hundred changes of address in thirty seconds.
-const ADDRESS_INTERVAL_MS = 320;
 
 /**
  * A part of the page. `render` may run on any frame, so it skips what has not changed.
@@ -22,24 +19,34 @@ export class Store {
   /** @type {((view: View) => void)[]} */
   #renderers = [];
   #framePending = false;
-  #saveSoon = throttle(() => history.replaceState(null, "", this.link), ADDRESS_INTERVAL_MS);
+  /** @type {((view: View) => void)[]} */
+  #listeners = [];
   #zooms = new ZoomHistory();
   #trace;
+  #address;
 
-  /** @param {Trace} trace */
-  constructor(trace) {
+  /**
+   * @param {Trace} trace
+   * @param {Address} [address] That of a page which shows more than this view.
+   * @param {string} [prefix] Of this view's parameters there.
+   */
+  constructor(trace, address = new Address(), prefix = "") {
     this.#trace = trace;
-    this.view = parseView(location.hash.slice(1), trace);
-    addEventListener("hashchange", (event) =>
-      this.update(parseView(new URL(event.newURL).hash.slice(1), trace)),
+    this.#address = address;
+    const opening = address.keep(
+      prefix,
+      () => formatView(this.view),
+      (fragment) => this.update(parseView(fragment, trace)),
     );
+    /** @type {View} */
+    this.view = parseView(opening, trace);
     onThemeChange(this.redraw);
-    this.#saveSoon();
+    address.saveSoon();
   }
 
   /** The address that shows this view to anyone. */
   get link() {
-    return new URL(`#${formatView(this.view)}`, location.href).href;
+    return this.#address.link;
   }
 
   get canGoBack() {
@@ -71,8 +78,16 @@ export class Store {
   /** @param {Partial<View>} change */
   #apply(change) {
     this.view = { ...this.view, ...change };
-    this.#saveSoon();
+    for (const listener of this.#listeners) {
+      listener(this.view);
+    }
+    this.#address.saveSoon();
     this.redraw();
+  }
+
+  /** @param {(view: View) => void} listener Runs at once on each change, before any frame. */
+  onChange(listener) {
+    this.#listeners.push(listener);
   }
 
   /** @param {TimeWindow} wanted */

@@ -17,10 +17,13 @@ export class Viewer {
   /** @type {Feed<ProfileReply>} */
   #profile;
 
-  /** @param {Trace} trace */
-  constructor(trace) {
+  /**
+   * @param {Trace} trace
+   * @param {Store} [store]
+   */
+  constructor(trace, store = new Store(trace)) {
     this.trace = trace;
-    this.store = new Store(trace);
+    this.store = store;
     this.selection = new Selection(trace, this.store);
     this.rowHeat = new RowHeat(trace, this.store.redraw);
     this.#profile = new Feed(this.store.redraw);

@@ -8,6 +8,9 @@ import { startServer, startServerFor } from "../support/server.js";
 import { generateTrace, pack } from "../support/traces.js";
 
 const GUARDED = [
+  "addNote",
+  "changeNote",
+  "deleteNote",
   "deleteTrace",
   "getOriginal",
   "listTraces",

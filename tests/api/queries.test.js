@@ -38,12 +38,14 @@ const EXAMPLES = {
   listSamples: [{ counter: counter.name, limit: 3 }],
   findState: [{ location: message.sender, time: message.send_ns }],
   listMessages: [{}, { sample: 1, limit: 10 }],
+  getComparison: [{ other: withActivities.id }],
   putTrace: [{ wait: 1 }],
 };
 
 function bodyFor({ operationId, requestBody }) {
   if (operationId === "renameTrace") return '{"name": "renamed"}';
   if (operationId === "runSql") return '{"sql": "SELECT * FROM regions"}';
+  if (["addNote", "changeNote"].includes(operationId)) return '{"text": "noted"}';
   return requestBody && readFileSync(archive);
 }
 
@@ -56,6 +58,9 @@ for (const operation of operations) {
     const subject = operation.path.includes("activities") ? withActivities : trace;
     const { id } = method === "GET" ? subject : await server.upload(archive);
     const path = pathOf(operation, { id });
+    if (path.includes("/notes")) {
+      await server.json(`/api/v1/traces/${id}/notes`, { method: "POST", body: '{"text": "0"}' });
+    }
 
     const { detail } = await server.problem(400, `${path}?colour=red`, { method });
     const [, taken] = /^unknown parameter "colour": this route takes (.*)$/.exec(detail);

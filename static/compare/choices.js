@@ -1,0 +1,36 @@
+// What the reader has chosen for the comparison as a whole, and its form in the URL.
+
+const WORDS = /** @type {const} */ ({
+  scale: ["shared", "separate"],
+  measure: ["exclusive", "inclusive", "calls"],
+  total: ["sum", "mean"],
+  sort: ["largest", "name", "a", "b", "difference", "change"],
+  order: ["descending", "ascending"],
+});
+
+/**
+ * Of each list of words, the first is usual.
+ * @typedef {{[Name in keyof typeof WORDS]: (typeof WORDS)[Name][number]}} Words
+ * @typedef {Readonly<Words & {filter: string}>} Choices
+ */
+
+/** @param {string} fragment */
+export function parseChoices(fragment) {
+  const params = new URLSearchParams(fragment);
+  const chosen = Object.entries(WORDS).map(([name, words]) => [
+    name,
+    words.find((word) => word === params.get(name)) ?? words[0],
+  ]);
+  return /** @type {Choices} */ ({
+    ...Object.fromEntries(chosen),
+    filter: params.get("filter") ?? "",
+  });
+}
+
+/** @param {Choices} choices */
+export function formatChoices(choices) {
+  /** @type {Record<string, string>} */
+  const usual = parseChoices("");
+  const unusual = Object.entries(choices).filter(([name, value]) => value !== usual[name]);
+  return new URLSearchParams([["v", "1"], ...unusual]).toString();
+}

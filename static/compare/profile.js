@@ -1,0 +1,153 @@
+// The profiles of the two windows, side by side. A click makes a region stand out in both.
+
+/** @import { Choices } from "./choices.js" */
+/** @import { Comparison } from "./comparison.js" */
+/** @import { ComparisonReply, Line } from "./lines.js" */
+import { downloadLink, filterBox } from "../shared/controls.js";
+import { div, el, fill, setText, span } from "../shared/dom.js";
+import { Feed } from "../shared/feed.js";
+import { formatPercent } from "../shared/format.js";
+import { whenChanged } from "../shared/pacing.js";
+import { Table } from "../shared/table.js";
+import { choiceBox } from "./bars.js";
+import { columnsFor, formatOf, signed } from "./columns.js";
+import { changeOf, linesOf } from "./lines.js";
+
+const MEASURES = { exclusive: "Exclusive time", inclusive: "Inclusive time", calls: "Calls" };
+const TOTALS = { sum: "Sum over locations", mean: "Mean of a location" };
+
+/**
+ * @param {Comparison} comparison
+ * @param {"csv" | null} format
+ */
+function profilesUrl({ a, b }, format) {
+  const theirs = Object.entries(b.scope(b.store.view)).map(([name, value]) => [
+    `other_${name}`,
+    value,
+  ]);
+  return a.trace.url("comparison", {
+    ...a.scope(a.store.view),
+    other: b.trace.record.id,
+    ...Object.fromEntries(theirs),
+    format,
+  });
+}
+
+/**
+ * @param {Line[]} lines
+ * @param {Choices["measure"]} measure
+ */
+function describeTotal(lines, measure) {
+  if (measure === "inclusive" || lines.length === 0) {
+    return ""; // inclusive times overlap, so their sum means nothing
+  }
+  const format = formatOf(measure);
+  /** @param {"a" | "b"} side */
+  const sum = (side) => lines.reduce((total, line) => total + (line[side] ?? 0), 0);
+  const { change } = changeOf(sum("a"), sum("b"));
+  const percent = change === null ? "" : ` (${signed(change, formatPercent)})`;
+  return `Together: ${format(sum("a"))} in A, ${format(sum("b"))} in B${percent}`;
+}
+
+export class ComparedProfiles {
+  #problem = el("p", { class: "error-text", role: "alert" });
+  #total = span("soft clipped");
+  #body = div("compared-body", el("p", { class: "soft" }, "Loading…"));
+  #filter = filterBox("Filter regions", () =>
+    this.#comparison.choose({ filter: this.#filter.element.value }),
+  );
+  #largest = 0;
+  /** @type {Choices["measure"] | null} That of the table. */
+  #measure = null;
+  /** @type {Table<Line> | null} */
+  #table = null;
+  /** @type {Feed<ComparisonReply>} */
+  #feed;
+  #comparison;
+  #csv;
+
+  /** @param {Comparison} comparison */
+  constructor(comparison) {
+    this.#comparison = comparison;
+    this.#feed = new Feed(comparison.a.store.redraw);
+    this.#csv = downloadLink("CSV", profilesUrl(comparison, "csv"));
+    const bar = div(
+      "pane-bar",
+      el("h2", {}, "Profiles of the windows"),
+      choiceBox(comparison, "measure", "Measure", MEASURES),
+      choiceBox(comparison, "total", "Across locations", TOTALS),
+      this.#total,
+      span("spacer"),
+      this.#filter.element,
+      this.#csv,
+    );
+    const attributes = { class: "compared", "aria-label": "Profiles" };
+    this.element = el("section", attributes, bar, this.#problem, this.#body);
+  }
+
+  render() {
+    const comparison = this.#comparison;
+    const { a, b, choices } = comparison;
+    this.#feed.want(profilesUrl(comparison, null));
+    this.#csv.href = profilesUrl(comparison, "csv").href;
+    setText(this.#problem, this.#feed.error?.message ?? "");
+    if (this.#filter.element.value !== choices.filter) {
+      this.#filter.element.value = choices.filter;
+    }
+    if (this.#feed.reply) {
+      this.#show(this.#feed.reply, choices, a.trace.regions, b.trace.regions);
+      this.#table?.markCurrent(({ region }) => region.name === a.store.view.region);
+    }
+  }
+
+  /** @type {(reply: ComparisonReply, choices: Choices, ...looks: unknown[]) => void} */
+  #show = whenChanged((reply, choices, ..._) => {
+    const lines = linesOf(reply, this.#comparison).filter(({ region }) =>
+      this.#filter.matches(region.label),
+    );
+    this.#largest = Math.abs(lines[0]?.difference ?? 0);
+    setText(this.#total, describeTotal(lines, choices.measure));
+    this.#tableFor(choices).show(lines);
+  });
+
+  /**
+   * The table stays while it fits the choices, and with it the focus.
+   * @param {Choices} choices
+   */
+  #tableFor({ measure, sort, order }) {
+    const columns = columnsFor(measure, () => this.#largest);
+    const wanted = { title: columns[sort].title, descending: order === "descending" };
+    const present = this.#table?.sort;
+    const isSorted = present?.title === wanted.title && present.descending === wanted.descending;
+    if (this.#table && isSorted && measure === this.#measure) {
+      return this.#table;
+    }
+    const table = new Table({
+      label: "Profiles of both windows",
+      columns: Object.values(columns),
+      sort: wanted,
+      onPick: (line) => this.#highlight(line),
+      empty: "No regions to show for these windows and this filter.",
+    });
+    table.element.querySelector("thead")?.addEventListener("click", () => {
+      const names = /** @type {Choices["sort"][]} */ (Object.keys(columns));
+      this.#comparison.choose({
+        sort: names.find((name) => columns[name].title === table.sort?.title),
+        order: table.sort?.descending ? "descending" : "ascending",
+      });
+    });
+    fill(this.#body, table.element);
+    this.#measure = measure;
+    this.#table = table;
+    return table;
+  }
+
+  /** @param {Line} line */
+  #highlight({ region: { name } }) {
+    const { a, viewers } = this.#comparison;
+    const region = a.store.view.region === name ? null : name;
+    for (const { store } of viewers) {
+      store.update({ region });
+    }
+  }
+}

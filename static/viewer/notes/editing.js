@@ -1,0 +1,110 @@
+// What the owner can do to notes. Each action tells the user itself if it fails.
+
+/** @import { TimeWindow } from "../time-window.js" */
+/** @import { Viewer } from "../viewer.js" */
+/** @import { Note } from "./notebook.js" */
+import { ApiError } from "../../shared/api.js";
+import { el } from "../../shared/dom.js";
+import { formatWindow } from "../../shared/format.js";
+import { showDialog, toast } from "../../shared/overlays.js";
+import { send } from "../../shared/token.js";
+import { notebookOf, windowOf } from "./notebook.js";
+
+/** The server's limit. */
+const MOST_CHARACTERS = 2000;
+
+/** @param {string} text */
+function textBox(text) {
+  const limits = { required: "", maxlength: String(MOST_CHARACTERS) };
+  const box = el(
+    "textarea",
+    { class: "note-box", rows: "5", "aria-label": "Note", ...limits },
+    text,
+  );
+  box.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+      box.form?.requestSubmit();
+    }
+  });
+  return box;
+}
+
+/**
+ * Shows a dialog until its content is saved or given up, so that no failure loses what was typed.
+ * @param {Viewer} viewer
+ * @param {string} heading
+ * @param {HTMLElement[]} content
+ * @param {() => Promise<unknown>} save
+ * @param {(error: ApiError) => string} [explain] Runs once the notes are fresh again.
+ */
+async function askUntilSaved(viewer, heading, content, save, explain = ({ message }) => message) {
+  const problem = el("p", { class: "error-text", role: "alert" });
+  while (await showDialog(heading, [...content, problem], { label: "Save", tone: "primary" })) {
+    const outcome = await save().catch(ApiError.from);
+    await notebookOf(viewer).reload();
+    if (!(outcome instanceof ApiError)) {
+      return;
+    }
+    problem.textContent = `Not saved: ${explain(outcome)}`;
+  }
+}
+
+/** @param {TimeWindow} window */
+function audience(window) {
+  const text = `On ${formatWindow(window)}. Everyone who has the trace's link can read it.`;
+  return el("p", { class: "soft" }, text);
+}
+
+/** @param {Viewer} viewer */
+export function askForNote(viewer) {
+  const { trace, store } = viewer;
+  const { window } = store.view;
+  const box = textBox("");
+  return askUntilSaved(viewer, "Add a note", [box, audience(window)], async () => {
+    const reply = await send("POST", trace.url("notes"), { ...window, text: box.value });
+    store.update({ note: JSON.parse(reply).id });
+  });
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {Note} note
+ */
+export function askToEdit(viewer, note) {
+  const { window } = viewer.store.view;
+  const box = textBox(note.text);
+  const moves = el("input", { type: "checkbox" });
+  const offer = el("label", {}, moves, ` Move it to the present window, ${formatWindow(window)}`);
+  offer.hidden = window.from === note.from_ns && window.to === note.to_ns;
+  let { revision } = note;
+  const save = () =>
+    send("PATCH", viewer.trace.url(`notes/${note.id}`, { revision }), {
+      text: box.value,
+      ...(moves.checked && window),
+    });
+  /** @param {ApiError} error */
+  const explain = (error) => {
+    const latest = notebookOf(viewer).notes?.find(({ id }) => id === note.id);
+    if (!latest || latest.revision === revision) {
+      return error.message;
+    }
+    revision = latest.revision;
+    return `the note was changed meanwhile, to “${latest.text}”. Save again to replace that.`;
+  };
+  const content = [box, audience(windowOf(note)), offer];
+  return askUntilSaved(viewer, "Edit the note", content, save, explain);
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {Note} note
+ */
+export async function askToDelete(viewer, { id, revision, text }) {
+  const confirm = /** @type {const} */ ({ label: "Delete", tone: "danger" });
+  if (await showDialog("Delete this note?", [el("p", { class: "note-text" }, text)], confirm)) {
+    await send("DELETE", viewer.trace.url(`notes/${id}`, { revision })).catch((thrown) =>
+      toast(`Not deleted: ${ApiError.from(thrown).message}`),
+    );
+    await notebookOf(viewer).reload();
+  }
+}

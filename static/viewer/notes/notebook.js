@@ -1,0 +1,74 @@
+// A trace's notes, as the strip and the panel share them.
+
+/** @import { Viewer } from "../viewer.js" */
+import { ApiError, getJson } from "../../shared/api.js";
+import { setLoading } from "../../shared/feed.js";
+
+/**
+ * @typedef {object} Note
+ * @property {number} id
+ * @property {number} from_ns
+ * @property {number} to_ns
+ * @property {string} text
+ * @property {string} created
+ * @property {string} updated
+ * @property {number} revision
+ */
+
+export class Notebook {
+  /** @type {readonly Note[] | null} By their start; null until they have come. */
+  notes = null;
+  /** @type {ApiError | null} */
+  error = null;
+  #lastRequest = 0;
+  #viewer;
+
+  /** @param {Viewer} viewer */
+  constructor(viewer) {
+    this.#viewer = viewer;
+    // The owner may have written more while the reader was elsewhere.
+    addEventListener("focus", () => this.reload());
+    this.reload();
+  }
+
+  async reload() {
+    const request = ++this.#lastRequest;
+    setLoading(this, true);
+    /** @type {{notes: Note[]} | ApiError} */
+    const reply = await getJson(this.#viewer.trace.url("notes")).catch(ApiError.from);
+    if (request !== this.#lastRequest) {
+      return;
+    }
+    setLoading(this, false);
+    this.error = reply instanceof ApiError ? reply : null;
+    // The same notes stay the same value, so that nothing is rebuilt under a click or the focus.
+    if (
+      !(reply instanceof ApiError) &&
+      JSON.stringify(reply.notes) !== JSON.stringify(this.notes)
+    ) {
+      this.notes = reply.notes;
+    }
+    this.#viewer.store.redraw();
+  }
+
+  /** @param {Note} note */
+  goTo(note) {
+    this.#viewer.goTo({ window: windowOf(note) });
+    this.#viewer.store.update({ note: note.id });
+  }
+}
+
+/** @param {Note} note */
+export function windowOf(note) {
+  return { from: note.from_ns, to: note.to_ns };
+}
+
+/** @type {WeakMap<Viewer, Notebook>} */
+const notebooks = new WeakMap();
+
+/** @param {Viewer} viewer */
+export function notebookOf(viewer) {
+  const notebook = notebooks.get(viewer) ?? new Notebook(viewer);
+  notebooks.set(viewer, notebook);
+  return notebook;
+}

@@ -1,0 +1,83 @@
+// Two traces on one page.
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { uploadTwoRuns } from "../support/compared.js";
+import { startServer } from "../support/server.js";
+import { accessibilityFaults, launchBrowser, newPage, viewParams } from "./browser.js";
+
+const [browser, server] = await Promise.all([launchBrowser(), startServer()]);
+after(() => Promise.all([browser.close(), server.stop()]));
+const [first, second] = await uploadTwoRuns(server);
+const link = `${server.url}/compare/${first.id}/${second.id}`;
+
+/** The table's lines, once one holds `awaited`. */
+async function linesOf(page, awaited) {
+  const rows = page.locator(".compared tbody tr");
+  await rows.filter({ hasText: awaited }).first().waitFor();
+  return (await rows.allInnerTexts()).map((text) => text.replace(/\s+/g, " ").trim());
+}
+
+test("the library leads to a comparison, whose link says that it shares both", async (t) => {
+  const page = await newPage(t, browser);
+  await page.goto(server.link);
+  const row = page.getByRole("row", { name: "before" });
+  await row.getByRole("button", { name: "Compare with another trace" }).click();
+  await page.getByRole("dialog").waitFor();
+  assert.deepEqual(await accessibilityFaults(page), []);
+  await page.getByRole("button", { name: "Compare", exact: true }).click();
+  assert.deepEqual(await linesOf(page, "solve"), [
+    "solve 4.000 ms 14.00 ms +10.00 ms +250.0%",
+    "save Only in B – 3.000 ms +3.000 ms –",
+    "load Only in A 2.000 ms – −2.000 ms −100.0%",
+    "main 4.000 ms 3.000 ms −1.000 ms −25.0%",
+  ]);
+  assert.deepEqual(await accessibilityFaults(page), []);
+  await page.getByRole("button", { name: "Copy link" }).click();
+  await page.getByRole("status").getByText("It shares both traces").waitFor();
+});
+
+test("a shared scale moves both timelines, and separate scales one", async (t) => {
+  const page = await newPage(t, browser);
+  await page.goto(link);
+  const opened = await viewParams(page, (params) => "a.to" in params);
+  assert.deepEqual([opened["a.to"], opened["b.to"]], ["20000001", "20000001"]);
+  await page.getByRole("region", { name: "Trace B" }).hover();
+  await page.keyboard.press("w");
+  const zoomed = await viewParams(page, (params) => params["b.from"] !== "0");
+  assert.deepEqual([zoomed["a.from"], zoomed["a.to"]], [zoomed["b.from"], zoomed["b.to"]]);
+  await page.keyboard.press("[");
+  assert.deepEqual(await viewParams(page, (params) => params["b.from"] === "0"), opened);
+
+  await page.getByLabel("Time scale").selectOption("separate");
+  await page.keyboard.press("w");
+  const apart = await viewParams(page, (params) => params["b.from"] !== "0");
+  assert.deepEqual([apart["a.from"], apart["a.to"]], ["0", "10000001"]);
+});
+
+test("the profiles follow the windows, and the link restores the table", async (t) => {
+  const page = await newPage(t, browser);
+  await page.goto(`${link}#v=1&scale=separate&a.from=2000000&a.to=5000000&b.from=6000000`);
+  assert.equal((await linesOf(page, "solve"))[0], "solve 3.000 ms 8.000 ms +5.000 ms +166.7%");
+  await page.getByLabel("Measure").selectOption("inclusive");
+  await page.getByRole("button", { name: "Region" }).click();
+  await page.getByRole("button", { name: "solve" }).click();
+  await viewParams(
+    page,
+    (params) => params["a.region"] === "solve" && params["b.region"] === "solve",
+  );
+
+  const colleague = await newPage(t, browser);
+  await colleague.goto(page.url());
+  assert.deepEqual(await linesOf(colleague, "main"), [
+    "main 3.000 ms 14.00 ms +11.00 ms +366.7%",
+    "save Only in B – 3.000 ms +3.000 ms –",
+    "solve 3.000 ms 8.000 ms +5.000 ms +166.7%",
+  ]);
+});
+
+test("a comparison with a dead link says so", async (t) => {
+  const page = await newPage(t, browser);
+  const response = await page.goto(link.replace(second.id, "0".repeat(32)));
+  assert.equal(response.status(), 404);
+  await page.getByRole("heading", { name: "This link no longer leads to both traces" }).waitFor();
+});
