@@ -97,6 +97,11 @@ export function toolbar(comparison) {
     steps[0].disabled = !comparison.leader.store.canGoBack;
     steps[1].disabled = !comparison.leader.store.canGoForward;
   });
+  const parts = {
+    both: "Timelines and profiles",
+    timelines: "Timelines only",
+    profiles: "Profiles only",
+  };
   const scales = { shared: "Shared time scale", separate: "Separate time scales" };
   return div(
     "toolbar",
@@ -104,6 +109,8 @@ export function toolbar(comparison) {
     div("group", ...tools([zoomIn, zoomOut, whole])),
     div("group", ...tools(SWITCHES)),
     div("group", choiceBox(comparison, "scale", "Time scale", scales)),
+    span("spacer"),
+    choiceBox(comparison, "show", "Show", parts),
   );
 }
 

@@ -2,6 +2,7 @@
 
 const WORDS = /** @type {const} */ ({
   scale: ["shared", "separate"],
+  show: ["both", "timelines", "profiles"],
   measure: ["exclusive", "inclusive", "calls"],
   total: ["sum", "mean"],
   sort: ["largest", "name", "a", "b", "difference", "change"],

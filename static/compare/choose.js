@@ -46,7 +46,7 @@ function traceList(traces, first) {
 export async function askToCompare(record) {
   const traces = await ownTraces();
   const list = traceList(traces, record);
-  const link = el("input", { placeholder: siteUrl("t/…").href, spellcheck: "false" });
+  const link = el("input", { placeholder: `${siteUrl("t/")}…`, spellcheck: "false" });
   const pastedId = () => ID_IN_LINK.exec(link.value.trim())?.[1];
   link.required = traces.length === 0;
   link.addEventListener("input", () => {

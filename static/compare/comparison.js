@@ -11,6 +11,7 @@ import { formatChoices, parseChoices } from "./choices.js";
 
 export class Comparison {
   address = new Address();
+  #openedWith = new URLSearchParams(location.hash.slice(1));
   #traces;
 
   /**
@@ -90,9 +91,13 @@ export class Comparison {
    */
   #viewerOf(trace, prefix) {
     const store = new Store(trace, this.address, prefix);
+    if (!this.#openedWith.has(`${prefix}v`)) {
+      store.update({ stacks: new Set() }); // half a page has no room for them
+    }
     // This page has no docks, so its address names no panels.
-    store.onChange(({ panels }) => panels.length > 0 && store.update({ panels: [] }));
-    store.update({});
+    const closePanels = () => store.view.panels.length > 0 && store.update({ panels: [] });
+    store.onChange(closePanels);
+    closePanels();
     return new Viewer(trace, store);
   }
 
@@ -120,6 +125,7 @@ export class Comparison {
  * The address of a trace's own page, with the view that it has here.
  * @param {Viewer} viewer
  */
-export function ownPageUrl({ trace, store }) {
-  return siteUrl(`t/${trace.record.id}#${formatView({ ...store.view, panels: ["profile"] })}`);
+export function ownPageUrl({ trace, store, selection }) {
+  const panels = [selection.isEmpty ? "profile" : "selection"];
+  return siteUrl(`t/${trace.record.id}#${formatView({ ...store.view, panels })}`);
 }

@@ -36,7 +36,12 @@ function showComparison(first, second) {
   const comparison = new Comparison(first, second);
   const panes = [pane(comparison, comparison.a, "A"), pane(comparison, comparison.b, "B")];
   const profiles = new ComparedProfiles(comparison);
-  comparison.onFrame(() => profiles.render());
+  comparison.onFrame(() => {
+    main.dataset.show = comparison.choices.show;
+    if (comparison.choices.show !== "timelines") {
+      profiles.render();
+    }
+  });
   document.title = `${first.record.name} and ${second.record.name} · Tracedeck`;
   plainBar.replaceWith(titleBar(comparison));
   fill(main, toolbar(comparison), ...panes, profiles.element);

@@ -28,13 +28,14 @@ async function openAsOwner(t, fragment) {
 }
 
 const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+const confirm = (page, name) => press(page.getByRole("dialog"), name);
 
 test("a colleague sees the owner's note at its time, as text, and goes there", async (t) => {
   const { page, trace } = await openAsOwner(t, "from=2500000&to=5000000&panel=notes");
   await press(page, "Add a note");
   await page.getByRole("textbox", { name: "Note" }).fill(MARKUP);
   assert.deepEqual(await accessibilityFaults(page), []);
-  await press(page, "Save");
+  await confirm(page, "Save");
   await page.locator(".note", { hasText: MARKUP }).waitFor();
   assert.deepEqual(await accessibilityFaults(page), []);
 
@@ -61,13 +62,27 @@ test("an edit that crosses another keeps what was typed, and a note can be delet
   await press(page, "Edit");
   await page.getByRole("textbox", { name: "Note" }).fill("mine");
   await server.json(`${api}/notes/0`, { method: "PATCH", body: '{"text": "theirs"}' });
-  await press(page, "Save");
+  await confirm(page, "Save");
   await page.getByText("changed meanwhile, to “theirs”").waitFor();
-  await press(page, "Save");
+  await confirm(page, "Save");
   await page.locator(".note", { hasText: "mine" }).waitFor();
 
   await press(page, "Delete");
-  await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
+  await confirm(page, "Delete");
   await page.getByRole("heading", { name: "No notes yet" }).waitFor();
   assert.deepEqual(await server.json(`${api}/notes`), { notes: [] });
+});
+
+test("the owner's name for a region reaches a colleague's legend", async (t) => {
+  const { page, trace } = await openAsOwner(t, "panel=about");
+  await press(page, "Name regions");
+  await page.getByLabel("Name for solve").fill(MARKUP);
+  assert.deepEqual(await accessibilityFaults(page), []);
+  await Promise.all([page.waitForEvent("load"), confirm(page, "Save")]);
+
+  const colleague = await newPage(t, browser);
+  await openView(colleague, `${trace.url}#v=1&panel=legend`);
+  assert.ok(
+    (await colleague.getByRole("tabpanel", { name: "Legend" }).innerText()).includes(MARKUP),
+  );
 });

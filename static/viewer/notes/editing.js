@@ -8,6 +8,7 @@ import { el } from "../../shared/dom.js";
 import { formatWindow } from "../../shared/format.js";
 import { showDialog, toast } from "../../shared/overlays.js";
 import { send } from "../../shared/token.js";
+import { askUntilSaved } from "./ask-until-saved.js";
 import { notebookOf, windowOf } from "./notebook.js";
 
 /** The server's limit. */
@@ -30,23 +31,12 @@ function textBox(text) {
 }
 
 /**
- * Shows a dialog until its content is saved or given up, so that no failure loses what was typed.
+ * Asks for a change, and then fetches the notes anew, whether it was made or not.
  * @param {Viewer} viewer
- * @param {string} heading
- * @param {HTMLElement[]} content
- * @param {() => Promise<unknown>} save
- * @param {(error: ApiError) => string} [explain] Runs once the notes are fresh again.
+ * @param {Parameters<typeof send>} request
  */
-async function askUntilSaved(viewer, heading, content, save, explain = ({ message }) => message) {
-  const problem = el("p", { class: "error-text", role: "alert" });
-  while (await showDialog(heading, [...content, problem], { label: "Save", tone: "primary" })) {
-    const outcome = await save().catch(ApiError.from);
-    await notebookOf(viewer).reload();
-    if (!(outcome instanceof ApiError)) {
-      return;
-    }
-    problem.textContent = `Not saved: ${explain(outcome)}`;
-  }
+function change(viewer, ...request) {
+  return send(...request).finally(() => notebookOf(viewer).reload());
 }
 
 /** @param {TimeWindow} window */
@@ -60,8 +50,8 @@ export function askForNote(viewer) {
   const { trace, store } = viewer;
   const { window } = store.view;
   const box = textBox("");
-  return askUntilSaved(viewer, "Add a note", [box, audience(window)], async () => {
-    const reply = await send("POST", trace.url("notes"), { ...window, text: box.value });
+  return askUntilSaved("Add a note", [box, audience(window)], async () => {
+    const reply = await change(viewer, "POST", trace.url("notes"), { ...window, text: box.value });
     store.update({ note: JSON.parse(reply).id });
   });
 }
@@ -78,7 +68,7 @@ export function askToEdit(viewer, note) {
   offer.hidden = window.from === note.from_ns && window.to === note.to_ns;
   let { revision } = note;
   const save = () =>
-    send("PATCH", viewer.trace.url(`notes/${note.id}`, { revision }), {
+    change(viewer, "PATCH", viewer.trace.url(`notes/${note.id}`, { revision }), {
       text: box.value,
       ...(moves.checked && window),
     });
@@ -92,7 +82,7 @@ export function askToEdit(viewer, note) {
     return `the note was changed meanwhile, to “${latest.text}”. Save again to replace that.`;
   };
   const content = [box, audience(windowOf(note)), offer];
-  return askUntilSaved(viewer, "Edit the note", content, save, explain);
+  return askUntilSaved("Edit the note", content, save, explain);
 }
 
 /**
@@ -102,9 +92,8 @@ export function askToEdit(viewer, note) {
 export async function askToDelete(viewer, { id, revision, text }) {
   const confirm = /** @type {const} */ ({ label: "Delete", tone: "danger" });
   if (await showDialog("Delete this note?", [el("p", { class: "note-text" }, text)], confirm)) {
-    await send("DELETE", viewer.trace.url(`notes/${id}`, { revision })).catch((thrown) =>
+    await change(viewer, "DELETE", viewer.trace.url(`notes/${id}`, { revision })).catch((thrown) =>
       toast(`Not deleted: ${ApiError.from(thrown).message}`),
     );
-    await notebookOf(viewer).reload();
   }
 }

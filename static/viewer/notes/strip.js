@@ -14,6 +14,7 @@ import { notebookOf, windowOf } from "./notebook.js";
 
 const MOST_LANES = 3;
 const PERCENT = 100;
+const LEAST_TEXT_PERCENT = 2.5;
 
 /**
  * @typedef {object} Flag
@@ -46,6 +47,7 @@ function place({ note, element, roomUntil }, window) {
     clamp(scale.x(time), 0, PERCENT),
   );
   element.hidden = note.to_ns <= window.from || note.from_ns >= window.to;
+  element.classList.toggle("cramped", Math.max(limit, right) - left < LEAST_TEXT_PERCENT);
   element.style.setProperty("--left", `${left}cqw`);
   element.style.setProperty("--length", `${right - left}cqw`);
   element.style.setProperty("--room", `${limit - left}cqw`);
@@ -66,7 +68,7 @@ export function notesStrip(viewer) {
       notebook.goTo(note);
       viewer.store.showPanel("notes");
     };
-    const flag = textButton(open, span("clipped", note.text));
+    const flag = textButton(open, span("note-band"), span("clipped", note.text));
     flag.classList.add("note-flag");
     flag.title = `${formatWindow(windowOf(note))}\n${note.text}`;
     return { note, element: flag, roomUntil: lane[index + 1]?.from_ns ?? Infinity };

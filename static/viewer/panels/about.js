@@ -13,12 +13,15 @@ import {
   formatDuration,
   sentenceCase,
 } from "../../shared/format.js";
+import { isOwner } from "../../shared/token.js";
+import { askForLabels } from "../notes/region-labels.js";
 
 /**
  * @param {Viewer} viewer
  * @returns {PanelContent}
  */
-export function aboutPanel({ trace }) {
+export function aboutPanel(viewer) {
+  const { trace } = viewer;
   const { record } = trace;
   const copyAddress = () => copyText(apiUrl(`traces/${record.id}`).href, "Address copied.");
   const element = div(
@@ -41,5 +44,12 @@ export function aboutPanel({ trace }) {
     downloadLink("Download as SQLite", trace.url("database")),
     button("Copy the REST address", copyAddress, { icon: "copy", tone: "quiet" }),
   );
+  isOwner(record.id).then((owns) => {
+    if (owns) {
+      element.append(
+        button("Name regions", () => askForLabels(viewer), { icon: "edit", tone: "quiet" }),
+      );
+    }
+  });
   return { element, render() {} };
 }
