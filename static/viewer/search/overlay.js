@@ -1,0 +1,121 @@
+// Keeps a search's matches visible at any zoom: the rest of each row is veiled, and each match is
+// underlined, a few pixels wide at least.
+
+/** @import { Surface } from "../canvas/surface.js" */
+/** @import { Overlay } from "../features.js" */
+/** @import { Scene } from "../timeline/scene.js" */
+/** @import { Viewer } from "../viewer.js" */
+import { Feed } from "../../shared/feed.js";
+import { formatRanges } from "../../shared/numbers.js";
+import { whenChanged } from "../../shared/pacing.js";
+import { themeColour } from "../../shared/theme.js";
+import { requestGrid } from "../time-window.js";
+import { criteria, isSearching } from "./criteria.js";
+
+const NARROWEST = 3;
+const LINE_HEIGHT = 3;
+/** Rows are asked for in blocks, so that a little scrolling needs no request. */
+const BLOCK_ROWS = 16;
+const MOST_CELLS = 400_000;
+
+/**
+ * @typedef {{location: number, bucket: number, buckets: number, exact: boolean}} Run
+ * @typedef {{from_ns: number, bucket_ns: number, marks: Run[]}} MarksReply
+ * @typedef {{left: number, right: number}} Stretch
+ */
+
+/**
+ * A row's runs in pixels, widened and then joined where they touch.
+ * @param {MarksReply} reply
+ * @param {Run[]} runs
+ * @param {Scene} scene
+ */
+function stretchesOf({ from_ns, bucket_ns }, runs, { scale }) {
+  /** @type {Stretch[]} */
+  const stretches = [];
+  for (const { bucket, buckets } of runs) {
+    const start = scale.nearX(from_ns + bucket * bucket_ns);
+    const end = scale.nearX(from_ns + (bucket + buckets) * bucket_ns);
+    const growth = Math.max(0, NARROWEST - (end - start)) / 2;
+    const last = stretches.at(-1);
+    if (last && last.right >= start - growth) {
+      last.right = end + growth;
+    } else {
+      stretches.push({ left: start - growth, right: end + growth });
+    }
+  }
+  return stretches;
+}
+
+/**
+ * @param {Surface} surface
+ * @param {Stretch[]} stretches
+ * @param {number} top
+ * @param {number} height
+ */
+function paintRow(surface, stretches, top, height) {
+  const veil = themeColour("veil");
+  const ink = themeColour("text");
+  const line = Math.min(LINE_HEIGHT, height);
+  let x = 0;
+  for (const { left, right } of stretches) {
+    surface.fill(veil, x, top, left - x, height);
+    // In a row that is too low for both, only a narrow match gives up its colour.
+    if (height > 2 * line || right - left <= 2 * NARROWEST) {
+      surface.fill(ink, left, top + height - line, right - left, line);
+    }
+    x = right;
+  }
+  surface.fill(veil, x, top, surface.width - x, height);
+}
+
+/**
+ * @param {Viewer} viewer
+ * @returns {Overlay}
+ */
+export function matchOverlay({ trace, store }) {
+  /** @type {Feed<MarksReply>} */
+  const feed = new Feed(store.redraw);
+  const byLocation = whenChanged((/** @type {MarksReply} */ { marks }) =>
+    Map.groupBy(marks, ({ location }) => location),
+  );
+  const isRough = whenChanged((/** @type {MarksReply | null} */ reply) =>
+    reply?.marks.some(({ exact }) => !exact),
+  );
+
+  /** @type {(surface: Surface, scene: Scene) => void} */
+  const want = (surface, { view, layout, scrollTop, height }) => {
+    const rows = layout.locationsAround(scrollTop, scrollTop + height, BLOCK_ROWS);
+    if (!isSearching(view) || rows.length === 0) {
+      feed.forget();
+      return;
+    }
+    const columns = Math.min(surface.columns, MOST_CELLS / rows.length);
+    const { from, to, buckets } = requestGrid(view.window, columns);
+    const locations = formatRanges(rows.map(({ location }) => location.id));
+    feed.want(
+      trace.url("states/marks", { ...criteria(view), from, to, width: buckets, locations }),
+    );
+  };
+
+  return {
+    get note() {
+      if (!isSearching(store.view)) {
+        return "";
+      }
+      const roughly = isRough(feed.reply) ? ", too widely where they crowd" : "";
+      return feed.error?.message ?? `Matches of the search are underlined${roughly}`;
+    },
+    paint(surface, scene) {
+      want(surface, scene);
+      const { reply } = feed;
+      if (!reply || feed.error) {
+        return;
+      }
+      for (const { location, y, height } of scene.locationRows) {
+        const runs = byLocation(reply).get(location.id) ?? [];
+        paintRow(surface, stretchesOf(reply, runs, scene), y - scene.scrollTop, height);
+      }
+    },
+  };
+}

@@ -1,0 +1,219 @@
+// The search: its boxes, the count and list of its matches, and the histogram of their durations.
+
+/** @import { State } from "../../shared/replies.js" */
+/** @import { Column } from "../../shared/table.js" */
+/** @import { PanelContent } from "../panels/panels.js" */
+/** @import { Trace } from "../trace.js" */
+/** @import { View } from "../view.js" */
+/** @import { Viewer } from "../viewer.js" */
+/** @import { Bin } from "./histogram.js" */
+import { button, downloadLink } from "../../shared/controls.js";
+import { div, el, setText, span } from "../../shared/dom.js";
+import { Feed } from "../../shared/feed.js";
+import { formatCount, formatDuration, formatInstant, formatWindow } from "../../shared/format.js";
+import { whenChanged } from "../../shared/pacing.js";
+import { Table } from "../../shared/table.js";
+import { regionName } from "../panels/cells.js";
+import { durationBox, patternBox } from "./boxes.js";
+import { criteria, isSearching, nameCriteria } from "./criteria.js";
+import { Histogram } from "./histogram.js";
+import { focus, listed, STEPS, zoomToMatch } from "./steps.js";
+
+const LISTED = 100;
+/** The API gives no more in one reply. */
+const MOST_IN_CSV = 100_000;
+
+/** @typedef {{bins: Bin[]}} DurationsReply */
+
+/**
+ * @param {Trace} trace
+ * @returns {Column<State>[]}
+ */
+function columns(trace) {
+  return [
+    { title: "Region", kind: "main", cell: ({ region }) => regionName(trace.regions[region]) },
+    { title: "Location", kind: "text", cell: ({ location }) => trace.locationName(location) },
+    { title: "Start", kind: "number", cell: ({ start_ns }) => formatInstant(start_ns) },
+    { title: "Duration", kind: "number", cell: ({ duration_ns }) => formatDuration(duration_ns) },
+  ];
+}
+
+/** @param {Viewer} viewer */
+function matchList(viewer) {
+  const { trace, store } = viewer;
+  /** @type {Feed<{states: State[], truncated: boolean}>} */
+  const feed = new Feed(store.redraw);
+  const table = new Table({
+    label: "Matches",
+    columns: columns(trace),
+    onPick: (state) => zoomToMatch(viewer, state),
+    empty: "No match starts in this window.",
+  });
+  const rest = el("p", { class: "table-footer" });
+  const csv = downloadLink("CSV", trace.url("states"));
+  csv.title = `The first ${formatCount(MOST_IN_CSV)} matches at most`;
+  const show = whenChanged((/** @type {State[]} */ states) => table.show(states));
+  return {
+    element: div("search-list", table.element, rest),
+    feed,
+    csv,
+    /** @param {View} view */
+    render(view) {
+      const list = { ...criteria(view), ...viewer.scope(view), starting: 1, order: view.findOrder };
+      csv.href = trace.url("states", { ...list, limit: MOST_IN_CSV, format: "csv" }).href;
+      feed.want(trace.url("states", { ...list, limit: LISTED }));
+      if (feed.reply) {
+        show(feed.reply.states).markCurrent(({ id }) => id === view.state);
+      }
+      setText(rest, feed.reply?.truncated ? `These are the ${LISTED} ${view.findOrder}.` : "");
+    },
+  };
+}
+
+/**
+ * It leaves out the bounds on the duration, so that another bar can be picked.
+ * @param {Viewer} viewer
+ */
+function durationChart(viewer) {
+  const { trace, store } = viewer;
+  /** @type {Feed<DurationsReply>} */
+  const feed = new Feed(store.redraw);
+  const histogram = new Histogram(({ from_ns, to_ns }) => {
+    const isPicked = store.view.findMin === from_ns && store.view.findMax === to_ns - 1;
+    const bar = { findMin: from_ns, findMax: to_ns - 1 };
+    store.update(isPicked ? { findMin: null, findMax: null } : bar);
+  });
+  const title = span("clipped soft");
+  const csv = downloadLink("CSV", trace.url("durations"));
+  csv.ariaLabel = "CSV of the durations";
+  const show = whenChanged((/** @type {Bin[]} */ bins) => histogram.show(bins));
+  return {
+    element: div("search-chart", div("search-caption", title, csv), histogram.element),
+    feed,
+    /** @param {View} view */
+    render(view) {
+      const states = { ...nameCriteria(view), ...viewer.scope(view) };
+      csv.href = trace.url("durations", { ...states, format: "csv" }).href;
+      feed.want(trace.url("durations", states));
+      const region = trace.regions.find(({ name }) => name === states.region);
+      const subject = view.find ?? region?.label ?? "all states";
+      setText(title, `Durations of ${subject} (log scales). Pick a bar to find its states.`);
+      if (feed.reply) {
+        show(feed.reply.bins);
+        histogram.markRange(view.findMin, view.findMax);
+      }
+    },
+  };
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {Feed<DurationsReply>} unbounded The chart's, which serves while no duration is given.
+ */
+function matchCount(viewer, unbounded) {
+  /** @type {Feed<DurationsReply>} */
+  const bounded = new Feed(viewer.store.redraw);
+  const element = el("span", { class: "soft search-count", role: "status" });
+  return {
+    element,
+    /** @param {View} view */
+    render(view) {
+      const hasBounds = view.findMin !== null || view.findMax !== null;
+      const url = viewer.trace.url("durations", { ...criteria(view), ...viewer.scope(view) });
+      bounded.want(hasBounds ? url : null);
+      const { reply, loading, error } = hasBounds ? bounded : unbounded;
+      if (loading || error || !reply) {
+        setText(element, loading ? "Counting…" : "");
+        return;
+      }
+      const count = reply.bins.reduce((sum, { states }) => sum + states, 0);
+      const noun = count === 1 ? "match" : "matches";
+      setText(element, `${formatCount(count)} ${noun} in ${formatWindow(view.window)}`);
+    },
+  };
+}
+
+/** @param {Viewer} viewer */
+function orderMenu({ store }) {
+  const element = el(
+    "select",
+    { "aria-label": "Order of the matches" },
+    el("option", { value: "longest" }, "Longest first"),
+    el("option", { value: "earliest" }, "Earliest first"),
+  );
+  element.addEventListener("change", () =>
+    store.update({ findOrder: /** @type {View["findOrder"]} */ (element.value) }),
+  );
+  return element;
+}
+
+/** @param {Viewer} viewer */
+function stepButtons(viewer) {
+  const steps = { Previous: STEPS.previous, Next: STEPS.next, Longest: STEPS.longest };
+  const buttons = Object.entries(steps).map(([name, { label, keys, run }]) =>
+    button(name, () => run(viewer), {
+      tone: "quiet",
+      title: `${label} (${keys[0].toUpperCase()})`,
+    }),
+  );
+  return div("search-steps", ...buttons);
+}
+
+/**
+ * Enter goes to a match and leaves the box, so that the keys of the search work from there.
+ * @param {Viewer} viewer
+ * @param {HTMLElement} form
+ */
+function stepOnEnter(viewer, form) {
+  form.addEventListener("keydown", ({ key, shiftKey, target }) => {
+    if (key === "Enter" && target instanceof HTMLInputElement) {
+      (shiftKey ? STEPS.previous : STEPS.next).run(viewer);
+      form.querySelectorAll("button")[shiftKey ? 0 : 1].focus();
+    }
+  });
+}
+
+/**
+ * @param {Viewer} viewer
+ * @returns {PanelContent}
+ */
+export function searchPanel(viewer) {
+  const { store } = viewer;
+  const { input, suggestions } = patternBox(viewer);
+  const least = durationBox(viewer, "findMin", "At least");
+  const most = durationBox(viewer, "findMax", "At most");
+  const clear = button("Clear", () => store.update({ find: null, findMin: null, findMax: null }), {
+    tone: "quiet",
+  });
+  const boxes = [input, suggestions, least.element, most.element];
+  const form = div("search-form", ...boxes, stepButtons(viewer), clear);
+  stepOnEnter(viewer, form);
+  const order = orderMenu(viewer);
+  const list = matchList(viewer);
+  const chart = durationChart(viewer);
+  const count = matchCount(viewer, chart.feed);
+  const problem = el("p", { class: "error-text", role: "alert" });
+  return {
+    element: div("search", problem, div("search-halves", list.element, chart.element)),
+    tools: [form, count.element, order, list.csv],
+    render(view) {
+      if (input.value !== (view.find ?? "")) {
+        input.value = view.find ?? "";
+      }
+      least.show(view.findMin);
+      most.show(view.findMax);
+      order.value = view.findOrder;
+      clear.disabled = !isSearching(view);
+      for (const part of [list, chart, count]) {
+        part.render(listed.of(view));
+      }
+      const advice = least.isWrong || most.isWrong ? "Give a duration a unit, as in 1.5 ms." : "";
+      setText(problem, (list.feed.error ?? chart.feed.error)?.message ?? advice);
+      if (focus.isWanted) {
+        focus.isWanted = false;
+        input.focus();
+        input.select();
+      }
+    },
+  };
+}
