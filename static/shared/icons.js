@@ -13,6 +13,7 @@ const PATHS = {
   close: "m4 4 8 8M12 4l-8 8",
   compare: "M2 2.5h12v4H2zM2 9.5h8v4H2zM12.5 9.5v4",
   copy: "M5.5 5.5h8v8h-8zM10.5 5.5v-3h-8v8h3",
+  criticalPath: "M1.5 4h4v8h5V7h4",
   download: "M8 2v8M4.5 6.5 8 10l3.5-3.5M2.5 11v2.5h11V11",
   edit: "m10.5 2.5 3 3-8 8h-3v-3zM9 4l3 3",
   enlarge: "M9.5 2.5h4v4M6.5 13.5h-4v-4M13.5 2.5 9.5 6.5M2.5 13.5l4-4",

@@ -1,0 +1,90 @@
+// Draws the critical path over the timeline's rows.
+
+/** @import { Overlay } from "../features.js" */
+/** @import { Scene } from "../timeline/scene.js" */
+/** @import { Viewer } from "../viewer.js" */
+/** @import { PathReply, PathSegment } from "./replies.js" */
+import { Feed } from "../../shared/feed.js";
+import { formatCount } from "../../shared/format.js";
+
+const MOST_SEGMENTS = 1000;
+/** With more, the steps between rows would hide the timeline. */
+const MOST_WITH_STEPS = 300;
+/** A light line with a dark edge shows on any region, in both themes. */
+const EDGE = "#10151c";
+const CORE = "#ffe81f";
+const WIDTHS = { stay: 3, step: 1, edge: 2 };
+
+/**
+ * @param {Scene} scene
+ * @param {PathSegment[]} segments
+ * @returns {{stay: Path2D, step: Path2D}} The lines along rows, and those from one to the next.
+ */
+function outline(scene, segments) {
+  const lines = { stay: new Path2D(), step: new Path2D() };
+  /** @type {{id: number, y: number} | null} */
+  let last = null;
+  for (const { id, location, start_ns, duration_ns } of segments) {
+    const row = scene.layout.rowNear(location);
+    if (!row) {
+      continue;
+    }
+    const box = scene.laneBox(row, 0);
+    const y = box.y + box.height / 2;
+    const left = scene.scale.nearX(start_ns);
+    lines.stay.moveTo(left, y);
+    lines.stay.lineTo(Math.max(scene.scale.nearX(start_ns + duration_ns), left + 1), y);
+    if (last?.id === id - 1 && segments.length <= MOST_WITH_STEPS) {
+      lines.step.moveTo(left, last.y);
+      lines.step.lineTo(left, y);
+    }
+    last = { id, y };
+  }
+  return lines;
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Path2D} line
+ * @param {number} width
+ */
+function strokeWithEdge(context, line, width) {
+  context.strokeStyle = EDGE;
+  context.lineWidth = width + WIDTHS.edge;
+  context.stroke(line);
+  context.strokeStyle = CORE;
+  context.lineWidth = width;
+  context.stroke(line);
+}
+
+/**
+ * @param {Viewer} viewer
+ * @returns {Overlay}
+ */
+export function pathOverlay({ trace, store }) {
+  /** @type {Feed<PathReply>} */
+  const feed = new Feed(store.redraw);
+  return {
+    get note() {
+      const { reply, error } = feed;
+      if (error) {
+        return `No critical path: ${error.message}`;
+      }
+      return reply?.sampled
+        ? `Critical path: a sample of ${formatCount(reply.segment_count)} segments`
+        : "";
+    },
+    paint({ context }, scene) {
+      if (!scene.view.criticalPath) {
+        feed.forget();
+        return;
+      }
+      feed.want(trace.url("critical_path", { ...scene.view.window, limit: MOST_SEGMENTS }));
+      const { stay, step } = outline(scene, feed.reply?.segments ?? []);
+      context.save();
+      strokeWithEdge(context, step, WIDTHS.step);
+      strokeWithEdge(context, stay, WIDTHS.stay);
+      context.restore();
+    },
+  };
+}

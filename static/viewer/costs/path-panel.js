@@ -1,0 +1,123 @@
+// The critical path's time in the window, by region or by location.
+
+/** @import { Column } from "../../shared/table.js" */
+/** @import { PanelContent } from "../panels/panels.js" */
+/** @import { Viewer } from "../viewer.js" */
+/** @import { PathReply } from "./replies.js" */
+import { downloadLink } from "../../shared/controls.js";
+import { div, el, fill, setText, span } from "../../shared/dom.js";
+import { Feed } from "../../shared/feed.js";
+import { formatDuration, plural } from "../../shared/format.js";
+import { whenChanged } from "../../shared/pacing.js";
+import { minor, numberColumn, Table, textColumn } from "../../shared/table.js";
+import { regionName, shareBar } from "../panels/cells.js";
+import { chooser } from "./parts.js";
+
+const TITLES = { region: "By region", location: "By location" };
+const CAVEATS = {
+  complete: "",
+  partial: ". It misses the waits that the trace can't show",
+  unavailable: ". The trace shows no waits, so it stays with the process that ends last",
+};
+
+/** @typedef {{id: number, path_ns: number, share: number}} Line Of a region or a location. */
+
+/**
+ * @param {Column<Line>[]} names
+ * @param {(line: Line) => string} colour
+ * @param {(line: Line) => void} onPick
+ */
+function pathTable(names, colour, onPick) {
+  /** @type {Column<Line>} */
+  const share = {
+    title: "Share of the path",
+    kind: "text",
+    cell: (line) => shareBar(line.share, colour(line)),
+  };
+  const time = numberColumn(
+    "On the path",
+    (/** @type {Line} */ line) => line.path_ns,
+    formatDuration,
+  );
+  return new Table({
+    label: `Critical path by ${names[0].title.toLowerCase()}`,
+    columns: [{ ...names[0], kind: "main" }, ...names.slice(1), time, minor(share)],
+    sort: { title: time.title, descending: true },
+    onPick,
+    empty: "The critical path has nothing to list in this window.",
+  });
+}
+
+/** @param {Viewer} viewer */
+function pathTables(viewer) {
+  const { trace } = viewer;
+  const regionOf = (/** @type {Line} */ { id }) => trace.regions[id];
+  return {
+    region: pathTable(
+      [
+        {
+          ...textColumn("Region", (/** @type {Line} */ line) => regionOf(line).label),
+          cell: (line) => regionName(regionOf(line)),
+        },
+        minor(textColumn("Category", (line) => regionOf(line).category)),
+      ],
+      (line) => regionOf(line).colour,
+      (line) => viewer.toggleHighlight(regionOf(line).name),
+    ),
+    location: pathTable(
+      [textColumn("Location", ({ id }) => trace.locationName(id))],
+      () => "var(--series-1)",
+      ({ id }) => viewer.goTo({ location: id }),
+    ),
+  };
+}
+
+/**
+ * @param {PathReply} reply
+ * @param {keyof TITLES} by
+ * @returns {Line[]}
+ */
+function linesOf({ regions, locations, path_ns }, by) {
+  const rows = by === "region" ? regions : locations.map((row) => ({ ...row, id: row.location }));
+  return rows.map((row) => ({ ...row, share: row.path_ns / path_ns }));
+}
+
+/**
+ * @param {Viewer} viewer
+ * @returns {PanelContent}
+ */
+export function pathPanel(viewer) {
+  const { trace, store } = viewer;
+  /** @type {Feed<PathReply>} */
+  const feed = new Feed(store.redraw);
+  const tables = pathTables(viewer);
+  const grouping = chooser("Group the path's time", TITLES, (pathBy) => store.update({ pathBy }));
+  const drawn = el("input", { type: "checkbox" });
+  drawn.addEventListener("change", () => store.update({ criticalPath: drawn.checked }));
+  const drawnLabel = el("label", { class: "path-switch" }, drawn, "Draw it over the timeline");
+  const total = span("soft scope", "Loading…");
+  const csv = downloadLink("CSV", trace.url("critical_path"));
+  const problem = el("p", { class: "error-text", role: "alert" });
+  const element = div("path", problem);
+
+  const show = whenChanged((/** @type {PathReply} */ reply, /** @type {keyof TITLES} */ by) => {
+    fill(element, problem, tables[by].show(linesOf(reply, by)).element);
+    const segments = plural(reply.segment_count, "segment");
+    setText(total, `${formatDuration(reply.path_ns)} in ${segments}${CAVEATS[reply.coverage]}`);
+  });
+  return {
+    element,
+    tools: [grouping, drawnLabel, total, span("spacer"), csv],
+    render({ window, pathBy, criticalPath, region }) {
+      feed.want(trace.url("critical_path", { ...window, limit: 1 }));
+      csv.href = trace.url("critical_path", { ...window, format: "csv", table: `${pathBy}s` }).href;
+      grouping.value = pathBy;
+      drawn.checked = criticalPath;
+      setText(problem, feed.error?.message ?? "");
+      if (feed.reply) {
+        show(feed.reply, pathBy);
+        tables.region.markCurrent(({ id }) => trace.regions[id].name === region);
+      }
+    },
+  };
+}
