@@ -101,7 +101,7 @@ function efficiencyTiles(reply) {
     const figure = el("dd", {}, value === null ? "–" : formatPercent(value));
     return el("div", { title: hint }, el("dt", {}, title), figure);
   });
-  return el("dl", { class: "efficiencies" }, ...tiles);
+  return [el("h2", {}, "MPI efficiencies (POP)"), el("dl", { class: "efficiencies" }, ...tiles)];
 }
 
 /**
@@ -117,7 +117,7 @@ export function costsPanel(viewer) {
   const csv = downloadLink("CSV", trace.url("costs"));
   const problem = el("p", { class: "error-text", role: "alert" });
   const more = el("details");
-  const tiles = el("section", { "aria-label": "POP efficiencies" });
+  const tiles = div("");
   const ranking = div("", el("p", { class: "soft" }, "Adding up the costs…"));
   const caveats = div("");
   const element = div("costs", problem, tiles, ranking, caveats);
@@ -128,7 +128,7 @@ export function costsPanel(viewer) {
       if (figures?.unavailable) {
         gaps.push(`No efficiencies: ${figures.unavailable}`);
       }
-      fill(tiles, figures !== null && !figures.unavailable && efficiencyTiles(figures));
+      fill(tiles, ...(figures && !figures.unavailable ? efficiencyTiles(figures) : []));
       fill(
         caveats,
         gaps.length > 0 && el("h2", {}, "What the trace can't show"),
@@ -141,7 +141,7 @@ export function costsPanel(viewer) {
   );
   return {
     element,
-    tools: [span("soft scope", "Summed over locations"), span("spacer"), csv],
+    tools: [span("soft scope", "In this window"), span("spacer"), csv],
     render(view) {
       const scope = viewer.scope(view);
       costs.want(trace.url("costs", scope));

@@ -3,7 +3,6 @@
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Worst } from "./replies.js" */
 import { textButton } from "../../shared/controls.js";
-import { el } from "../../shared/dom.js";
 import { around } from "../time-window.js";
 
 /**
@@ -30,19 +29,6 @@ export function lead(text, title, onClick) {
   const element = textButton(onClick, text);
   element.classList.add("cost-link");
   element.title = title;
-  return element;
-}
-
-/**
- * @template {string} Value
- * @param {string} label
- * @param {Record<Value, string>} titles
- * @param {(value: Value) => void} onChoose
- */
-export function chooser(label, titles, onChoose) {
-  const options = Object.entries(titles).map(([value, title]) => el("option", { value }, title));
-  const element = el("select", { "aria-label": label }, ...options);
-  element.addEventListener("change", () => onChoose(/** @type {Value} */ (element.value)));
   return element;
 }
 

@@ -13,6 +13,7 @@ const MOST_WITH_STEPS = 300;
 /** A light line with a dark edge shows on any region, in both themes. */
 const EDGE = "#10151c";
 const CORE = "#ffe81f";
+const STEP_OPACITY = 0.55;
 const WIDTHS = { stay: 3, step: 1, edge: 2 };
 
 /**
@@ -30,7 +31,7 @@ function outline(scene, segments) {
       continue;
     }
     const box = scene.laneBox(row, 0);
-    const y = box.y + box.height / 2;
+    const y = box.y + box.height - WIDTHS.stay; // below the captions
     const left = scene.scale.nearX(start_ns);
     lines.stay.moveTo(left, y);
     lines.stay.lineTo(Math.max(scene.scale.nearX(start_ns + duration_ns), left + 1), y);
@@ -82,7 +83,9 @@ export function pathOverlay({ trace, store }) {
       feed.want(trace.url("critical_path", { ...scene.view.window, limit: MOST_SEGMENTS }));
       const { stay, step } = outline(scene, feed.reply?.segments ?? []);
       context.save();
+      context.globalAlpha = STEP_OPACITY;
       strokeWithEdge(context, step, WIDTHS.step);
+      context.globalAlpha = 1;
       strokeWithEdge(context, stay, WIDTHS.stay);
       context.restore();
     },

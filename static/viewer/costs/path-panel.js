@@ -11,7 +11,7 @@ import { formatDuration, plural } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { minor, numberColumn, Table, textColumn } from "../../shared/table.js";
 import { regionName, shareBar } from "../panels/cells.js";
-import { chooser } from "./parts.js";
+import { fieldSelect } from "../summaries/parts.js";
 
 const TITLES = { region: "By region", location: "By location" };
 const CAVEATS = {
@@ -91,7 +91,7 @@ export function pathPanel(viewer) {
   /** @type {Feed<PathReply>} */
   const feed = new Feed(store.redraw);
   const tables = pathTables(viewer);
-  const grouping = chooser("Group the path's time", TITLES, (pathBy) => store.update({ pathBy }));
+  const grouping = fieldSelect(viewer, "pathBy", "Group the path's time", TITLES);
   const drawn = el("input", { type: "checkbox" });
   drawn.addEventListener("change", () => store.update({ criticalPath: drawn.checked }));
   const drawnLabel = el("label", { class: "path-switch" }, drawn, "Draw it over the timeline");
@@ -103,7 +103,10 @@ export function pathPanel(viewer) {
   const show = whenChanged((/** @type {PathReply} */ reply, /** @type {keyof TITLES} */ by) => {
     fill(element, problem, tables[by].show(linesOf(reply, by)).element);
     const segments = plural(reply.segment_count, "segment");
-    setText(total, `${formatDuration(reply.path_ns)} in ${segments}${CAVEATS[reply.coverage]}`);
+    setText(
+      total,
+      `${formatDuration(reply.path_ns)} in ${segments}, over all locations${CAVEATS[reply.coverage]}`,
+    );
   });
   return {
     element,

@@ -150,7 +150,10 @@ export function waitTables(context) {
     call_path: waitTable(context, {
       title: "Call path",
       name: (/** @type {WaitsOfCallPath} */ row) => pathName(viewer, row),
-      more: [textColumn("Kind", ({ kind }) => WAIT_KINDS[kind]), mainCauseColumn(viewer)],
+      more: [
+        textColumn("Kind", (/** @type {WaitGroup} */ { kind }) => WAIT_KINDS[kind]),
+        mainCauseColumn(viewer),
+      ],
       rows: (reply) => reply.call_paths,
     }),
     cause: waitTable(context, {

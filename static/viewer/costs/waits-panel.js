@@ -10,8 +10,9 @@ import { div, el, fill, setText, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatCount, formatDuration } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
+import { fieldSelect } from "../summaries/parts.js";
 import { WAIT_KINDS } from "./feature.js";
-import { chooser, keepingFocus } from "./parts.js";
+import { keepingFocus } from "./parts.js";
 import { waitTables } from "./wait-tables.js";
 
 const MOST_ROWS = 1000;
@@ -75,7 +76,7 @@ export function waitsPanel(viewer) {
   /** @type {Feed<WaitsReply>} */
   const feed = new Feed(store.redraw);
   const tables = waitTables({ viewer, totalNs: () => (feed.reply ? totalOf(feed.reply) : 0) });
-  const grouping = chooser("Group the waits", TITLES, (waitsBy) => store.update({ waitsBy }));
+  const grouping = fieldSelect(viewer, "waitsBy", "Group the waits", TITLES);
   const filters = span("wait-filters");
   const total = span("soft scope", "Loading…");
   const csv = downloadLink("CSV", trace.url("waits"));
