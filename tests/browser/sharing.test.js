@@ -72,7 +72,7 @@ async function checkSharing(t, path, regionName) {
   if ((await viewParams(owner)).stacks) await owner.keyboard.press("c");
   await owner.keyboard.press("m");
   await settle(owner);
-  const y = await rowY(owner, "MPI Rank 1");
+  const y = await rowY(owner.locator(".timeline"), "MPI Rank 1");
   const zoomed = await zoomTo(owner, state, y);
   // Near its end, where no caption is.
   const point = { x: await timeX(owner, zoomed, state.start_ns + 0.95 * state.duration_ns), y };
