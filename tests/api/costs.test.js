@@ -40,7 +40,7 @@ test("a slow rank leads the list once, with its figure and its slow region", asy
   const [top] = reply.costs;
   assert.equal(
     top.sentence,
-    "MPI Rank 2 keeps 3 others waiting for 93 µs in all (31 µs each), in MPI_Allreduce " +
+    "MPI Rank 2 keeps 3 others waiting for 93 µs in total (31 µs each), all of it in MPI_Allreduce " +
       "(late at a collective). It spends 31 µs more in work than the others do on average.",
   );
   assert.deepEqual([top.lost_ns, top.cause_rank, top.pattern], [93000, 2, "wait_at_nxn"]);

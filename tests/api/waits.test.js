@@ -164,6 +164,44 @@ for (const [skew, clocks] of [
   });
 }
 
+test("random non-blocking exchanges wait for their latest partner, and no instant twice", () => {
+  const below = randomNumbers(4);
+  const ranks = [0, 1, 2, 3];
+  const calls = [start];
+  const expected = ranks.map(() => []);
+  for (let now = 0; now < 50000; now += 1000) {
+    const times = ranks.map(() => {
+      const posted = now + below(300);
+      const sent = below(2) ? posted + 10 + below(200) : now + below(300);
+      return { posted, sent, enter: Math.max(posted, sent) + 10 + below(100) };
+    });
+    for (const rank of ranks) {
+      const { posted, sent, enter } = times[rank];
+      const sources = [(rank + 1) % 4, (rank + 2) % 4];
+      const targets = [(rank + 3) % 4, (rank + 2) % 4];
+      const starts = [
+        call(rank, "MPI_Irecv", posted, posted, startReceive(0), startReceive(1)),
+        call(rank, "MPI_Isend", sent, sent, ...targets.map((peer, i) => startSend(peer, 2 + i))),
+      ];
+      const ends = [...sources.map((peer, i) => endReceive(peer, i)), endSend(2), endSend(3)];
+      calls.push(...(posted <= sent ? starts : starts.reverse()));
+      calls.push(call(rank, "MPI_Waitall", enter, now + 900, ...ends));
+      const allSent = Math.max(enter, ...sources.map((peer) => times[peer].sent));
+      const allPosted = Math.max(allSent, ...targets.map((peer) => times[peer].posted));
+      expected[rank].push(
+        ["late_sender", rank, enter, allSent - enter],
+        ["late_receiver", rank, allSent, allPosted - allSent],
+      );
+    }
+  }
+  const actual = ingest(mpiProgram(4, calls)).rows(WAITS.replace(", partner", ""));
+  assert.equal(new Set(actual.map(([kind]) => kind)).size, 2);
+  assert.deepEqual(
+    actual,
+    expected.flat().filter(([, , , duration]) => duration > 0),
+  );
+});
+
 test("any window, locations and filter give what SQL gives", async () => {
   const { base, waits } = await serve(randomProgram({ ranks: 3, rounds: 4000, seed: 5 }));
   const trace = new TraceFile(join(scratchFolder(), "trace.db"));

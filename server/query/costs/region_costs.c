@@ -94,7 +94,7 @@ static void add_overhead(const Ledger *ledger, GArray *costs, RegionUse use,
     Cost *cost = add_region_cost(ledger, costs, use, total->top);
     cost->ns = total->ns;
     say_duration(cost->sentence, cost->ns);
-    g_string_append(cost->sentence, ledger->regions[cost->region].locations > 1 ? " in all" : "");
+    g_string_append(cost->sentence, ledger->regions[cost->region].locations > 1 ? " in total" : "");
     g_string_append(cost->sentence, total->wait_ns > 0 ? " besides the measured waits" : "");
     say_main_region(cost->sentence, ledger->query, total->top, cost->ns);
     g_string_append_c(cost->sentence, '.');

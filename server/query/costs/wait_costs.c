@@ -156,7 +156,7 @@ static void add_spread_waits(const Ledger *ledger, GArray *costs, WaitKind kind,
     g_string_append(cost->sentence, WORDS[kind].opening);
     g_string_append(cost->sentence, has_stragglers ? "a further " : "");
     say_duration(cost->sentence, cost->ns);
-    g_string_append(cost->sentence, tally->total.count > 1 ? " in all" : "");
+    g_string_append(cost->sentence, tally->total.count > 1 ? " in total" : "");
     say_main_place(ledger, cost, tally);
     g_string_append(cost->sentence, ". No one rank stands out as the cause.");
 }

@@ -1,5 +1,7 @@
 #include "server/query/costs/wording.h"
 
+#include <string.h>
+
 enum {
     MAX_NAME_CHARACTERS = 60,
     UNIT_STEP = 1000,
@@ -21,7 +23,7 @@ void say_duration(GString *text, int64_t ns) {
 void say_sum(GString *text, int64_t ns, uint32_t locations) {
     say_duration(text, ns);
     if (locations > 1) {
-        g_string_append(text, " in all (");
+        g_string_append(text, " in total (");
         say_duration(text, ns / locations);
         g_string_append(text, " each)");
     }
@@ -30,6 +32,11 @@ void say_sum(GString *text, int64_t ns, uint32_t locations) {
 static void say_name(GString *text, sqlite3_stmt *row) {
     const char *name = row ? (const char *)sqlite3_column_text(row, 0) : NULL;
     g_autofree char *valid = g_utf8_make_valid(name ? name : "", -1);
+    char *arguments = strchr(valid, '(');
+    if (g_utf8_strlen(valid, -1) > MAX_NAME_CHARACTERS && arguments && arguments > valid &&
+        g_ascii_isalnum(arguments[-1])) {
+        *arguments = '\0';
+    }
     if (g_utf8_strlen(valid, -1) <= MAX_NAME_CHARACTERS) {
         g_string_append(text, valid);
     } else {
@@ -54,7 +61,7 @@ void say_region(GString *text, Query *query, int64_t region) {
 
 void say_main_region(GString *text, Query *query, Holder region, int64_t whole_ns) {
     if (region.ns == whole_ns) {
-        g_string_append(text, ", in ");
+        g_string_append(text, ", all of it in ");
     } else if (region.ns > whole_ns / 2) {
         g_string_append(text, ", mostly in ");
     } else {

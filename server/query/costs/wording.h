@@ -6,13 +6,13 @@
 /* To four digits, such as "12.35 ms". */
 void say_duration(GString *text, int64_t ns);
 
-/* A time that is summed over some locations: "3 s in all (1.5 s each)". */
+/* A time that is summed over some locations: "3 s in total (1.5 s each)". */
 void say_sum(GString *text, int64_t ns, uint32_t locations);
 
 /* The shortest name that tells it from the others. */
 void say_location(GString *text, Query *query, int64_t location);
 
-/* Its name, cut if it is long. */
+/* Its name. A long one loses its arguments, and then its end. */
 void say_region(GString *text, Query *query, int64_t region);
 
 /* The region with the largest part of a time: ", mostly in MPI_Wait". */

@@ -141,7 +141,7 @@ export function costsPanel(viewer) {
   );
   return {
     element,
-    tools: [span("soft scope", "In this window"), span("spacer"), csv],
+    tools: [span("soft scope", "Shares of all threads and GPUs"), span("spacer"), csv],
     render(view) {
       const scope = viewer.scope(view);
       costs.want(trace.url("costs", scope));

@@ -13,6 +13,7 @@ const MOST_WITH_STEPS = 300;
 /** A light line with a dark edge shows on any region, in both themes. */
 const EDGE = "#10151c";
 const CORE = "#ffe81f";
+const SHORTEST_STAY = 3;
 const STEP_OPACITY = 0.55;
 const WIDTHS = { stay: 3, step: 1, edge: 2 };
 
@@ -34,7 +35,7 @@ function outline(scene, segments) {
     const y = box.y + box.height - WIDTHS.stay; // below the captions
     const left = scene.scale.nearX(start_ns);
     lines.stay.moveTo(left, y);
-    lines.stay.lineTo(Math.max(scene.scale.nearX(start_ns + duration_ns), left + 1), y);
+    lines.stay.lineTo(Math.max(scene.scale.nearX(start_ns + duration_ns), left + SHORTEST_STAY), y);
     if (last?.id === id - 1 && segments.length <= MOST_WITH_STEPS) {
       lines.step.moveTo(left, last.y);
       lines.step.lineTo(left, y);
