@@ -186,6 +186,7 @@
 
 /**
  * @typedef {object} Collective
+ * @property {number} id
  * @property {string} operation
  * @property {number | null} communicator
  * @property {string | null} communicator_name

@@ -102,7 +102,8 @@ class Pager {
  * @param {Viewer} viewer
  * @returns {PanelContent}
  */
-export function activitiesPanel({ trace, store, selection }) {
+export function activitiesPanel(viewer) {
+  const { trace, store, selection } = viewer;
   /** @type {Feed<ActivitiesReply>} */
   const feed = new Feed(store.redraw);
   const table = new Table({
@@ -122,7 +123,7 @@ export function activitiesPanel({ trace, store, selection }) {
     element: div("", problem, table.element),
     tools: [pager.scope, pager.back, pager.forward, kind, csv],
     render(view) {
-      const list = { ...view.window, kind: kind.value || null };
+      const list = { ...viewer.scope(view), kind: kind.value || null };
       csv.href = trace.url("activities", { ...list, limit: MOST_IN_CSV, format: "csv" }).href;
       pager.follow(csv.href);
       feed.want(trace.url("activities", { ...list, limit: PAGE_SIZE, after: pager.after }));

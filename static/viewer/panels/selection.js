@@ -1,6 +1,7 @@
 // All about the selection. For a state: its times, attributes and callers, and what happens in it.
 
 /** @import { Activity, Collective, StateDetails } from "../../shared/replies.js" */
+/** @import { CollectiveReply } from "../communication/participants.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { PanelContent } from "./panels.js" */
 import { button, facts, placeholder } from "../../shared/controls.js";
@@ -13,6 +14,8 @@ import {
   sentenceCase,
 } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
+import { participantList } from "../communication/participant-list.js";
+import { participantsOf } from "../communication/participants.js";
 import { activityDetails } from "./activity-details.js";
 import { activityName, regionName } from "./cells.js";
 import { attributesSection, line, locationWithHost, section } from "./detail-parts.js";
@@ -131,11 +134,15 @@ function activityLine({ selection }, activity) {
 /**
  * @param {Viewer} viewer
  * @param {StateDetails} state
+ * @param {CollectiveReply | Error | null} collective
  */
-function details(viewer, state) {
+function details(viewer, state, collective) {
   return div(
     "details",
     summary(viewer, state),
+    collective instanceof Error
+      ? section("Participants", span("error-text", collective.message))
+      : collective && participantList(viewer, collective),
     attributesSection(state.attributes),
     section("Called from", ...callers(viewer, state)),
     section("Messages", ...messages(viewer, state)),
@@ -150,21 +157,29 @@ function details(viewer, state) {
  */
 export function selectionPanel(viewer) {
   const { selection } = viewer;
+  const participants = participantsOf(viewer);
   const element = el("div", { "aria-live": "polite" });
   const cut = div("soft scope", "Long lists are cut at 100");
   const zoom = button("Zoom to it", () => selection.reveal(), { icon: "target", tone: "quiet" });
-  const show = whenChanged((/** @type {StateDetails | Activity | string | null} */ subject) => {
-    if (subject === null) {
-      fill(element, placeholder("Nothing is selected", "Click a state in the timeline."));
-    } else if (typeof subject === "string") {
-      fill(element, placeholder("The selection cannot be shown", subject));
-    } else {
-      fill(
-        element,
-        "lane" in subject ? activityDetails(viewer, subject) : details(viewer, subject),
-      );
-    }
-  });
+  const show = whenChanged(
+    (
+      /** @type {StateDetails | Activity | string | null} */ subject,
+      /** @type {CollectiveReply | Error | null} */ collective,
+    ) => {
+      if (subject === null) {
+        fill(element, placeholder("Nothing is selected", "Click a state in the timeline."));
+      } else if (typeof subject === "string") {
+        fill(element, placeholder("The selection cannot be shown", subject));
+      } else {
+        fill(
+          element,
+          "lane" in subject
+            ? activityDetails(viewer, subject)
+            : details(viewer, subject, collective),
+        );
+      }
+    },
+  );
   return {
     element,
     tools: [cut, zoom],
@@ -174,7 +189,7 @@ export function selectionPanel(viewer) {
       cut.hidden = !selection.details?.truncated;
       // While details are on their way, the last ones stay, which spares a flicker.
       if (subject !== null || selection.isEmpty) {
-        show(subject);
+        show(subject, participants.current() ?? participants.error);
       }
     },
   };

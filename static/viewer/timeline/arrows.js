@@ -1,17 +1,22 @@
 // Messages, as arrows from the send to the end of the receive.
 
 /** @import { Message, MessagesReply, UnmatchedMessage } from "../../shared/replies.js" */
+/** @import { Bundle, BundlesReply, Label } from "../communication/bundles.js" */
 /** @import { TimeScale } from "../time-window.js" */
 /** @import { Trace } from "../trace.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Scene } from "./scene.js" */
 import { div, el } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
-import { formatBytes, formatCount, formatDuration } from "../../shared/format.js";
+import { formatBytes, formatDuration, plural } from "../../shared/format.js";
 import { clamp, formatRanges } from "../../shared/numbers.js";
 import { themeColour } from "../../shared/theme.js";
+import { bundleLabelledAt, describeBundle, paintCounts } from "../communication/bundles.js";
 
 const MOST_ARROWS = 400;
+/** The square pixels that a bundle and its count get. */
+const BUNDLE_ROOM = 3000;
+const FEWEST_BUNDLES = 32;
 /** Up to this many arrows are drawn at full strength; more would hide the states. */
 const FEW_ARROWS = 70;
 const FAINTEST_UPRIGHT = 0.35;
@@ -28,7 +33,10 @@ const STUB_KNOB = 3;
 const POINTER_REACH = 3;
 
 /** @typedef {{x: number, y: number}} Point */
-/** @typedef {{message: Message, tail: Point, tip: Point}} Arrow */
+/**
+ * @template {Message | Bundle} [Subject=Message | Bundle]
+ * @typedef {{message: Subject, tail: Point, tip: Point}} Arrow
+ */
 
 /**
  * Moves a point along its line to near the chart: at a deep zoom it can be too far for a canvas.
@@ -46,9 +54,10 @@ function drawnNear(point, other, scale) {
 }
 
 /**
- * @param {Message[]} messages
+ * @template {Message | Bundle} Subject
+ * @param {Subject[]} messages
  * @param {Scene} scene
- * @returns {Arrow[]}
+ * @returns {Arrow<Subject>[]}
  */
 function place(messages, scene) {
   const { scale } = scene;
@@ -152,10 +161,26 @@ function isUpright({ tail, tip }) {
 }
 
 /** @param {Trace} trace */
-export function hasMessages({ record }) {
-  return (
-    record.counts.messages > 0 || record.findings.some(({ kind }) => kind === "unmatched_message")
-  );
+export function hasUnmatched({ record }) {
+  return record.findings.some(({ kind }) => kind === "unmatched_message");
+}
+
+/** @param {Trace} trace */
+export function hasMessages(trace) {
+  return trace.record.counts.messages > 0 || hasUnmatched(trace);
+}
+
+/**
+ * @param {Bundle[]} bundles
+ * @param {UnmatchedMessage[]} ends A sample.
+ */
+function describeCrowd(bundles, ends) {
+  const total = bundles.reduce((sum, { count }) => sum + count, 0);
+  const remarks = [
+    total > 0 && `${plural(total, "message")} in ${plural(bundles.length, "bundle")}`,
+    ends.length > 0 && "Ends with no partner are thinned",
+  ];
+  return remarks.filter(Boolean).join(" · ");
 }
 
 /**
@@ -176,12 +201,17 @@ export class Arrows {
   #drawn = [];
   /** @type {Feed<MessagesReply>} */
   #feed;
+  /** @type {Feed<BundlesReply>} */
+  #bundles;
+  /** @type {Label[]} */
+  #labels = [];
   #viewer;
 
   /** @param {Viewer} viewer */
   constructor(viewer) {
     this.#viewer = viewer;
     this.#feed = new Feed(viewer.store.redraw);
+    this.#bundles = new Feed(viewer.store.redraw);
   }
 
   /**
@@ -189,35 +219,54 @@ export class Arrows {
    * @param {Scene} scene
    */
   paint(context, scene) {
-    const { trace, selection } = this.#viewer;
-    const inSight = scene.locationRows.map((row) => row.location.id);
-    const locations = scene.layout.isFitted ? null : formatRanges(inSight);
-    const isWanted = scene.view.arrows && hasMessages(trace) && inSight.length > 0;
-    const params = { ...scene.view.window, locations, limit: MOST_ARROWS, sample: 1 };
-    this.#feed.want(isWanted ? trace.url("messages", params) : null);
-
-    const reply = isWanted ? this.#feed.reply : null;
-    const arrows = place(reply?.messages ?? [], scene);
-    const selected = place(selection.details?.messages ?? [], scene);
-    paintArrows(context, arrows);
+    const { reply, bundles } = this.#fetch(scene);
+    const singles = place(reply && !reply.sampled ? reply.messages : [], scene);
+    const bundled = place(bundles, scene);
+    const selected = place(this.#viewer.selection.details?.messages ?? [], scene);
+    paintArrows(context, [...singles, ...bundled]);
     paintShapes(context, stubShapes(reply?.unmatched ?? [], scene));
     paintShapes(context, arrowShapes(selected), { width: SELECTED_WIDTH });
-    this.#drawn = [...selected, ...arrows];
-    this.note = this.#feed.error?.message ?? "";
-    if (reply?.sampled) {
-      const total = formatCount(reply.estimated_total);
-      this.note ||= `Arrows show ${formatCount(arrows.length + reply.unmatched.length)} of about ${total} messages`;
-    }
+    const room = { width: scene.scale.width, height: scene.height };
+    this.#labels = paintCounts(context, bundled, room);
+    this.#drawn = [...selected, ...singles, ...bundled];
+    const crowd = reply?.sampled ? describeCrowd(bundles, reply.unmatched) : "";
+    this.note = (this.#feed.error ?? this.#bundles.error)?.message ?? crowd;
   }
 
-  /** @param {Point} point */
-  #messageAt(point) {
-    return this.#drawn.find((arrow) => distanceTo(point, arrow) <= POINTER_REACH)?.message;
+  /**
+   * Asks for the messages of the rows in sight, and for their bundles if they are too many.
+   * @param {Scene} scene
+   */
+  #fetch(scene) {
+    const { trace } = this.#viewer;
+    const inSight = scene.locationRows.map((row) => row.location.id);
+    const scope = this.#viewer.scope(scene.view);
+    const params = scene.layout.isFitted ? scope : { ...scope, locations: formatRanges(inSight) };
+    const isWanted = scene.view.arrows && hasMessages(trace) && inSight.length > 0;
+    const sample = trace.url("messages", { ...params, limit: MOST_ARROWS, sample: 1 });
+    this.#feed.want(isWanted ? sample : null);
+    const reply = isWanted ? this.#feed.reply : null;
+    if (reply?.sampled) {
+      const fitting = Math.round((scene.scale.width * scene.height) / BUNDLE_ROOM);
+      const limit = clamp(fitting, FEWEST_BUNDLES, MOST_ARROWS);
+      this.#bundles.want(trace.url("messages/bundles", { ...params, limit }));
+    } else {
+      this.#bundles.forget();
+    }
+    return { reply, bundles: this.#bundles.reply?.bundles ?? [] };
   }
 
   /** @param {Point} point */
   describe(point) {
-    const message = this.#messageAt(point);
-    return message ? [describeMessage(this.#viewer.trace, message)] : [];
+    const { trace } = this.#viewer;
+    const subject =
+      bundleLabelledAt(this.#labels, point) ??
+      this.#drawn.find((arrow) => distanceTo(point, arrow) <= POINTER_REACH)?.message;
+    if (!subject) {
+      return [];
+    }
+    return "count" in subject
+      ? [describeBundle(trace, subject, this.#bundles.reply?.block ?? 1)]
+      : [describeMessage(trace, subject)];
   }
 }

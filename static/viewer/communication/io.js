@@ -1,0 +1,140 @@
+// The window's I/O by file and operation.
+
+/** @import { Activity } from "../../shared/replies.js" */
+/** @import { Column } from "../../shared/table.js" */
+/** @import { PanelContent } from "../panels/panels.js" */
+/** @import { Viewer } from "../viewer.js" */
+import { ApiError, getJson } from "../../shared/api.js";
+import { clipped, downloadLink, filterBox } from "../../shared/controls.js";
+import { div, el, setText, span } from "../../shared/dom.js";
+import { Feed } from "../../shared/feed.js";
+import { formatBytes, formatCount, formatDuration, plural } from "../../shared/format.js";
+import { toast } from "../../shared/overlays.js";
+import { whenChanged } from "../../shared/pacing.js";
+import { minor, numberColumn, Table, textColumn } from "../../shared/table.js";
+import { windowFor } from "../selection.js";
+import { formatBandwidth } from "./traffic.js";
+
+/** The API gives no more in one reply. */
+const MOST_IN_CSV = 100_000;
+const RELAYED = "It carries out the I/O of a higher layer, such as MPI-IO, and repeats its bytes";
+
+/**
+ * @typedef {object} IoLine
+ * @property {string | null} file
+ * @property {string} operation
+ * @property {boolean} relayed
+ * @property {number} count
+ * @property {number} bytes
+ * @property {number} time_ns
+ * @property {number | null} bytes_per_second
+ * @property {number} longest_ns
+ * @property {number} longest An activity's id.
+ *
+ * @typedef {{operations: IoLine[], total: number, truncated: boolean}} IoReply
+ */
+
+/** @param {IoLine} line */
+function fileOf({ file }) {
+  return file || "Unnamed file";
+}
+
+/** @param {IoLine} line */
+function operationCell({ operation, relayed }) {
+  const badge = relayed && el("span", { class: "badge", title: RELAYED }, "lower layer");
+  return span("named", operation, badge);
+}
+
+/**
+ * An operation that has no size or length leaves its cell empty.
+ * @param {string} title
+ * @param {(line: IoLine) => number} value
+ * @param {(value: number) => string} format
+ */
+function amountColumn(title, value, format) {
+  return numberColumn(title, value, (amount) => amount > 0 && format(amount));
+}
+
+/** @type {Column<IoLine>[]} */
+const COLUMNS = [
+  { title: "File", kind: "main", sortBy: fileOf, cell: (line) => clipped(fileOf(line)) },
+  { ...textColumn("Operation", ({ operation }) => operation), cell: operationCell },
+  {
+    ...numberColumn("Count", ({ count }) => count, formatCount),
+    hint: "Operations that start in the window",
+  },
+  amountColumn("Bytes", ({ bytes }) => bytes, formatBytes),
+  amountColumn("Time", ({ time_ns }) => time_ns, formatDuration),
+  minor(amountColumn("Longest", ({ longest_ns }) => longest_ns, formatDuration)),
+  {
+    ...amountColumn("Bandwidth", ({ bytes_per_second }) => bytes_per_second ?? 0, formatBandwidth),
+    hint: "Bytes for each second spent in these operations",
+  },
+];
+
+/** @param {IoReply} reply */
+function describeScope({ operations, total, truncated }) {
+  if (truncated) {
+    return `The ${formatCount(operations.length)} rows with most time, of ${formatCount(total)}`;
+  }
+  const own = operations.filter(({ relayed }) => !relayed);
+  const count = own.reduce((sum, line) => sum + line.count, 0);
+  const bytes = own.reduce((sum, line) => sum + line.bytes, 0);
+  return `${plural(count, "operation")} · ${formatBytes(bytes)} in this window · click a row for its longest`;
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {number} id
+ */
+async function goToActivity(viewer, id) {
+  const { trace, store } = viewer;
+  /** @type {Activity | ApiError} */
+  const activity = await getJson(trace.url(`activities/${id}`)).catch(ApiError.from);
+  if (activity instanceof ApiError) {
+    toast(activity.message);
+    return;
+  }
+  store.update({ state: null, activity: id });
+  viewer.goTo({ window: windowFor(activity, store.view.window), location: activity.location });
+}
+
+/**
+ * @param {Viewer} viewer
+ * @returns {PanelContent}
+ */
+export function ioPanel(viewer) {
+  const { trace, store } = viewer;
+  /** @type {Feed<IoReply>} */
+  const feed = new Feed(store.redraw);
+  const table = new Table({
+    label: "I/O by file and operation",
+    columns: COLUMNS,
+    sort: { title: "Time", descending: true },
+    onPick: ({ longest }) => goToActivity(viewer, longest),
+    empty: "No I/O to show for this window and filter.",
+  });
+  const filter = filterBox("Filter files and operations", store.redraw);
+  const scope = div("soft scope spacer", "Loading…");
+  const csv = downloadLink("CSV", trace.url("io"));
+  const problem = el("p", { class: "error-text", role: "alert" });
+  const show = whenChanged((/** @type {IoReply} */ reply, /** @type {string} */ _filter) => {
+    setText(scope, describeScope(reply));
+    table.show(
+      reply.operations.filter((line) => filter.matches(`${fileOf(line)} ${line.operation}`)),
+    );
+  });
+  return {
+    element: div("", problem, table.element),
+    tools: [scope, filter.element, csv],
+    render(view) {
+      const params = viewer.scope(view);
+      feed.want(trace.url("io", params));
+      csv.href = trace.url("io", { ...params, limit: MOST_IN_CSV, format: "csv" }).href;
+      setText(problem, feed.error?.message ?? "");
+      if (feed.reply) {
+        show(feed.reply, filter.element.value);
+      }
+    },
+  };
+}

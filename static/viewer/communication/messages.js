@@ -1,0 +1,235 @@
+// The messages that are sent in the window: the matrix beside the histogram of their sizes.
+
+/** @import { PanelContent } from "../panels/panels.js" */
+/** @import { Trace } from "../trace.js" */
+/** @import { View } from "../view.js" */
+/** @import { Viewer } from "../viewer.js" */
+/** @import { Fields } from "./feature.js" */
+/** @import { Cell } from "./matrix-picture.js" */
+/** @import { Size } from "./sizes.js" */
+/** @import { Figure } from "./traffic.js" */
+import { button, downloadLink, iconButton, placeholder } from "../../shared/controls.js";
+import { div, el, fill, setText, span } from "../../shared/dom.js";
+import { Feed } from "../../shared/feed.js";
+import { formatBytes, formatCount, plural } from "../../shared/format.js";
+import { whenChanged } from "../../shared/pacing.js";
+import { hasMessages, hasUnmatched } from "../timeline/arrows.js";
+import { Matrix, ZOOM_IN, ZOOM_OUT } from "./matrix.js";
+import { linesOf, MatrixFrame } from "./matrix-frame.js";
+import { Scale, SHADES } from "./scale.js";
+import { sizeColumns } from "./sizes.js";
+import { FIGURES } from "./traffic.js";
+
+const NO_MATCHES = "This trace has no matched messages, so these are its sends, without times.";
+
+/**
+ * @param {string} label
+ * @param {Record<string, string>} titles By value.
+ * @param {(value: any) => void} onChange
+ */
+function selectBox(label, titles, onChange) {
+  const options = Object.entries(titles).map(([value, title]) => el("option", { value }, title));
+  const element = el("select", { "aria-label": label }, ...options);
+  element.addEventListener("change", () => onChange(element.value));
+  return element;
+}
+
+/**
+ * @param {Figure} figure
+ * @param {Scale} scale
+ */
+function colourKey({ format }, { isEmpty, least, most }) {
+  if (isEmpty || least === most) {
+    return [isEmpty ? "" : `All ${format(least)}`];
+  }
+  const ramp = span("ramp");
+  ramp.style.background = `linear-gradient(90deg, ${SHADES})`;
+  return [format(least), ramp, format(most)];
+}
+
+/** @param {Size[]} sizes */
+function describeTotal(sizes) {
+  const count = sizes.reduce((sum, size) => sum + size.count, 0);
+  const bytes = sizes.reduce((sum, size) => sum + size.bytes, 0);
+  return count > 0
+    ? `${plural(count, "message")} · ${formatBytes(bytes)}`
+    : "No messages are sent in this window";
+}
+
+/**
+ * The view's choices, as far as the trace allows them.
+ * @param {Trace} trace
+ * @param {View} view
+ */
+function choicesOf(trace, view) {
+  const sends =
+    view.matrixUnmatched || trace.record.counts.messages === 0 ? "unmatched" : "matched";
+  const lacksTimes = sends === "unmatched" && FIGURES[view.matrixFigure].needsReceives;
+  const isOneProcess = trace.locations.at(-1)?.process_index === 0;
+  return {
+    sends,
+    figure: lacksTimes ? "count" : view.matrixFigure,
+    by: isOneProcess ? "location" : view.matrixBy,
+  };
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {Matrix} matrix
+ */
+function toolsFor({ trace, store }, matrix) {
+  const titles = Object.fromEntries(Object.entries(FIGURES).map(([id, { title }]) => [id, title]));
+  const figure = selectBox("Figure", titles, (matrixFigure) => store.update({ matrixFigure }));
+  const scale = selectBox("Scale", { linear: "Linear", log: "Logarithmic" }, (matrixScale) =>
+    store.update({ matrixScale }),
+  );
+  const by = selectBox("Lines", { process: "By process", location: "By thread" }, (matrixBy) =>
+    store.update({ matrixBy, matrixZoom: null }),
+  );
+  const sends = selectBox(
+    "Messages to count",
+    { matched: "Matched messages", unmatched: "Sends with no receive" },
+    (choice) => store.update({ matrixUnmatched: choice === "unmatched" }),
+  );
+  const closer = iconButton("zoomIn", "Zoom into the matrix", () => matrix.zoom(ZOOM_IN));
+  const further = iconButton("zoomOut", "Zoom out of the matrix", () => matrix.zoom(ZOOM_OUT));
+  const whole = button("Whole matrix", () => store.update({ matrixZoom: null }), { tone: "quiet" });
+  const processes = (trace.locations.at(-1)?.process_index ?? 0) + 1;
+  by.hidden = processes === 1 || processes === trace.locations.length;
+  sends.hidden = !hasUnmatched(trace) || trace.record.counts.messages === 0;
+  return {
+    elements: [figure, scale, by, sends, closer, further, whole],
+    /** @param {View} view */
+    render(view) {
+      const choices = choicesOf(trace, view);
+      figure.value = choices.figure;
+      scale.value = view.matrixScale;
+      by.value = choices.by;
+      sends.value = choices.sends;
+      Object.values(FIGURES).forEach(({ needsReceives = false }, index) => {
+        figure.options[index].disabled = needsReceives && choices.sends === "unmatched";
+      });
+      whole.hidden = view.matrixZoom === null;
+    },
+  };
+}
+
+/** @param {Viewer} viewer */
+function matrixChart(viewer) {
+  const { trace, store } = viewer;
+  const matrix = new Matrix(viewer);
+  const title = el("h2");
+  const key = div("colour-scale");
+  const csv = downloadLink("Matrix CSV", trace.url("matrix"));
+  /** @type {WeakMap<URL, MatrixFrame>} A reply is drawn in the frame that it was asked for. */
+  const frames = new WeakMap();
+  /** @type {MatrixFrame | undefined} */
+  let answered;
+  /** @type {Feed<{cells: Cell[]}>} */
+  const feed = new Feed((reply, url) => {
+    answered = reply ? frames.get(url) : answered;
+    store.redraw();
+  });
+  const lines = whenChanged((/** @type {Fields["matrixBy"]} */ by) => linesOf(trace, by));
+  const scaleOf = whenChanged(
+    (
+      /** @type {Cell[]} */ cells,
+      /** @type {Figure} */ figure,
+      /** @type {Fields["matrixScale"]} */ kind,
+    ) => {
+      const scale = new Scale(cells.map(figure.of), kind);
+      fill(key, ...colourKey(figure, scale));
+      return scale;
+    },
+  );
+  return {
+    element: div("traffic-chart", div("traffic-title", title, key), matrix.element, matrix.readout),
+    matrix,
+    feed,
+    csv,
+    /**
+     * Returns the parameters that choose the same messages, once it has a size.
+     * @param {View} view
+     */
+    render(view) {
+      if (matrix.mostCells === null) {
+        return null;
+      }
+      const { sends, by, figure } = choicesOf(trace, view);
+      const frame = new MatrixFrame(lines(by), view.matrixZoom, matrix.mostCells);
+      const params = { ...viewer.scope(view), ...frame.ends, sends };
+      const url = trace.url("matrix", { ...params, by, times: 1, block: frame.block });
+      frames.set(url, frame);
+      feed.want(url);
+      csv.href = trace.url("matrix", { ...params, by, times: 1, format: "csv" }).href;
+      const shown = answered ?? frame;
+      const cells = feed.reply?.cells ?? [];
+      matrix.show(shown, cells, FIGURES[figure], scaleOf(cells, FIGURES[figure], view.matrixScale));
+      const blocks = shown.block > 1 ? `, in blocks of ${formatCount(shown.block)}` : "";
+      setText(title, `Sender ↓ by receiver →${blocks}`);
+      return params;
+    },
+  };
+}
+
+/** @param {Viewer} viewer */
+function sizeChart(viewer) {
+  const { trace, store } = viewer;
+  /** @type {Feed<{sizes: Size[]}>} */
+  const feed = new Feed(store.redraw);
+  const total = span("soft clipped", "Loading…");
+  const columns = div("sizes");
+  const csv = downloadLink("Sizes CSV", trace.url("messages/sizes"));
+  const show = whenChanged(
+    (
+      /** @type {Size[]} */ sizes,
+      /** @type {Figure} */ figure,
+      /** @type {Fields["matrixScale"]} */ scale,
+    ) => {
+      setText(total, describeTotal(sizes));
+      fill(columns, ...sizeColumns(viewer, sizes, figure, scale));
+    },
+  );
+  return {
+    element: div("traffic-chart", div("traffic-title", el("h2", {}, "By size"), total), columns),
+    feed,
+    csv,
+    /** @type {(view: View, params: import("../../shared/api.js").Params) => void} */
+    render(view, params) {
+      feed.want(trace.url("messages/sizes", params));
+      csv.href = trace.url("messages/sizes", { ...params, format: "csv" }).href;
+      if (feed.reply) {
+        show(feed.reply.sizes, FIGURES[choicesOf(trace, view).figure], view.matrixScale);
+      }
+    },
+  };
+}
+
+/**
+ * @param {Viewer} viewer
+ * @returns {PanelContent}
+ */
+export function messagesPanel(viewer) {
+  const { trace } = viewer;
+  if (!hasMessages(trace)) {
+    const reason = "It records no point-to-point sends or receives. Collectives are not counted.";
+    return { element: placeholder("This trace has no messages", reason), render() {} };
+  }
+  const pairs = matrixChart(viewer);
+  const sizes = sizeChart(viewer);
+  const tools = toolsFor(viewer, pairs.matrix);
+  const problem = el("p", { class: "error-text", role: "alert" });
+  const remark = trace.record.counts.messages === 0 && div("traffic-remark", NO_MATCHES);
+  return {
+    element: div("traffic", problem, remark, div("traffic-charts", pairs.element, sizes.element)),
+    tools: [...tools.elements, div("spacer"), pairs.csv, sizes.csv],
+    render(view) {
+      tools.render(view);
+      const params = pairs.render(view);
+      if (params) {
+        sizes.render(view, params);
+      }
+      setText(problem, (pairs.feed.error ?? sizes.feed.error)?.message ?? "");
+    },
+  };
+}

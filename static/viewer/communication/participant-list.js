@@ -1,0 +1,36 @@
+// The Selection panel's list of who takes part in a collective, and when each enters.
+
+/** @import { Viewer } from "../viewer.js" */
+/** @import { CollectiveReply } from "./participants.js" */
+import { clipped, downloadLink } from "../../shared/controls.js";
+import { div, span } from "../../shared/dom.js";
+import { formatCount, formatDuration } from "../../shared/format.js";
+import { line, section } from "../panels/detail-parts.js";
+
+const MOST_LISTED = 100;
+
+/**
+ * @param {Viewer} viewer
+ * @param {CollectiveReply} collective With the latest entry first.
+ */
+export function participantList({ trace, selection }, { id, communicator_size, participants }) {
+  const earliest = participants.at(-1)?.start_ns ?? 0;
+  const lines = participants.slice(0, MOST_LISTED).map(({ location, start_ns, end_ns }, index) => {
+    const lateness = start_ns - earliest;
+    const entry = lateness > 0 ? `+${formatDuration(lateness)}` : "first";
+    const badge = index === 0 && lateness > 0 && span("badge", "last");
+    return line(
+      span("named", clipped(trace.locationName(location)), badge),
+      `enters ${entry} · stays ${formatDuration(end_ns - start_ns)}`,
+      () => selection.selectAt({ location, time: start_ns, tolerance: 1 }, { reveal: true }),
+    );
+  });
+  const missing = (communicator_size ?? 0) - participants.length;
+  const remarks = [
+    lines.length < participants.length ? `The last ${MOST_LISTED} to enter` : "Latest first",
+    missing > 0 && `${formatCount(missing)} more are not recorded`,
+  ];
+  const csv = downloadLink("CSV", trace.url(`collectives/${id}`, { format: "csv" }));
+  const about = div("detail-line", span("soft", remarks.filter(Boolean).join(" · ")), csv);
+  return section(`Participants (${formatCount(participants.length)})`, about, ...lines);
+}

@@ -1,0 +1,142 @@
+// The participants of the collective in the selected state, and their marks over the timeline.
+
+/** @import { Surface } from "../canvas/surface.js" */
+/** @import { Overlay } from "../features.js" */
+/** @import { Scene } from "../timeline/scene.js" */
+/** @import { Viewer } from "../viewer.js" */
+import { Feed } from "../../shared/feed.js";
+import { plural, sentenceCase } from "../../shared/format.js";
+import { whenChanged } from "../../shared/pacing.js";
+import { themeColour } from "../../shared/theme.js";
+
+const MARK_REACH = 4;
+const MARK_WIDTH = 1.5;
+const HALO_WIDTH = 4;
+const DASH = 4;
+
+/**
+ * @typedef {{id: number, location: number, start_ns: number, end_ns: number}} Participant
+ *
+ * @typedef {object} CollectiveReply
+ * @property {number} id
+ * @property {string} operation
+ * @property {number | null} communicator_size
+ * @property {Participant[]} participants
+ */
+
+class Participants {
+  /** @type {Feed<CollectiveReply>} */
+  #feed;
+  #viewer;
+
+  /** @param {Viewer} viewer */
+  constructor(viewer) {
+    this.#viewer = viewer;
+    this.#feed = new Feed(viewer.store.redraw);
+  }
+
+  get error() {
+    return this.#feed.error;
+  }
+
+  /** With the latest entry first. Null unless the selected state holds just one collective. */
+  current() {
+    const { trace, selection } = this.#viewer;
+    const collectives = selection.details?.collectives ?? [];
+    const id = collectives.length === 1 ? collectives[0].id : null;
+    this.#feed.want(id === null ? null : trace.url(`collectives/${id}`));
+    const { reply } = this.#feed;
+    return reply?.id === id ? this.#latestFirst(reply) : null;
+  }
+
+  #latestFirst = whenChanged((/** @type {CollectiveReply} */ reply) => ({
+    ...reply,
+    participants: reply.participants.toSorted((a, b) => b.start_ns - a.start_ns),
+  }));
+}
+
+/** @type {WeakMap<Viewer, Participants>} */
+const byViewer = new WeakMap();
+
+/**
+ * The panel and the marks share one request.
+ * @param {Viewer} viewer
+ */
+export function participantsOf(viewer) {
+  const participants = byViewer.get(viewer) ?? new Participants(viewer);
+  byViewer.set(viewer, participants);
+  return participants;
+}
+
+/**
+ * A bar from each entry to its end, with a tick at both.
+ * @param {Participant[]} participants
+ * @param {Scene} scene
+ */
+function spanShapes(participants, scene) {
+  const inSight = new Set(scene.locationRows.map((row) => row.location.id));
+  const shapes = new Path2D();
+  for (const { location, start_ns, end_ns } of participants) {
+    const point = inSight.has(location) ? scene.pointOf(location, start_ns) : null;
+    if (point) {
+      const [left, right] = [scene.scale.nearX(start_ns), scene.scale.nearX(end_ns)];
+      shapes.moveTo(left, point.y);
+      shapes.lineTo(right, point.y);
+      for (const x of [left, right]) {
+        shapes.moveTo(x, point.y - MARK_REACH);
+        shapes.lineTo(x, point.y + MARK_REACH);
+      }
+    }
+  }
+  return shapes;
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Path2D} shapes
+ */
+function strokeWithHalo(context, shapes) {
+  context.strokeStyle = themeColour("veil");
+  context.lineWidth = HALO_WIDTH;
+  context.stroke(shapes);
+  context.strokeStyle = themeColour("text");
+  context.lineWidth = MARK_WIDTH;
+  context.stroke(shapes);
+}
+
+/**
+ * @param {Surface} surface
+ * @param {Scene} scene
+ * @param {Participant[]} participants
+ */
+function paintParticipants({ context }, scene, participants) {
+  const lastEntry = new Path2D();
+  const x = scene.scale.nearX(participants[0].start_ns);
+  lastEntry.moveTo(x, 0);
+  lastEntry.lineTo(x, scene.height);
+  context.save();
+  strokeWithHalo(context, spanShapes(participants, scene));
+  context.setLineDash([DASH]);
+  strokeWithHalo(context, lastEntry);
+  context.restore();
+}
+
+/**
+ * @param {Viewer} viewer
+ * @returns {Overlay}
+ */
+export function participantMarks(viewer) {
+  return {
+    note: "",
+    paint(surface, scene) {
+      const { operation = "", participants = [] } = participantsOf(viewer).current() ?? {};
+      this.note = "";
+      if (participants.length > 1) {
+        paintParticipants(surface, scene, participants);
+        const last = viewer.trace.locationName(participants[0].location);
+        const all = plural(participants.length, "participant");
+        this.note = `${sentenceCase(operation)} of ${all}: ${last} enters last, at the dashed line`;
+      }
+    },
+  };
+}
