@@ -15,6 +15,7 @@ export const SHADES = Array.from({ length: SHADE_COUNT }, (_, shade) => {
 });
 
 export class Scale {
+  /** @type {(value: number) => number} */
   #stretch;
 
   /**
@@ -26,7 +27,6 @@ export class Scale {
     this.isEmpty = known.length === 0;
     this.least = known.reduce((a, b) => Math.min(a, b), Infinity);
     this.most = known.reduce((a, b) => Math.max(a, b), -Infinity);
-    /** @type {(value: number) => number} */
     this.#stretch = kind === "log" ? (value) => Math.log1p(Math.max(0, value)) : (value) => value;
   }
 
