@@ -55,7 +55,7 @@ bool ingest_run(const IngestJob *job, GError **error) {
     if (!scratch) {
         return false;
     }
-    g_autofree char *path = g_build_filename(scratch, "trace.db", NULL);
+    g_autofree char *path = scratch_draft_path(scratch);
     Workers workers = {
         .count = MAX(job->threads, 1),
         .on_progress = job->on_progress,

@@ -80,7 +80,7 @@ static bool run(const Settings *settings, GError **error) {
     if (!add_traces(&service, token->owner, error)) {
         return false;
     }
-    g_autoptr(Workers) workers = workers_start(library, error);
+    g_autoptr(Workers) workers = workers_start(library, settings->ingest, error);
     service.workers = workers;
     return workers && serve(&service, socket, token->secret, error);
 }

@@ -1,19 +1,23 @@
-/* The server's command line. */
+/* The server's settings. Each comes from its flag, else from its variable in the environment
+ * (TRACEDECK_MAX_UPLOAD for --max-upload), else from its default. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "server/library/ingest_child.h"
+
+typedef struct {
+    char *host;
+    uint16_t port;
+} Address;
 
 typedef struct {
     char **traces; /* to add to the library; NULL for none */
     char *data_folder;
-    char *host;
-    uint16_t port;
+    Address listen;
     char *public_url; /* with no final slash; or NULL */
     uint64_t max_upload;
     int max_queue;
     int max_sql_seconds;
+    IngestLimits ingest;
     gboolean show_version;
 } Settings;
 

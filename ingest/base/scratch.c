@@ -37,10 +37,16 @@ static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSE
     return 0;
 }
 
+char *scratch_draft_path(const char *folder) {
+    return g_strconcat(folder, ".part", NULL);
+}
+
 void scratch_remove(const char *folder) {
     for (int i = 0; i < REMOVAL_TRIES && g_file_test(folder, G_FILE_TEST_EXISTS); i++) {
         nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
     }
+    g_autofree char *draft = scratch_draft_path(folder);
+    (void)remove(draft);
 }
 
 static gpointer await_signal(gpointer unused G_GNUC_UNUSED) {

@@ -7,7 +7,11 @@
 /* Makes OUTPUT.XXXXXX, and returns its path. */
 char *scratch_create(const char *output, GError **error);
 
-/* Removes the folder with all that it holds. */
+/* Where to build the output. It is beside the folder, since a confined process can't move a file
+ * out of one. */
+char *scratch_draft_path(const char *folder);
+
+/* Removes the folder with all that it holds, and the draft. */
 void scratch_remove(const char *folder);
 
 /* From now on, SIGINT, SIGTERM and SIGHUP remove the newest scratch folder before they end the

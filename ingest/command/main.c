@@ -3,6 +3,7 @@
 #include "ingest/command/input_files.h"
 #include "ingest/command/options.h"
 #include "ingest/command/report.h"
+#include "ingest/confine/confine.h"
 #include "ingest/ingest.h"
 
 #include <locale.h>
@@ -50,7 +51,15 @@ static bool ingest(Options *options, GError **error) {
     return is_written && report_trace(options->output, error);
 }
 
+static bool confine(const Options *options, GError **error) {
+    g_autofree char *folder = g_path_get_dirname(options->output);
+    return confine_files(options->read.input, folder, error) && confine_calls(error);
+}
+
 static bool run(Options *options, GError **error) {
+    if (options->is_confined && !confine(options, error)) {
+        return false;
+    }
     /* These then come as failed writes, after which the scratch folder is removed. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

@@ -50,7 +50,8 @@ static bool take_files(Options *options, GError **error) {
     options->read.input = options->inputs[0];
     options->read.anchor = options->anchor;
     if (options->wants_file_list) {
-        return !options->output || wrong_call(error, "--list-files writes no file: leave out -o");
+        return (!options->output && !options->is_confined) ||
+               wrong_call(error, "--list-files writes no file: leave out -o and --confine");
     }
     if (!options->output || !*options->output) {
         return wrong_call(error, "name the file to write with -o OUT.db");
@@ -81,6 +82,8 @@ bool options_parse(Options *options, int argc, char **argv, GError **error) {
         {"tick-rate", 0, 0, G_OPTION_ARG_STRING, &tick_rate, "For ticks with no calibration", "HZ"},
         {"progress-fd", 0, 0, G_OPTION_ARG_INT, &options->progress_fd,
          "Write lines of STAGE FRACTION to this descriptor", "FD"},
+        {"confine", 0, 0, G_OPTION_ARG_NONE, &options->is_confined,
+         "Give up the network, and all files but INPUT and OUT.db's folder", NULL},
         {"list-files", 0, 0, G_OPTION_ARG_NONE, &options->wants_file_list,
          "Only list the files that make up the trace", NULL},
         {"null", 0, 0, G_OPTION_ARG_NONE, &options->ends_with_null,

@@ -11,6 +11,7 @@ typedef struct {
     int threads;
     bool keep_recorded_clocks;
     int progress_fd; /* negative for none */
+    gboolean is_confined;
     gboolean wants_version;
     gboolean wants_file_list;
     gboolean ends_with_null;

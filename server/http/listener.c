@@ -33,13 +33,13 @@ static GSocket *listen_on(const char *host, guint16 port, GError **error) {
 }
 
 GSocket *listener_open(const Settings *settings, char **url, GError **error) {
-    g_autoptr(GSocket) socket = listen_on(settings->host, settings->port, error);
+    g_autoptr(GSocket) socket = listen_on(settings->listen.host, settings->listen.port, error);
     g_autoptr(GSocketAddress) bound = socket ? g_socket_get_local_address(socket, error) : NULL;
     if (!bound) {
         g_prefix_error(error, "can't listen; choose another address with --listen HOST:PORT. ");
         return NULL;
     }
     int port = g_inet_socket_address_get_port(G_INET_SOCKET_ADDRESS(bound));
-    *url = g_uri_join(G_URI_FLAGS_NONE, "http", NULL, settings->host, port, "", NULL, NULL);
+    *url = g_uri_join(G_URI_FLAGS_NONE, "http", NULL, settings->listen.host, port, "", NULL, NULL);
     return g_steal_pointer(&socket);
 }

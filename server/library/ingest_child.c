@@ -9,6 +9,7 @@
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 
 #define PROGRAM_NAME "tracedeck-ingest"
 #define CAUSE_PREFIX PROGRAM_NAME ": "
@@ -29,33 +30,66 @@ char *ingest_child_find_program(GError **error) {
     return g_build_filename(folder, PROGRAM_NAME, NULL);
 }
 
-static void prepare_child(void *server_pid) {
+void ingest_child_warn_if_unconfined(void) {
+    enum {
+        LANDLOCK_CREATE_RULESET = 444,
+        ASK_VERSION = 1
+    };
+    if (syscall(LANDLOCK_CREATE_RULESET, NULL, 0, ASK_VERSION) < 1) {
+        log_line(
+            "Landlock is not available, so an ingest can reach all the files that this server can");
+    }
+    if (prctl(PR_GET_SECCOMP) < 0) {
+        log_line("seccomp is not available, so an ingest can reach the network");
+    }
+}
+
+typedef struct {
+    pid_t server_pid;
+    IngestLimits limits;
+} ChildSetup;
+
+/* This fails only where the server's own limit is lower, which then holds. */
+static void lower_limit(int resource, uint64_t limit) {
+    setrlimit(resource, &(struct rlimit){limit, limit});
+}
+
+static void prepare_child(void *context) {
+    const ChildSetup *setup = context;
     setpgid(0, 0); /* Ctrl-C is for the server, which then leaves the trace queued */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != *(pid_t *)server_pid) {
+    if (getppid() != setup->server_pid) {
         _exit(EXIT_FAILURE);
     }
+    lower_limit(RLIMIT_CORE, 0);
+    lower_limit(RLIMIT_FSIZE, setup->limits.file_bytes);
+#ifndef __SANITIZE_ADDRESS__ /* which reserves terabytes */
+    lower_limit(RLIMIT_DATA, setup->limits.memory_bytes);
+#endif
 }
 
 /* Takes `progress_fd`. */
 static GSubprocess *spawn(const IngestCall *call, int progress_fd, int errors_fd, GError **error) {
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
     const char *const fixed[] = {call->program, call->input,     "-o",
-                                 call->output,  "--progress-fd", G_STRINGIFY(PROGRESS_FD)};
+                                 call->output,  "--progress-fd", G_STRINGIFY(PROGRESS_FD),
+                                 "--confine"};
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++) {
         g_ptr_array_add(arguments, g_strdup(fixed[i]));
     }
     ingest_options_append(call->options, arguments);
     g_ptr_array_add(arguments, NULL);
 
-    pid_t server_pid = getpid();
+    ChildSetup setup = {getpid(), call->limits};
+    g_autofree char *work = g_path_get_dirname(call->output);
     g_autoptr(GSubprocessLauncher) launcher =
         g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_SILENCE);
     g_subprocess_launcher_set_cwd(launcher, call->folder);
     g_subprocess_launcher_setenv(launcher, "PWD", call->folder, TRUE);
+    g_subprocess_launcher_setenv(launcher, "SQLITE_TMPDIR", work, TRUE);
     g_subprocess_launcher_take_fd(launcher, progress_fd, PROGRESS_FD);
     g_subprocess_launcher_take_stderr_fd(launcher, fcntl(errors_fd, F_DUPFD_CLOEXEC, 0));
-    g_subprocess_launcher_set_child_setup(launcher, prepare_child, &server_pid, NULL);
+    g_subprocess_launcher_set_child_setup(launcher, prepare_child, &setup, NULL);
     return g_subprocess_launcher_spawnv(launcher, (const char *const *)arguments->pdata, error);
 }
 
@@ -74,29 +108,51 @@ static void parse_progress(GString *pending, Progress *progress) {
     }
 }
 
-/* Follows the child until it closes the pipe; false if the watcher wants it stopped. */
-static bool follow(const IngestCall *call, int pipe_fd, Progress *progress) {
-    g_autoptr(GString) pending = g_string_new(NULL);
-    while (call->watch(call->context, progress)) {
-        struct pollfd readable = {.fd = pipe_fd, .events = POLLIN};
-        if (poll(&readable, 1, WATCH_INTERVAL_MS) <= 0) {
-            continue;
-        }
-        char block[PIPE_BUF];
-        ssize_t size = TEMP_FAILURE_RETRY(read(pipe_fd, block, sizeof block));
-        if (size <= 0) {
-            return true;
-        }
+static off_t start_of_last_words(int errors_fd) {
+    return MAX(lseek(errors_fd, 0, SEEK_END) - MAX_OUTPUT_BYTES, 0);
+}
+
+/* Waits a moment for the child to say something; false once it has closed the pipe. */
+static bool listen_to(int pipe_fd, GString *pending, Progress *progress) {
+    struct pollfd readable = {.fd = pipe_fd, .events = POLLIN};
+    if (poll(&readable, 1, WATCH_INTERVAL_MS) <= 0) {
+        return true;
+    }
+    char block[PIPE_BUF];
+    ssize_t size = TEMP_FAILURE_RETRY(read(pipe_fd, block, sizeof block));
+    if (size > 0) {
+        g_string_truncate(pending, PIPE_BUF); /* no true line is so long */
         parse_progress(g_string_append_len(pending, block, size), progress);
     }
-    return false;
+    return size > 0;
+}
+
+typedef enum {
+    CHILD_ENDED,
+    CHILD_UNWANTED,
+    CHILD_TOO_SLOW
+} Outcome;
+
+static Outcome follow(const IngestCall *call, int pipe_fd, int errors_fd, Progress *progress) {
+    g_autoptr(GString) pending = g_string_new(NULL);
+    gint64 deadline = g_get_monotonic_time() + call->limits.seconds * G_TIME_SPAN_SECOND;
+    while (call->watch(call->context, progress)) {
+        if (!listen_to(pipe_fd, pending, progress)) {
+            return CHILD_ENDED;
+        }
+        if (g_get_monotonic_time() > deadline) {
+            return CHILD_TOO_SLOW;
+        }
+        fallocate(errors_fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
+                  start_of_last_words(errors_fd));
+    }
+    return CHILD_UNWANTED;
 }
 
 /* The child's own words, from the end of its standard error; or NULL. */
 static char *read_cause(int errors_fd) {
     char output[MAX_OUTPUT_BYTES + 1] = "";
-    off_t start = MAX(lseek(errors_fd, 0, SEEK_END) - MAX_OUTPUT_BYTES, 0);
-    if (pread(errors_fd, output, MAX_OUTPUT_BYTES, start) <= 0) {
+    if (pread(errors_fd, output, MAX_OUTPUT_BYTES, start_of_last_words(errors_fd)) <= 0) {
         return NULL;
     }
     const char *prefix = strstr(output, CAUSE_PREFIX);
@@ -126,6 +182,31 @@ static char *explain_failure(GSubprocess *child, int errors_fd, const Progress *
                            g_subprocess_get_exit_status(child));
 }
 
+/* NULL if no limit is the cause. GLib, libotf2 and SQLite each have their own words for memory. */
+static char *explain_limit(const IngestLimits *limits, Outcome outcome, int errors_fd) {
+    static const char *const OUT_OF_MEMORY =
+        "failed to allocate|out of memory|Cannot allocate memory|allocation failed|Can't allocate";
+    g_autofree char *words = read_cause(errors_fd);
+    if (outcome == CHILD_TOO_SLOW) {
+        return g_strdup_printf("the ingest took longer than this server allows "
+                               "(--max-ingest-seconds is %d)",
+                               limits->seconds);
+    }
+    if (words && g_regex_match_simple(OUT_OF_MEMORY, words, G_REGEX_CASELESS, 0)) {
+        g_autofree char *size = g_format_size_full(limits->memory_bytes, G_FORMAT_SIZE_IEC_UNITS);
+        return g_strdup_printf("the ingest needs more memory than this server allows "
+                               "(--max-ingest-memory is %s)",
+                               size);
+    }
+    if (words && strstr(words, g_strerror(EFBIG))) {
+        g_autofree char *size = g_format_size_full(limits->file_bytes, G_FORMAT_SIZE_IEC_UNITS);
+        return g_strdup_printf("the ingest needs a larger file than this server allows "
+                               "(--max-ingest-output is %s)",
+                               size);
+    }
+    return NULL;
+}
+
 bool ingest_child_run(const IngestCall *call, GError **error) {
     /* In memory, so that the cause survives a full disk. */
     g_auto(Descriptor) errors_fd = memfd_create("ingest errors", MFD_CLOEXEC);
@@ -140,15 +221,15 @@ bool ingest_child_run(const IngestCall *call, GError **error) {
     }
 
     Progress progress = {.stage = "starting"};
-    bool is_wanted = follow(call, pipe_fd, &progress);
-    if (!is_wanted) {
+    Outcome outcome = follow(call, pipe_fd, errors_fd, &progress);
+    if (outcome != CHILD_ENDED) {
         g_subprocess_force_exit(child);
     }
     g_subprocess_wait(child, NULL, NULL);
     if (g_subprocess_get_successful(child)) {
         return true;
     }
-    if (is_wanted && ended_by(child, SIGTERM)) {
+    if (outcome == CHILD_ENDED && ended_by(child, SIGTERM)) {
         /* A service manager stops the server and its children at once; that fails no trace. */
         g_usleep(STOP_GRACE_MS * G_TIME_SPAN_MILLISECOND);
     }
@@ -156,7 +237,10 @@ bool ingest_child_run(const IngestCall *call, GError **error) {
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "the ingest was stopped");
         return false;
     }
-    g_autofree char *cause = explain_failure(child, errors_fd, &progress);
+    g_autofree char *cause = explain_limit(&call->limits, outcome, errors_fd);
+    if (!cause) {
+        cause = explain_failure(child, errors_fd, &progress);
+    }
     g_set_error_literal(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, cause);
     return false;
 }

@@ -1,13 +1,22 @@
-/* Runs tracedeck-ingest as a child that dies with the server. */
+/* Runs tracedeck-ingest as a confined child that dies with the server. */
 #pragma once
 
 #include "server/library/record.h"
+
+#include <stdint.h>
 
 /* Told the latest progress a few times a second, changed or not. False stops the child. */
 typedef bool (*IngestWatcher)(void *context, const Progress *progress);
 
 typedef struct {
+    uint64_t memory_bytes;
+    uint64_t file_bytes; /* of each file that it writes */
+    int seconds;
+} IngestLimits;
+
+typedef struct {
     const char *program;
+    IngestLimits limits;
     const char *folder; /* the two paths are relative to it, so no cause shows the server's own */
     const char *input;
     const char *output;
@@ -18,6 +27,9 @@ typedef struct {
 
 /* The path of tracedeck-ingest: beside the server's own executable. */
 char *ingest_child_find_program(GError **error);
+
+/* Logs what this kernel can't keep from the child. */
+void ingest_child_warn_if_unconfined(void);
 
 /* Returns when the child has ended, and must: the child is tied to the calling thread. The error
  * is G_IO_ERROR_CANCELLED if the watcher stopped it, and else a cause for the trace's owner. */

@@ -1,6 +1,5 @@
 #include "server/library/workers.h"
 
-#include "server/library/ingest_child.h"
 #include "server/library/queue.h"
 #include "server/library/sweep.h"
 #include "server/log.h"
@@ -20,6 +19,7 @@ enum {
 struct Workers {
     const Library *library;
     char *program;
+    IngestLimits limits;
     GThread *threads[WORKER_COUNT];
     GAsyncQueue *wake_ups;
     atomic_bool is_stopping;
@@ -50,6 +50,7 @@ static json_t *ingest(Job *job, const Record *record, GError **error) {
     }
     g_autofree char *output = g_build_filename(work_name, TRACE_FILE_NAME, NULL);
     const IngestCall call = {.program = job->workers->program,
+                             .limits = job->workers->limits,
                              .folder = job->folder,
                              .input = ORIGINAL_NAME,
                              .output = output,
@@ -170,7 +171,7 @@ static void *work(void *context) {
     return NULL;
 }
 
-Workers *workers_start(const Library *library, GError **error) {
+Workers *workers_start(const Library *library, IngestLimits limits, GError **error) {
     char *program = ingest_child_find_program(error);
     if (!program) {
         return NULL;
@@ -178,7 +179,9 @@ Workers *workers_start(const Library *library, GError **error) {
     if (!g_file_test(program, G_FILE_TEST_IS_EXECUTABLE)) {
         log_line("%s is missing, so every upload will fail", program);
     }
+    ingest_child_warn_if_unconfined();
     Workers *workers = g_new0(Workers, 1);
+    workers->limits = limits;
     workers->library = library;
     workers->program = program;
     workers->wake_ups = g_async_queue_new();

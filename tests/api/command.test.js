@@ -86,6 +86,20 @@ test("links start with --public-url", async (t) => {
   assert.equal(url, `https://example.org/traces/t/${id}`);
 });
 
+test("the environment gives settings, and a flag wins over it", async (t) => {
+  const env = {
+    TRACEDECK_PUBLIC_URL: "https://example.org",
+    TRACEDECK_MAX_UPLOAD: "1K",
+    TRACEDECK_MAX_QUEUE: "",
+  };
+  const server = await startServerFor(t, { env, args: ["--max-upload", "1G"] });
+  assert.match((await server.upload(archive)).url, /^https:\/\/example\.org\/t\//);
+  await assert.rejects(
+    startServerFor(t, { env: { TRACEDECK_MAX_QUEUE: "many" } }),
+    /TRACEDECK_MAX_QUEUE takes a number/,
+  );
+});
+
 test("a wrong call ends with status 2, and other failures with 1", async (t) => {
   const taken = new URL((await startServerFor(t)).url).host;
   const cases = [

@@ -141,8 +141,10 @@ export async function startServer({
   data = scratchFolder(),
   program = join(buildFolder, "tracedeck"),
   cwd,
+  env = {},
 } = {}) {
-  const child = spawn(program, ["--data", data, "--listen", "127.0.0.1:0", ...args], { cwd });
+  const all = ["--data", data, "--listen", "127.0.0.1:0", ...args];
+  const child = spawn(program, all, { cwd, env: { ...process.env, ...env } });
   children.push(child);
   const server = new Server(child, data);
   const [line] = await Promise.race([once(createInterface(child.stdout), "line"), server.ended]);

@@ -4,17 +4,29 @@
 #include <string.h>
 
 enum {
-    MAX_MESSAGE_SIZE = 256
+    MAX_MESSAGE_SIZE = 256,
+    SPARE_MEMORY_BYTES = 256 << 20,
 };
 
 /* Each level of the library adds a message to an error. The first one names the cause. */
 static _Thread_local char first_error[MAX_MESSAGE_SIZE];
+
+/* A damaged record can ask for any amount. But if memory is truly short, the process must end as
+ * it does for our own requests, or a sound file would pass for one that was cut off. */
+static void end_if_out_of_memory(OTF2_ErrorCode code) {
+    if (code == OTF2_ERROR_ENOMEM || code == OTF2_ERROR_MEM_FAULT ||
+        code == OTF2_ERROR_MEM_ALLOC_FAILED) {
+        void *volatile spare = g_malloc(SPARE_MEMORY_BYTES);
+        g_free(spare);
+    }
+}
 
 G_GNUC_PRINTF(6, 0)
 static OTF2_ErrorCode keep_first_error(void *context, const char *file, uint64_t line,
                                        const char *function, OTF2_ErrorCode code,
                                        const char *format, va_list arguments) {
     (void)context, (void)file, (void)line, (void)function;
+    end_if_out_of_memory(code);
     if (code <= OTF2_SUCCESS || first_error[0]) { /* warnings have negative codes */
         return code;
     }

@@ -1,0 +1,61 @@
+// What holds the ingest child in. A sanitizer's build can't run under a limit on memory.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { readFileSync, renameSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { buildFolder, scratchFolder } from "../support/folders.js";
+import { hasEnded, holdIngests } from "../support/held_ingest.js";
+import { startServerFor, until } from "../support/server.js";
+import { generateTrace, pack } from "../support/traces.js";
+
+const archive = pack(generateTrace("ranks", { events: 500_000 }));
+
+async function assertFailsWhole(server, cause) {
+  const { id } = await server.upload(archive, { wait: 0 });
+  assert.match((await server.waitFor(id)).error, cause);
+  assert.deepEqual(await server.download(`/api/v1/traces/${id}/original`), readFileSync(archive));
+}
+
+test("an ingest past its memory fails, and names the limit", async (t) => {
+  const server = await startServerFor(t, { args: ["--max-ingest-memory", "14M"] });
+  await assertFailsWhole(server, /more memory .*--max-ingest-memory is 14\.0.MiB/);
+});
+
+test("an ingest past its output fails, and names the limit", async (t) => {
+  const server = await startServerFor(t, { args: ["--max-ingest-output", "2M"] });
+  await assertFailsWhole(server, /larger file .*--max-ingest-output is 2\.0.MiB/);
+});
+
+test("an ingest past its time is ended, and names the limit", async (t) => {
+  const { program, started } = holdIngests();
+  const server = await startServerFor(t, { program, args: ["--max-ingest-seconds", "1"] });
+  await assertFailsWhole(server, /took longer .*--max-ingest-seconds is 1\)/);
+  assert.deepEqual(started().map(hasEnded), [true]);
+});
+
+test("the server has its ingests confine themselves", async (t) => {
+  const { program, started } = holdIngests();
+  const server = await startServerFor(t, { program });
+  await server.upload(archive, { wait: 0 });
+  const pid = await until("the ingest starts", () => started()[0]);
+  assert.ok(readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0").includes("--confine"));
+});
+
+test("a confined ingest can't follow a link to another trace's files", async (t) => {
+  const { log } = await startServerFor(t);
+  if (log.includes("Landlock is not available")) return t.skip("this kernel has no Landlock");
+  const folder = generateTrace();
+  const elsewhere = join(scratchFolder(), "traces.def");
+  renameSync(join(folder, "traces.def"), elsewhere);
+  symlinkSync(elsewhere, join(folder, "traces.def"));
+  const ingest = (...options) =>
+    spawnSync(
+      join(buildFolder, "tracedeck-ingest"),
+      [folder, "-o", join(scratchFolder(), "out.db"), ...options],
+      { encoding: "utf8" },
+    );
+  assert.equal(ingest().status, 0);
+  const { status, stderr } = ingest("--confine");
+  assert.equal(status, 1, stderr);
+});
