@@ -3,9 +3,15 @@
 
 import { div, el, fill, span } from "../../shared/dom.js";
 import { formatDuration, plural } from "../../shared/format.js";
-import { sampleEvenly } from "../../shared/numbers.js";
 
-const MOST_LABELS = 4;
+const LEAST_TICKS = 2;
+const MOST_TICKS = 6;
+/** Powers of ten between ticks, and the multiples of each that get one; the finest first. */
+const TICK_PATTERNS = [
+  { step: 1, factors: [1, 2, 5] },
+  { step: 1, factors: [1] },
+  { step: 3, factors: [1] },
+];
 /** @type {Record<string, number>} */
 const KEY_DIRECTIONS = { ArrowLeft: -1, ArrowRight: 1 };
 
@@ -17,13 +23,31 @@ function describe({ from_ns, to_ns, states }) {
 }
 
 /**
+ * Round durations within the bins, or else the starts of the first and the last.
  * @param {Bin[]} bins
- * @param {Bin} bin
  */
-function label(bins, bin) {
-  const element = span("tick", formatDuration(bin.from_ns));
-  element.style.left = `${(100 * bins.indexOf(bin)) / bins.length}%`;
-  return element;
+function tickTimes(bins) {
+  const { from_ns } = bins[0];
+  const last = bins[bins.length - 1];
+  const choices = TICK_PATTERNS.map(({ step, factors }) => {
+    const length = Math.floor(Math.log10(last.to_ns) / step) + 1;
+    const powers = Array.from({ length }, (_, index) => 10 ** (index * step));
+    const times = powers.flatMap((power) => factors.map((factor) => factor * power));
+    return times.filter((time) => time >= from_ns && time < last.to_ns);
+  });
+  const round = choices.find(({ length }) => length >= LEAST_TICKS && length <= MOST_TICKS);
+  return round ?? [...new Set([from_ns, last.from_ns])];
+}
+
+/** @param {Bin[]} bins */
+function ticks(bins) {
+  return (bins.length > 0 ? tickTimes(bins) : []).map((time) => {
+    const index = bins.findIndex(({ to_ns }) => to_ns > time);
+    const { from_ns, to_ns } = bins[index];
+    const element = span("tick", formatDuration(time).replace(/\.0+ /, " "));
+    element.style.left = `${(100 * (index + (time - from_ns) / (to_ns - from_ns))) / bins.length}%`;
+    return element;
+  });
 }
 
 export class Histogram {
@@ -56,7 +80,7 @@ export class Histogram {
     const filled = bins.filter(({ states }) => states > 0);
     this.#buttons = new Map(filled.map((bin, index) => [bin, this.#bar(bin, most, index === 0)]));
     fill(this.#bars, ...bins.map((bin) => this.#buttons.get(bin) ?? span("")));
-    fill(this.#axis, ...sampleEvenly(bins, MOST_LABELS).map((bin) => label(bins, bin)));
+    fill(this.#axis, ...ticks(bins));
   }
 
   /**

@@ -112,8 +112,9 @@ export function matchOverlay({ trace, store }) {
       if (!reply || feed.error) {
         return;
       }
-      for (const { location, y, height } of scene.locationRows) {
+      for (const { location, y, depths, laneHeight } of scene.locationRows) {
         const runs = byLocation(reply).get(location.id) ?? [];
+        const height = Math.max(1, depths) * laneHeight;
         paintRow(surface, stretchesOf(reply, runs, scene), y - scene.scrollTop, height);
       }
     },

@@ -10,11 +10,12 @@
 import { button, downloadLink } from "../../shared/controls.js";
 import { div, el, setText, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
-import { formatCount, formatDuration, formatInstant, formatWindow } from "../../shared/format.js";
+import { formatCount, formatDuration, formatInstant } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { Table } from "../../shared/table.js";
 import { regionName } from "../panels/cells.js";
 import { durationBox, patternBox } from "./boxes.js";
+import { matchCount } from "./count.js";
 import { criteria, isSearching, nameCriteria } from "./criteria.js";
 import { Histogram } from "./histogram.js";
 import { focus, listed, STEPS, zoomToMatch } from "./steps.js";
@@ -22,8 +23,6 @@ import { focus, listed, STEPS, zoomToMatch } from "./steps.js";
 const LISTED = 100;
 /** The API gives no more in one reply. */
 const MOST_IN_CSV = 100_000;
-
-/** @typedef {{bins: Bin[]}} DurationsReply */
 
 /**
  * @param {Trace} trace
@@ -76,7 +75,7 @@ function matchList(viewer) {
  */
 function durationChart(viewer) {
   const { trace, store } = viewer;
-  /** @type {Feed<DurationsReply>} */
+  /** @type {Feed<{bins: Bin[]}>} */
   const feed = new Feed(store.redraw);
   const histogram = new Histogram(({ from_ns, to_ns }) => {
     const isPicked = store.view.findMin === from_ns && store.view.findMax === to_ns - 1;
@@ -102,33 +101,6 @@ function durationChart(viewer) {
         show(feed.reply.bins);
         histogram.markRange(view.findMin, view.findMax);
       }
-    },
-  };
-}
-
-/**
- * @param {Viewer} viewer
- * @param {Feed<DurationsReply>} unbounded The chart's, which serves while no duration is given.
- */
-function matchCount(viewer, unbounded) {
-  /** @type {Feed<DurationsReply>} */
-  const bounded = new Feed(viewer.store.redraw);
-  const element = el("span", { class: "soft search-count", role: "status" });
-  return {
-    element,
-    /** @param {View} view */
-    render(view) {
-      const hasBounds = view.findMin !== null || view.findMax !== null;
-      const url = viewer.trace.url("durations", { ...criteria(view), ...viewer.scope(view) });
-      bounded.want(hasBounds ? url : null);
-      const { reply, loading, error } = hasBounds ? bounded : unbounded;
-      if (loading || error || !reply) {
-        setText(element, loading ? "Counting…" : "");
-        return;
-      }
-      const count = reply.bins.reduce((sum, { states }) => sum + states, 0);
-      const noun = count === 1 ? "match" : "matches";
-      setText(element, `${formatCount(count)} ${noun} in ${formatWindow(view.window)}`);
     },
   };
 }
@@ -165,8 +137,10 @@ function stepButtons(viewer) {
  * @param {HTMLElement} form
  */
 function stepOnEnter(viewer, form) {
-  form.addEventListener("keydown", ({ key, shiftKey, target }) => {
+  form.addEventListener("keydown", (event) => {
+    const { key, shiftKey, target } = event;
     if (key === "Enter" && target instanceof HTMLInputElement) {
+      event.preventDefault(); // or the key would also press the button
       (shiftKey ? STEPS.previous : STEPS.next).run(viewer);
       form.querySelectorAll("button")[shiftKey ? 0 : 1].focus();
     }
