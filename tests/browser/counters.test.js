@@ -72,6 +72,15 @@ test("a trace of counters opens with a track, whose chart and figures the link k
   assert.deepEqual(await accessibilityFaults(page), []);
 });
 
+test("a track follows the chosen locations", async (t) => {
+  const values = [10, 30, 50].map((value) => [value, value, value]);
+  const folder = writeCounters({ load: values }, { mode: GAUGE });
+  const page = await open(t, folder, "v=1&track=load;across=sum&locations=0,2");
+  assert.equal(await page.locator(".figures").textContent(), "mean 60");
+  await page.locator(TRACK).hover();
+  assert.match(await page.getByRole("tooltip").innerText(), /Sum of 2 locations\s+60/);
+});
+
 test("one sample among more locations than pixels shows in the heat map of peaks", async (t) => {
   const values = Array.from({ length: 256 }, (_, rank) => [1, 1, rank === 255 ? 900 : 1, 1, 1]);
   const folder = writeCounters({ load: values }, { mode: GAUGE });

@@ -3,7 +3,7 @@
 
 /** @import { Counter } from "../../shared/replies.js" */
 /** @import { Trace } from "../trace.js" */
-import { parseRanges } from "../../shared/numbers.js";
+import { formatRanges, parseRanges } from "../../shared/numbers.js";
 import { trackOf } from "./choices.js";
 
 /** More lines than this cannot be told apart. */
@@ -67,11 +67,13 @@ export class Metric {
   /**
    * @param {Trace} trace
    * @param {string} expr
+   * @param {ReadonlySet<number> | null} [chosen] The view's locations; null for all.
    */
-  constructor(trace, expr) {
+  constructor(trace, expr, chosen = null) {
     const terms = termsIn(expr);
     this.#trace = trace;
     this.expr = expr;
+    this.chosen = chosen;
     this.termCount = Math.max(1, new Set(terms.map(({ text }) => text)).size);
     this.counters = trace.counters.filter((counter) =>
       terms.some(({ func, name }) => name === counter.name && ["value", "rate"].includes(func)),
@@ -99,11 +101,13 @@ export class Metric {
     return this.counters.filter(({ suspect }) => suspect);
   }
 
-  /** Those that have all its counters. */
+  /** The chosen ones that have all its counters. One of counters alone has no row to choose. */
   get locations() {
     const { locations } = this.#trace;
     const candidates = () =>
-      locations.filter(({ kind }) => this.counters.length > 0 || kind !== "metric");
+      locations.filter(({ id, kind }) =>
+        kind === "metric" ? this.counters.length > 0 : (this.chosen?.has(id) ?? true),
+      );
     this.#locations ??= this.counters
       .map((counter) => new Set(parseRanges(counter.locations, locations.length)))
       .reduce(
@@ -111,6 +115,11 @@ export class Metric {
         candidates().map(({ id }) => id),
       );
     return this.#locations;
+  }
+
+  /** The parameter `locations` that keeps a request to the chosen ones. */
+  get scope() {
+    return this.chosen && formatRanges(this.locations.length > 0 ? this.locations : this.chosen);
   }
 
   /**

@@ -35,21 +35,26 @@ export function seriesGrid(window, width, mostBuckets) {
  * @param {{window: TimeWindow, width: number, height: number, focus: number | null}} chart
  * @returns {Params}
  */
-export function seriesParams(track, { locations, termCount }, { window, width, height, focus }) {
+export function seriesParams(track, metric, { window, width, height, focus }) {
+  const { locations, termCount, scope } = metric;
   const { expr, across, chart } = track;
   if (chart === "lines" && across === "none") {
     const shown = [
       ...sampleEvenly(locations, MOST_LINES),
       ...locations.filter((id) => id === focus),
     ];
-    return { expr, ...seriesGrid(window, width, Infinity), locations: formatRanges(shown) || null };
+    return {
+      expr,
+      ...seriesGrid(window, width, Infinity),
+      locations: formatRanges(shown) || scope,
+    };
   }
   const grid = seriesGrid(window, width, WORK_BUDGET / (locations.length * termCount));
   if (chart === "lines") {
-    return { expr, ...grid, across };
+    return { expr, ...grid, across, locations: scope };
   }
   const rows = Math.floor(Math.min(height, MOST_CELLS / grid.buckets));
-  return { expr, ...grid, across: heatFigure(track), rows };
+  return { expr, ...grid, across: heatFigure(track), rows, locations: scope };
 }
 
 /**
@@ -59,18 +64,21 @@ export function seriesParams(track, { locations, termCount }, { window, width, h
  * @param {TimeWindow} window
  * @returns {Params}
  */
-export function exportParams(track, { locations, termCount }, window) {
+export function exportParams(track, { locations, termCount, scope }, window) {
   const room = (isJoined(track) ? WORK_BUDGET / termCount : MOST_CELLS) / locations.length;
   // Aligning the buckets can add one.
   const buckets = clamp(Math.floor(room) - 1, 1, EXPORTED_BUCKETS);
-  return { expr: track.expr, ...window, buckets, across: isJoined(track) ? track.across : null };
+  const across = isJoined(track) ? track.across : null;
+  return { expr: track.expr, ...window, buckets, across, locations: scope };
 }
 
 /**
  * @param {TrackChoice} track
+ * @param {Metric} metric
  * @param {TimeWindow} window
  * @returns {Params}
  */
-export function statisticsParams(track, window) {
-  return { expr: track.expr, ...window, across: isJoined(track) ? track.across : "mean" };
+export function statisticsParams(track, { scope }, window) {
+  const across = isJoined(track) ? track.across : "mean";
+  return { expr: track.expr, ...window, across, locations: scope };
 }

@@ -149,7 +149,7 @@ export class TrackBar {
    */
   render({ window }, track, metric, isChartAwaited) {
     const { trace } = this.#viewer;
-    const params = statisticsParams(track, window);
+    const params = statisticsParams(track, metric, window);
     if (!isChartAwaited) {
       this.#statistics.want(trace.url("statistics", params));
     }

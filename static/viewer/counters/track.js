@@ -70,8 +70,11 @@ export class Track {
    * @param {TrackChoice} choice
    */
   render(view, choice) {
-    if (formatTrack(choice) !== formatTrack(this.#choice)) {
-      this.#choose(choice);
+    if (
+      formatTrack(choice) !== formatTrack(this.#choice) ||
+      view.locations !== this.#metric.chosen
+    ) {
+      this.#choose(choice, view.locations);
     }
     const { rowHeat } = this.#viewer;
     const inRows = choice.chart === "rows";
@@ -97,10 +100,13 @@ export class Track {
     this.#bar.close();
   }
 
-  /** @param {TrackChoice} choice */
-  #choose(choice) {
+  /**
+   * @param {TrackChoice} choice
+   * @param {View["locations"]} locations
+   */
+  #choose(choice, locations) {
     this.#choice = choice;
-    this.#metric = new Metric(this.#viewer.trace, choice.expr);
+    this.#metric = new Metric(this.#viewer.trace, choice.expr, locations);
     this.#chart = null;
     this.#feed.forget();
     this.#bar.choose(choice, this.#metric);
