@@ -35,7 +35,7 @@ static const QueryKind KINDS[] = {
     {"callers", answer_callers, "region from to locations"},
     {"summary", answer_summary, "from to locations by"},
     {"summary/locations", answer_location_summary, "from to locations by top"},
-    {"summary/timeline", answer_summary_timeline, "from to locations by top buckets"},
+    {"summary/timeline", answer_summary_timeline, "from to locations by top buckets exact"},
     {"efficiency", answer_efficiency, "from to locations"},
     {"durations", answer_durations,
      "region pattern category min_duration max_duration from to locations"},

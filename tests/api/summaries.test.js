@@ -72,3 +72,24 @@ test("a cut call tree leads to the rest", async () => {
   const { paths, truncated } = await ask(`profile?by=path&root=${top.id}`);
   assert.deepEqual([paths.length, truncated], [6, false]);
 });
+
+test("a call tree from a root comes with the way down to it", async () => {
+  const { paths } = await ask("profile?by=path");
+  const root = paths.find(({ name, depth }) => name === "write" && depth === 2);
+  const { trail } = await ask(`profile?by=path&root=${root.id}`);
+  assert.deepEqual(
+    trail.map(({ name }) => name),
+    ["main", "MPI_Barrier", "write"],
+  );
+});
+
+test("a call path's longest state is on the location with most time in it", async () => {
+  const run = await open([0, MAIN, 0, 50], [1, MAIN, 0, 30], [1, MAIN, 40, 80]);
+  const longest = async (scope) => {
+    const { states } = await run(`profile/longest?path=0&${scope}`);
+    return states.map(({ start_ns, duration_ns }) => [start_ns, duration_ns]);
+  };
+  assert.deepEqual(await longest(""), [[40, 40]]);
+  assert.deepEqual(await longest("to=45"), [[0, 50]]);
+  assert.deepEqual(await longest("from=60&locations=0"), []);
+});

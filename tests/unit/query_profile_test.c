@@ -1,9 +1,10 @@
-/* Profiles of random windows equal brute force. */
+/* Profiles and function summaries of random windows equal brute force. */
 #include "tests/unit/plain_tables.h"
 #include "tests/unit/query_client.h"
 
 enum {
-    VIEWS = 60
+    VIEWS = 60,
+    SUMMARY_VIEWS = 10,
 };
 
 typedef struct {
@@ -62,6 +63,81 @@ static void check_view(RandomTrace *trace, const GArray *rows) {
     }
 }
 
+typedef struct {
+    int64_t location;
+    Totals *totals; /* by region */
+} Column;
+
+static void column_clear(void *data) {
+    g_free(((Column *)data)->totals);
+}
+
+static int64_t figure_of(const Column *column, int64_t region, size_t measure) {
+    const Totals *own = &column->totals[region];
+    return (const int64_t[]){own->calls, own->inclusive_ns, own->exclusive_ns}[measure];
+}
+
+static void check_field(const json_t *group, const char *prefix, const char *name, int64_t wanted) {
+    g_autofree char *key = g_strconcat(prefix, name, NULL);
+    g_assert_cmpint(integer_of(group, key), ==, wanted);
+}
+
+static void check_spread(const json_t *group, const GArray *columns) {
+    static const char *const NAMES[][3] = {
+        {"calls", "mean_calls", "calls_location"},
+        {"inclusive_ns", "mean_inclusive_ns", "inclusive_location"},
+        {"exclusive_ns", "mean_exclusive_ns", "exclusive_location"},
+    };
+    int64_t region = integer_of(group, "region");
+    const Column *all = (const Column *)columns->data;
+    for (size_t measure = 0; measure < G_N_ELEMENTS(NAMES); measure++) {
+        const Column *least = all;
+        const Column *most = all;
+        int64_t sum = 0;
+        for (const Column *column = all; column < all + columns->len; column++) {
+            int64_t figure = figure_of(column, region, measure);
+            sum += figure;
+            least = figure < figure_of(least, region, measure) ? column : least;
+            most = figure > figure_of(most, region, measure) ? column : most;
+        }
+        const char *const *names = NAMES[measure];
+        check_field(group, "", names[0], sum);
+        check_field(group, "min_", names[0], figure_of(least, region, measure));
+        check_field(group, "max_", names[0], figure_of(most, region, measure));
+        check_field(group, "min_", names[2], least->location);
+        check_field(group, "max_", names[2], most->location);
+        g_assert_cmpfloat(json_number_value(json_object_get(group, names[1])), ==,
+                          (double)sum / columns->len);
+    }
+}
+
+static void check_summary(RandomTrace *trace, const GArray *rows) {
+    Span window = random_window(trace);
+    g_autofree char *locations = random_locations(trace);
+    g_auto(GStrv) ids = g_strsplit(locations, ",", -1);
+    g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(Column));
+    g_array_set_clear_func(columns, column_clear);
+    for (char **id = ids; *id; id++) {
+        int64_t location = g_ascii_strtoll(*id, NULL, 10);
+        const Row *row = &g_array_index(rows, Row, location);
+        if (row->states->len > 0) {
+            Column column = {location, g_new0(Totals, trace->regions)};
+            add_row(trace, row, window, column.totals);
+            g_array_append_val(columns, column);
+        }
+    }
+    g_autofree char *scope =
+        g_strdup_printf(WINDOW "&locations=%s", window.from, window.to, locations);
+    json_auto_t *reply = ask(trace->path, "summary?%s", scope);
+    json_auto_t *profile = ask(trace->path, "profile?%s", scope);
+    const json_t *groups = array_of(reply, "groups");
+    g_assert_cmpint(integer_of(reply, "locations"), ==, columns->len);
+    g_assert_cmpuint(json_array_size(groups), ==, json_array_size(array_of(profile, "regions")));
+    for (size_t i = 0; i < json_array_size(groups); i++) {
+        check_spread(json_array_get(groups, i), columns);
+    }
+}
+
 static void check_whole_trace(const RandomTrace *trace) {
     json_auto_t *reply = ask(trace->path, "profile");
     json_auto_t *expected = plain_select(
@@ -88,6 +164,9 @@ static void test_equals_brute_force(RandomTrace *trace) {
     }
     for (int view = 0; view < VIEWS; view++) {
         check_view(trace, rows);
+    }
+    for (int view = 0; view < SUMMARY_VIEWS; view++) {
+        check_summary(trace, rows);
     }
 }
 

@@ -8,6 +8,8 @@ enum {
     WIDEST = 2000,
 };
 
+static const double SHARE_ERROR = 1e-5; /* shares come with six digits */
+
 typedef struct {
     RandomTrace *trace;
     Span window;
@@ -121,7 +123,8 @@ static void check_summary_timeline(const View *view) {
                                        (Span){from + bin * length, from + (bin + 1) * length});
             double room = (double)ns * real_of(reply, "locations");
             g_assert_cmpfloat_with_epsilon(json_number_value(json_array_get(shares, bin)),
-                                           room > 0 ? (double)sums[group][bin] / room : 0, 1e-5);
+                                           room > 0 ? (double)sums[group][bin] / room : 0,
+                                           SHARE_ERROR);
         }
     }
 }
@@ -196,8 +199,50 @@ static void test_equals_brute_force(RandomTrace *trace) {
     }
 }
 
+/* A group's time in all buckets, for each location. Also adds its shares to `stacks`. */
+static double stack_group(const json_t *reply, size_t group, int64_t duration_ns, double *stacks) {
+    const json_t *shares = array_of(json_array_get(array_of(reply, "series"), group), "share");
+    int64_t length = integer_of(reply, "bucket_ns");
+    double ns = 0;
+    for (size_t bin = 0; bin < json_array_size(shares); bin++) {
+        int64_t from = integer_of(reply, "from_ns") + (int64_t)bin * length;
+        double share = json_number_value(json_array_get(shares, bin));
+        g_assert_cmpfloat(share, >=, -SHARE_ERROR);
+        stacks[bin] += share;
+        ns +=
+            share * (double)slice_time_in(&(Slice){.to = duration_ns}, (Span){from, from + length});
+    }
+    return ns;
+}
+
+static void test_estimate_keeps_totals(void) {
+    static const TraceShape CROWDED = {
+        .locations = 40, .regions = 8, .steps = 120000, .depth = 4, .gap_bits = 8};
+    g_autoptr(RandomTrace) trace = random_trace_new(1, CROWDED, 2);
+    int64_t duration = trace->duration_ns;
+    json_auto_t *estimate = ask(trace->path, "summary/timeline?by=region&buckets=%d", WIDEST);
+    json_auto_t *exact = ask(trace->path, "summary/timeline?by=region&buckets=%d&exact=1", WIDEST);
+    json_auto_t *sums = plain_select(
+        trace->db, "SELECT total(exclusive_ns) AS ns FROM states GROUP BY region ORDER BY region");
+    g_assert_true(json_is_true(json_object_get(estimate, "estimated")));
+    g_assert_true(json_is_false(json_object_get(exact, "estimated")));
+    const json_t *replies[] = {estimate, exact};
+    for (size_t i = 0; i < G_N_ELEMENTS(replies); i++) {
+        double stacks[WIDEST + 1] = {0};
+        for (size_t region = 0; region < CROWDED.regions; region++) {
+            double ns = real_of(json_array_get(sums, region), "ns") / real_of(exact, "locations");
+            g_assert_cmpfloat_with_epsilon(stack_group(replies[i], region, duration, stacks), ns,
+                                           ns * SHARE_ERROR);
+        }
+        for (size_t bin = 0; bin < G_N_ELEMENTS(stacks); bin++) {
+            g_assert_cmpfloat(stacks[bin], <=, 1 + SHARE_ERROR);
+        }
+    }
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     random_trace_add_tests("/summary/equals-brute-force", test_equals_brute_force);
+    g_test_add_func("/summary/estimate-keeps-totals", test_estimate_keeps_totals);
     return g_test_run();
 }

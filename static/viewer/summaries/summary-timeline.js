@@ -5,7 +5,7 @@
 /** @import { Trace } from "../trace.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Group, Look } from "./groups.js" */
-import { downloadLink } from "../../shared/controls.js";
+import { downloadLink, textButton } from "../../shared/controls.js";
 import { div, pointIn, setText, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatInstant, formatPercent, plural } from "../../shared/format.js";
@@ -99,6 +99,13 @@ export function summaryTimeline(viewer) {
   const surface = new Surface("The share of the locations in each group over time", store.redraw);
   const status = new Status();
   const title = span("clipped soft");
+  /** @type {TimeWindow | null} The window for which the reader will wait for exact shares. */
+  let exactWindow = null;
+  const makeExact = textButton(() => {
+    exactWindow = store.view.window;
+    store.redraw();
+  }, "Make exact");
+  makeExact.classList.add("make-exact");
   const by = fieldSelect(viewer, "summaryBy", "Grouping of the summary timeline", GROUPINGS);
   const csv = downloadLink("Summary timeline as CSV", trace.url("summary/timeline"));
   csv.classList.add("icon-only");
@@ -116,7 +123,7 @@ export function summaryTimeline(viewer) {
   return {
     element: div(
       "strip",
-      div("gutter", title, by, csv),
+      div("gutter", div("summary-title", title, makeExact), by, csv),
       div("plot", surface.canvas, status.element),
     ),
     render(view) {
@@ -125,10 +132,12 @@ export function summaryTimeline(viewer) {
       csv.href = trace.url("summary/timeline", { ...params, format: "csv" }).href;
       if (surface.isVisible) {
         const grid = requestGrid(view.window, surface.width);
-        feed.want(trace.url("summary/timeline", { ...params, ...grid }));
+        const exact = view.window === exactWindow ? 1 : null;
+        feed.want(trace.url("summary/timeline", { ...params, ...grid, exact }));
       }
       status.show(feed, feed.reply?.locations === 0);
-      setText(title, feed.reply?.estimated ? "Summary (estimated)" : "Summary");
+      setText(title, feed.reply?.estimated ? "Estimated" : "Summary");
+      makeExact.hidden = !feed.reply?.estimated;
       if (feed.reply && surface.isVisible) {
         paint(feed.reply, view.window, surface.columns);
       }
