@@ -84,7 +84,9 @@ export function matchCount(viewer, unbounded) {
       if (isWanted && exact.reply && !exact.loading && !exact.error) {
         range.least = range.most = total(exact.reply.bins);
       }
-      setText(status, bins ? describe(range, view) : unbounded.loading ? "Counting…" : "");
+      const pending = unbounded.loading ? "Counting…" : "";
+      status.title = bins ? describe(range, view) : pending;
+      setText(status, status.title);
     },
   };
 }

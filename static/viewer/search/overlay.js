@@ -3,6 +3,7 @@
 
 /** @import { Surface } from "../canvas/surface.js" */
 /** @import { Overlay } from "../features.js" */
+/** @import { LocationRow } from "../timeline/layout.js" */
 /** @import { Scene } from "../timeline/scene.js" */
 /** @import { Viewer } from "../viewer.js" */
 import { Feed } from "../../shared/feed.js";
@@ -50,19 +51,20 @@ function stretchesOf({ from_ns, bucket_ns }, runs, { scale }) {
 /**
  * @param {Surface} surface
  * @param {Stretch[]} stretches
+ * @param {LocationRow} row
  * @param {number} top
- * @param {number} height
  */
-function paintRow(surface, stretches, top, height) {
+function paintRow(surface, stretches, { height, depths, laneHeight }, top) {
+  const lanesHeight = Math.max(1, depths) * laneHeight;
   const veil = themeColour("veil");
   const ink = themeColour("text");
-  const line = Math.min(LINE_HEIGHT, height);
+  const line = Math.min(LINE_HEIGHT, lanesHeight);
   let x = 0;
   for (const { left, right } of stretches) {
     surface.fill(veil, x, top, left - x, height);
     // In a row that is too low for both, only a narrow match gives up its colour.
-    if (height > 2 * line || right - left <= 2 * NARROWEST) {
-      surface.fill(ink, left, top + height - line, right - left, line);
+    if (lanesHeight > 2 * line || right - left <= 2 * NARROWEST) {
+      surface.fill(ink, left, top + lanesHeight - line, right - left, line);
     }
     x = right;
   }
@@ -112,10 +114,9 @@ export function matchOverlay({ trace, store }) {
       if (!reply || feed.error) {
         return;
       }
-      for (const { location, y, depths, laneHeight } of scene.locationRows) {
-        const runs = byLocation(reply).get(location.id) ?? [];
-        const height = Math.max(1, depths) * laneHeight;
-        paintRow(surface, stretchesOf(reply, runs, scene), y - scene.scrollTop, height);
+      for (const row of scene.locationRows) {
+        const runs = byLocation(reply).get(row.location.id) ?? [];
+        paintRow(surface, stretchesOf(reply, runs, scene), row, row.y - scene.scrollTop);
       }
     },
   };
