@@ -5,8 +5,13 @@
 #include <string.h>
 
 enum {
-    BASE = 10
+    BASE = 10,
+    BITS_A_LETTER = 6,
 };
+
+static const char BITMAP_PREFIX[] = "bits.";
+static const char BITMAP_LETTERS[] =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
 /* Until finish(), members_below[id + 1] only marks a member. */
 static void begin(LocationSet *set, uint32_t location_count) {
@@ -59,18 +64,47 @@ static bool parse_range(LocationSet *set, char *text) {
     return true;
 }
 
-bool location_set_parse(LocationSet *set, uint32_t location_count, const char *text) {
-    begin(set, location_count);
+static bool parse_ranges(LocationSet *set, const char *text) {
     g_auto(GStrv) ranges = g_strsplit(text, ",", -1);
     for (char **range = ranges; *range; range++) {
         if (!parse_range(set, *range)) {
-            location_set_clear(set);
-            begin(set, location_count);
             return false;
         }
     }
-    finish(set);
     return true;
+}
+
+static bool parse_bitmap(LocationSet *set, const char *letters) {
+    for (size_t i = 0; letters[i]; i++) {
+        const char *letter = strchr(BITMAP_LETTERS, letters[i]);
+        if (!letter) {
+            return false;
+        }
+        for (unsigned bit = 0; bit < BITS_A_LETTER; bit++) {
+            size_t id = i * BITS_A_LETTER + bit;
+            if (((size_t)(letter - BITMAP_LETTERS) >> bit & 1) == 0) {
+                continue;
+            }
+            if (id >= set->location_count) {
+                return false;
+            }
+            add_range(set, (uint32_t)id, (uint32_t)id + 1);
+        }
+    }
+    return set->count > 0;
+}
+
+bool location_set_parse(LocationSet *set, uint32_t location_count, const char *text) {
+    begin(set, location_count);
+    bool is_sound = g_str_has_prefix(text, BITMAP_PREFIX)
+                        ? parse_bitmap(set, text + strlen(BITMAP_PREFIX))
+                        : parse_ranges(set, text);
+    if (!is_sound) {
+        location_set_clear(set);
+        begin(set, location_count);
+    }
+    finish(set);
+    return is_sound;
 }
 
 void location_set_clear(LocationSet *set) {

@@ -1,4 +1,6 @@
-/* A choice of locations, and its text: a list such as "0-63,100". */
+/* A choice of locations, and its text: a list such as "0-63,100" or, as a scattered choice would
+ * make that too long for an address, a bitmap: "bits." and a letter of base64url for every six
+ * locations, of which the first is the lowest bit. */
 #pragma once
 
 #include <glib.h>

@@ -23,7 +23,8 @@ const withActivities = await server.upload(
 
 /** By operation: the parameters of the requests to try, where none at all won't do. */
 const EXAMPLES = {
-  getTimeline: [{}, { width: 8, stacks: "0-1" }],
+  getTimeline: [{}, { width: 8, stacks: "0-1" }, { width: 8, rest: 1 }],
+  getRanking: [{ region: "MPI_Allreduce" }, { category: "MPI" }],
   getSeries: [
     { counter: counter.name },
     { expr: "category(MPI)", across: "sum", buckets: 4 },

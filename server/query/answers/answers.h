@@ -8,6 +8,7 @@ void answer_regions(Query *query);
 void answer_counters(Query *query);
 void answer_clocks(Query *query);
 void answer_timeline(Query *query);
+void answer_ranking(Query *query);
 void answer_series(Query *query);
 void answer_statistics(Query *query);
 void answer_samples(Query *query);

@@ -18,13 +18,14 @@ typedef struct {
     Window window;
     Grid grid;
     int64_t most_sparse_states;
+    bool with_rest;
     LaneReader *lanes;
     GArray *states; /* of a sparse row */
 } Timeline;
 
 static void check_size(Query *query, const LocationSet *rows, const LocationSet *stacks,
-                       int64_t width) {
-    int64_t lanes = (int64_t)rows->count * BUCKET_RANKS;
+                       int64_t width, int ranks) {
+    int64_t lanes = (int64_t)rows->count * ranks;
     for (uint32_t i = 0; i < stacks->count; i++) {
         if (location_set_has(rows, stacks->ids[i])) {
             Location location = location_read(query, stacks->ids[i]);
@@ -36,7 +37,7 @@ static void check_size(Query *query, const LocationSet *rows, const LocationSet 
                    "this timeline has %" PRId64 " cells (width, times %d for each row and 1 for "
                    "each depth), and the limit is %d: ask for fewer locations or stacks, as in "
                    "locations=0-63, or a smaller width",
-                   lanes * width, BUCKET_RANKS, MAX_CELLS);
+                   lanes * width, ranks, MAX_CELLS);
     }
 }
 
@@ -85,12 +86,15 @@ static void write_states(Reply *reply, const GArray *states) {
     reply_end_object(reply);
 }
 
-static void write_lane(const Timeline *timeline, const BucketShares *lane, int ranks) {
-    static const char *const REGION_KEYS[BUCKET_RANKS] = {"region", "region2", "region3"};
+static const char *const REGION_KEYS[BUCKET_RANKS] = {"region", "region2", "region3"};
+static const char *const CATEGORY_KEYS[BUCKET_RANKS] = {"category", "category2", "category3"};
+
+static void write_lane(const Timeline *timeline, const BucketShares *lane, const char *const *keys,
+                       int ranks) {
     static const char *const SHARE_KEYS[BUCKET_RANKS] = {"share", "share2", "share3"};
     Reply *reply = &timeline->query->reply;
     for (int rank = 0; rank < ranks; rank++) {
-        reply_begin_array(reply, REGION_KEYS[rank]);
+        reply_begin_array(reply, keys[rank]);
         for (int64_t i = 0; i < timeline->grid.count; i++) {
             reply_integer(reply, lane[i].region[rank]);
         }
@@ -109,10 +113,24 @@ static void write_depths(const Timeline *timeline, const Location *location) {
     reply_begin_array(reply, "depths");
     for (int depth = 0; depth < depth_lane_count(location); depth++) {
         reply_begin_object(reply);
-        write_lane(timeline, lanes + depth * timeline->grid.count, 1);
+        write_lane(timeline, lanes + depth * timeline->grid.count, REGION_KEYS, 1);
         reply_end_object(reply);
     }
     reply_end_array(reply);
+}
+
+/* Most rows have little or no rest, so ranks that are 0% throughout are left out. */
+static void write_rest(const Timeline *timeline, const BucketShares *lane) {
+    int ranks = 0;
+    for (int64_t i = 0; i < timeline->grid.count; i++) {
+        while (ranks < BUCKET_RANKS && lane[i].percent[ranks] > 0) {
+            ranks++;
+        }
+    }
+    Reply *reply = &timeline->query->reply;
+    reply_begin_object(reply_key(reply, "rest"));
+    write_lane(timeline, lane, CATEGORY_KEYS, ranks);
+    reply_end_object(reply);
 }
 
 static void write_json_row(Timeline *timeline, const Location *location, bool with_stack) {
@@ -122,7 +140,11 @@ static void write_json_row(Timeline *timeline, const Location *location, bool wi
     if (read_sparse_states(timeline, location)) {
         write_states(reply, timeline->states);
     } else {
-        write_lane(timeline, lane_reader_flat(timeline->lanes, location), BUCKET_RANKS);
+        const BucketShares *lanes = lane_reader_flat(timeline->lanes, location);
+        write_lane(timeline, lanes, REGION_KEYS, BUCKET_RANKS);
+        if (timeline->with_rest) {
+            write_rest(timeline, lanes + timeline->grid.count);
+        }
         if (with_stack) {
             write_depths(timeline, location);
         }
@@ -167,18 +189,33 @@ static void write_csv_row(const Timeline *timeline, const Location *location, bo
     }
 }
 
+static bool parameter_rest(Query *query) {
+    bool with_rest = parameter_flag(query, "rest");
+    if (with_rest && query->reply.is_csv) {
+        query_fail(query, QUERY_ERROR_BAD_PARAMETER,
+                   "rest=1 has no CSV; summary/timeline gives the categories' shares as a table");
+    }
+    return with_rest;
+}
+
 void answer_timeline(Query *query) {
     Window window = parameter_window(query);
     int64_t width = parameter_integer(query, "width", (IntegerRule){1, MAX_WIDTH, DEFAULT_WIDTH});
     g_auto(LocationSet) rows = parameter_locations(query);
     g_auto(LocationSet) stacks = parameter_location_list(query, "stacks");
-    check_size(query, &rows, &stacks, width);
+    bool with_rest = parameter_rest(query);
+    check_size(query, &rows, &stacks, width, with_rest ? 2 * BUCKET_RANKS : BUCKET_RANKS);
 
     Grid grid = grid_cover(window, width);
-    g_autoptr(LaneReader) lanes = lane_reader_new(query, grid);
+    RegionGroups categories = with_rest ? region_groups_read(query, true) : (RegionGroups){0};
+    g_autoptr(LaneReader) lanes = lane_reader_new(query, grid, with_rest ? &categories : NULL);
     g_autoptr(GArray) states = g_array_new(FALSE, FALSE, sizeof(State));
-    Timeline timeline = {query, window, grid, MAX(width / 2, LEAST_SPARSE_STATES), lanes, states};
+    Timeline timeline = {query,     window, grid,  MAX(width / 2, LEAST_SPARSE_STATES),
+                         with_rest, lanes,  states};
     grid_write(&grid, &query->reply);
+    if (with_rest) {
+        reply_path(reply_key(&query->reply, "categories"), categories.names);
+    }
     reply_begin_list(&query->reply, "rows", CSV_COLUMNS);
     for (uint32_t i = 0; i < rows.count && !query->error; i++) {
         Location location = location_read(query, rows.ids[i]);
@@ -190,4 +227,7 @@ void answer_timeline(Query *query) {
         }
     }
     reply_end_table(&query->reply);
+    if (with_rest) {
+        region_groups_clear(&categories);
+    }
 }

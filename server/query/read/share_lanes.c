@@ -2,6 +2,7 @@
  * bucket depends only on the regions that occur in it. */
 #include "server/query/read/share_lanes.h"
 
+#include "server/query/read/share_rest.h"
 #include "server/query/read/sweep.h"
 #include "server/query/read/tile_reader.h"
 
@@ -12,6 +13,8 @@ struct LaneReader {
     Grid grid;
     GArray *lanes;   /* BucketShares: the result */
     GArray *decoded; /* BucketShares of one tile */
+    RestFinder *rest_finder;
+    bool finds_rests; /* in the current read */
 
     /* The bucket that is being painted. */
     BucketShares *lane;
@@ -21,13 +24,14 @@ struct LaneReader {
     uint32_t *slots; /* by region: its index in `times`, if that entry names it */
 };
 
-LaneReader *lane_reader_new(Query *query, Grid grid) {
+LaneReader *lane_reader_new(Query *query, Grid grid, const RegionGroups *categories) {
     LaneReader *reader = g_new(LaneReader, 1);
     *reader = (LaneReader){
         .query = query,
         .grid = grid,
         .lanes = g_array_new(FALSE, FALSE, sizeof(BucketShares)),
         .decoded = g_array_new(FALSE, FALSE, sizeof(BucketShares)),
+        .rest_finder = categories ? rest_finder_new(query, categories, grid.bucket_bits) : NULL,
         .times = g_new(RegionTime, query->region_count),
         .slots = g_new0(uint32_t, query->region_count),
     };
@@ -37,6 +41,7 @@ LaneReader *lane_reader_new(Query *query, Grid grid) {
 void lane_reader_free(LaneReader *reader) {
     g_array_unref(reader->lanes);
     g_array_unref(reader->decoded);
+    g_clear_pointer(&reader->rest_finder, rest_finder_free);
     g_free(reader->times);
     g_free(reader->slots);
     g_free(reader);
@@ -54,6 +59,11 @@ static void settle_bucket(LaneReader *reader) {
     if (reader->time_count > 0) {
         reader->lane[reader->bucket] =
             bucket_shares_rank(reader->times, reader->time_count, reader->grid.bucket_bits);
+        if (reader->finds_rests) {
+            lane_at(reader, 1)[reader->bucket] =
+                rest_of_bucket(reader->rest_finder, &reader->lane[reader->bucket], reader->times,
+                               reader->time_count);
+        }
         reader->time_count = 0;
     }
 }
@@ -129,6 +139,11 @@ static void copy_tile(LaneReader *reader, const TilePart *part, int lane_count) 
     if (!query_check(reader->query, is_sound, "summaries")) {
         return;
     }
+    if (reader->finds_rests && reader->decoded->len >= TILE_BUCKETS) {
+        g_array_set_size(reader->decoded, 2 * TILE_BUCKETS);
+        BucketShares *leading = (BucketShares *)reader->decoded->data;
+        rests_of_tile(reader->rest_finder, part->tile, leading, leading + TILE_BUCKETS);
+    }
     int64_t first = grid_bucket(&reader->grid, part->window.from);
     int64_t count = grid_bucket(&reader->grid, part->window.to - 1) - first + 1;
     int64_t offset = (part->window.from >> reader->grid.bucket_bits) % TILE_BUCKETS;
@@ -168,10 +183,12 @@ static const BucketShares *read_lanes(LaneReader *reader, const Location *locati
 }
 
 const BucketShares *lane_reader_flat(LaneReader *reader, const Location *location) {
-    return read_lanes(reader, location, TILE_LAYER_SHARES, 1, paint_flat);
+    reader->finds_rests = reader->rest_finder != NULL;
+    return read_lanes(reader, location, TILE_LAYER_SHARES, reader->finds_rests ? 2 : 1, paint_flat);
 }
 
 const BucketShares *lane_reader_depths(LaneReader *reader, const Location *location) {
+    reader->finds_rests = false;
     return read_lanes(reader, location, TILE_LAYER_DEPTHS, depth_lane_count(location),
                       paint_depths);
 }

@@ -4,19 +4,21 @@
 
 #include "schema/tiles.h"
 #include "server/query/read/grid.h"
+#include "server/query/read/region_groups.h"
 #include "server/query/read/state_cursor.h"
 
 /* Working memory, shared by all the lanes of a query. */
 typedef struct LaneReader LaneReader;
 
-LaneReader *lane_reader_new(Query *query, Grid grid);
+/* `categories` is NULL unless the buckets' rests are wanted; see share_rest.h. */
+LaneReader *lane_reader_new(Query *query, Grid grid, const RegionGroups *categories);
 void lane_reader_free(LaneReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LaneReader, lane_reader_free)
 
 /* A location has a lane for each depth, up to TILE_MAX_DEPTHS. */
 int depth_lane_count(const Location *location);
 
-/* The one lane by exclusive time. It lasts until the next read. */
+/* The lane by exclusive time and, if wanted, a lane of its rests. They last until the next read. */
 const BucketShares *lane_reader_flat(LaneReader *reader, const Location *location);
 
 /* The lanes by depth, one after the other. Only their first rank counts. */
