@@ -1,14 +1,37 @@
-// One trace: its record and definitions, which never change while the page is open.
+// One trace: its record and definitions, and how the view labels and colours its regions.
 
 /** @import { Params } from "../shared/api.js" */
 /** @import { Counter, Derived, Region, TraceLocation, TraceRecord } from "../shared/replies.js" */
+/** @import { Styles } from "./rows/styles.js" */
 import { apiUrl, getJson } from "../shared/api.js";
+import { NO_STYLES, subjectOf } from "./rows/styles.js";
 
-/** @typedef {Region & {label: string}} ShownRegion */
+/** Charts of totals keep what is hidden, so that they still add up, and draw it in this grey. */
+const HIDDEN_COLOUR = "#a9b0ba";
+
+/**
+ * @typedef {object} Look
+ * @property {string} subject Its key in the view's styles.
+ * @property {string} label
+ * @property {string} colour
+ * @property {boolean} isHidden
+ *
+ * @typedef {Region & Look} ShownRegion
+ * @typedef {{name: string} & Look} ShownCategory
+ */
 
 export class Trace {
   /** @type {Map<number, number>} How many locations each process has. */
   #processSizes = new Map();
+  /** @type {Map<string, ShownRegion | ShownCategory>} */
+  #subjects = new Map();
+  #recordedRegions;
+  #styles = NO_STYLES;
+  #ownersLabels;
+  /** @type {ShownRegion[]} Replaced when the view restyles them. The API knows them by `name`. */
+  regions = [];
+  /** @type {Map<string, ShownCategory>} By name; replaced along with the regions. */
+  categories = new Map();
 
   /**
    * @param {TraceRecord} record
@@ -17,8 +40,9 @@ export class Trace {
   constructor(record, { locations, regions, counters, derived }) {
     this.record = record;
     this.locations = locations;
-    /** @type {ShownRegion[]} Labelled and coloured by the view. The API knows them by `name`. */
-    this.regions = regions.map((region) => ({ ...region, label: region.name }));
+    this.#recordedRegions = regions;
+    this.#ownersLabels = record.region_labels;
+    this.#applyStyles();
     this.counters = counters;
     this.derived = derived;
     /** The window that holds every event, the last one too. */
@@ -42,6 +66,79 @@ export class Trace {
    */
   url(query, params) {
     return apiUrl(`traces/${this.record.id}/${query}`, params);
+  }
+
+  /**
+   * Brings regions and categories up to date with the view and with the owner's labels.
+   * @param {Styles} styles
+   * @returns {boolean} Whether they have been replaced.
+   */
+  restyle(styles) {
+    const isNew = styles !== this.#styles || this.record.region_labels !== this.#ownersLabels;
+    if (isNew) {
+      this.#styles = styles;
+      this.#ownersLabels = this.record.region_labels;
+      this.#applyStyles();
+    }
+    return isNew;
+  }
+
+  /** @param {string} subject "region:NAME" or "category:NAME". */
+  findSubject(subject) {
+    return this.#subjects.get(subject);
+  }
+
+  /**
+   * The colour that a region or category has when it is not hidden.
+   * @param {ShownRegion | ShownCategory} shown
+   */
+  visibleColour(shown) {
+    const { colours } = this.#styles;
+    const category = "category" in shown ? shown.category : shown.name;
+    const recorded = this.#recordedRegions.find((region) =>
+      "id" in shown ? region.id === shown.id : region.category === category,
+    );
+    const chosen = colours.get(shown.subject) ?? colours.get(subjectOf("category", category));
+    return chosen ?? recorded?.colour ?? HIDDEN_COLOUR;
+  }
+
+  #applyStyles() {
+    const ownersLabels = new Map(Object.entries(this.#ownersLabels ?? {}));
+    this.categories = new Map();
+    this.regions = this.#recordedRegions.map((region) => {
+      const { name, category, colour } = region;
+      const parent = subjectOf("category", category);
+      if (!this.categories.has(category)) {
+        this.categories.set(category, {
+          name: category,
+          ...this.#look([parent], category, colour),
+        });
+      }
+      const label = ownersLabels.get(name) ?? name;
+      return { ...region, ...this.#look([subjectOf("region", name), parent], label, colour) };
+    });
+    const all = [...this.regions, ...this.categories.values()];
+    this.#subjects = new Map(all.map((shown) => [shown.subject, shown]));
+  }
+
+  /**
+   * @param {string[]} subjects Its own, then the one that it inherits from.
+   * @param {string} label Unless the view has another.
+   * @param {string} colour Likewise.
+   * @returns {Look}
+   */
+  #look(subjects, label, colour) {
+    const { hidden, solo, colours, labels } = this.#styles;
+    const [subject] = subjects;
+    const deciding = subjects.find((one) => hidden.has(one) || solo.has(one));
+    const isHidden = deciding === undefined ? solo.size > 0 : hidden.has(deciding);
+    const chosen = subjects.map((one) => colours.get(one)).find(Boolean);
+    return {
+      subject,
+      label: labels.get(subject) ?? label,
+      colour: isHidden ? HIDDEN_COLOUR : (chosen ?? colour),
+      isHidden,
+    };
   }
 
   /** @param {TraceLocation} location */

@@ -56,3 +56,26 @@ test("fitting all rows says that it samples, and a name leads back to its row", 
   assert.ok((await rowY(page, name)) - box.y < 20);
   assert.equal(await page.getByText("Sampled:").count(), 0);
 });
+
+test("a scattered choice of thousands keeps every request short, and can be sorted", async (t) => {
+  const page = await newPage(t, browser);
+  const replies = [];
+  page.on("response", (reply) => replies.push(reply));
+  await openView(page, `${record.url}#v=1&panel=rows&row_sort=category:MPI`);
+  await page.getByRole("searchbox", { name: "Filter the rows" }).fill("rank *7");
+  await settle(page);
+  const chosen = [...Array(16384).keys()].filter((rank) => String(rank).includes("7"));
+  await page
+    .locator(".timeline")
+    .getByText(/ of 16,384 locations/)
+    .waitFor();
+  const { locations } = await viewParams(page, (view) => view.locations);
+  assert.match(locations, /^bits\./);
+  const ranking = await server.json(
+    `/api/v1/traces/${record.id}/ranking?category=MPI&locations=${locations}`,
+  );
+  const ids = ranking.locations.map(({ location }) => location);
+  assert.ok(chosen.every((id) => ids.includes(id)) && ids.length < 16384);
+  assert.equal(await page.locator(".row-name .clipped").first().innerText(), `MPI Rank ${ids[0]}`);
+  assert.ok(replies.every((reply) => reply.status() < 400 && reply.url().length < 4000));
+});

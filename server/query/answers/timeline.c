@@ -207,14 +207,13 @@ void answer_timeline(Query *query) {
     check_size(query, &rows, &stacks, width, with_rest ? 2 * BUCKET_RANKS : BUCKET_RANKS);
 
     Grid grid = grid_cover(window, width);
-    RegionGroups categories = with_rest ? region_groups_read(query, true) : (RegionGroups){0};
-    g_autoptr(LaneReader) lanes = lane_reader_new(query, grid, with_rest ? &categories : NULL);
+    g_autoptr(LaneReader) lanes = lane_reader_new(query, grid);
     g_autoptr(GArray) states = g_array_new(FALSE, FALSE, sizeof(State));
     Timeline timeline = {query,     window, grid,  MAX(width / 2, LEAST_SPARSE_STATES),
                          with_rest, lanes,  states};
     grid_write(&grid, &query->reply);
     if (with_rest) {
-        reply_path(reply_key(&query->reply, "categories"), categories.names);
+        reply_path(reply_key(&query->reply, "categories"), lane_reader_want_rests(lanes)->names);
     }
     reply_begin_list(&query->reply, "rows", CSV_COLUMNS);
     for (uint32_t i = 0; i < rows.count && !query->error; i++) {
@@ -227,7 +226,4 @@ void answer_timeline(Query *query) {
         }
     }
     reply_end_table(&query->reply);
-    if (with_rest) {
-        region_groups_clear(&categories);
-    }
 }

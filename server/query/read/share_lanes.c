@@ -24,14 +24,13 @@ struct LaneReader {
     uint32_t *slots; /* by region: its index in `times`, if that entry names it */
 };
 
-LaneReader *lane_reader_new(Query *query, Grid grid, const RegionGroups *categories) {
+LaneReader *lane_reader_new(Query *query, Grid grid) {
     LaneReader *reader = g_new(LaneReader, 1);
     *reader = (LaneReader){
         .query = query,
         .grid = grid,
         .lanes = g_array_new(FALSE, FALSE, sizeof(BucketShares)),
         .decoded = g_array_new(FALSE, FALSE, sizeof(BucketShares)),
-        .rest_finder = categories ? rest_finder_new(query, categories, grid.bucket_bits) : NULL,
         .times = g_new(RegionTime, query->region_count),
         .slots = g_new0(uint32_t, query->region_count),
     };
@@ -45,6 +44,11 @@ void lane_reader_free(LaneReader *reader) {
     g_free(reader->times);
     g_free(reader->slots);
     g_free(reader);
+}
+
+const RegionGroups *lane_reader_want_rests(LaneReader *reader) {
+    reader->rest_finder = rest_finder_new(reader->query, reader->grid.bucket_bits);
+    return rest_finder_categories(reader->rest_finder);
 }
 
 int depth_lane_count(const Location *location) {

@@ -10,10 +10,13 @@
 /* Working memory, shared by all the lanes of a query. */
 typedef struct LaneReader LaneReader;
 
-/* `categories` is NULL unless the buckets' rests are wanted; see share_rest.h. */
-LaneReader *lane_reader_new(Query *query, Grid grid, const RegionGroups *categories);
+LaneReader *lane_reader_new(Query *query, Grid grid);
 void lane_reader_free(LaneReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LaneReader, lane_reader_free)
+
+/* Makes flat lanes come with their rests; see share_rest.h. The categories, which the rests name
+ * by index, last as long as the reader. */
+const RegionGroups *lane_reader_want_rests(LaneReader *reader);
 
 /* A location has a lane for each depth, up to TILE_MAX_DEPTHS. */
 int depth_lane_count(const Location *location);

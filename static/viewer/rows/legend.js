@@ -1,20 +1,23 @@
-// The colours of the regions in the window, by category. A click makes one stand out.
+// The colours of the regions in the window, by category. A click makes one stand out,
+// and buttons beside each restyle it.
 
 /** @import { ProfileReply } from "../../shared/replies.js" */
-/** @import { ShownRegion } from "../trace.js" */
+/** @import { ShownCategory, ShownRegion } from "../trace.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { PanelContent } from "../panels/panels.js" */
-import { filterBox, textButton } from "../../shared/controls.js";
-import { div, el, fill, span } from "../../shared/dom.js";
+import { button, clipped, filterBox, textButton } from "../../shared/controls.js";
+import { div, el, fill, setText, span } from "../../shared/dom.js";
 import { formatCount, formatPercent } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { regionName } from "../panels/cells.js";
 import { withShares } from "../panels/shares.js";
+import { legendTools } from "./legend-tools.js";
+import { isPlain, NO_STYLES } from "./styles.js";
 
 const FIRST_REGIONS = 8;
 const MORE_REGIONS = 100;
 
-/** @typedef {{name: string, share: number, regions: ShownRegion[]}} Category */
+/** @typedef {{name: string, share: number, regions: {region: ShownRegion, share: number}[]}} Category */
 
 /**
  * @param {ProfileReply} profile
@@ -28,7 +31,7 @@ function categoriesOf(profile, regions) {
     const name = regions[id].category;
     const category = categories.get(name) ?? { name, share: 0, regions: [] };
     category.share += share;
-    category.regions.push(regions[id]);
+    category.regions.push({ region: regions[id], share });
     categories.set(name, category);
   }
   return [...categories.values()].sort((a, b) => b.share - a.share);
@@ -47,17 +50,41 @@ export function legendPanel(viewer) {
   /** @type {Map<string, HTMLElement>} By region. */
   const entries = new Map();
 
-  /** @param {ShownRegion} region */
-  const entry = (region) => {
+  const reset = button("Reset", () => store.update({ styles: NO_STYLES }), {
+    title: "Undo all hiding, renaming and recolouring",
+  });
+
+  /**
+   * @param {ShownRegion | ShownCategory} shown
+   * @param {HTMLElement} name
+   * @param {number} share
+   */
+  const line = (shown, name, share) => {
+    const element = div(
+      "legend-line",
+      name,
+      span("soft legend-share", formatPercent(share)),
+      legendTools(viewer, shown),
+    );
+    element.classList.toggle("is-hidden", shown.isHidden);
+    return element;
+  };
+
+  /** @param {Category["regions"][number]} member */
+  const entry = ({ region, share }) => {
     const element = textButton(() => viewer.toggleHighlight(region.name), regionName(region));
     element.classList.add("legend-entry");
+    element.dataset.key = region.subject;
     entries.set(region.name, element);
-    return element;
+    return line(region, element, share);
   };
 
   /** @param {Category} category */
   const section = ({ name, share, regions }) => {
-    const matches = regions.filter((region) => filter.matches(region.name));
+    const category = /** @type {ShownCategory} */ (trace.categories.get(name));
+    const matches = regions.filter(({ region }) =>
+      [region.name, region.label, category.label].some(filter.matches),
+    );
     const limit = limits.get(name) ?? FIRST_REGIONS;
     const showMore = () => {
       limits = new Map([...limits, [name, limit + MORE_REGIONS]]);
@@ -68,7 +95,7 @@ export function legendPanel(viewer) {
       matches.length > 0 &&
       div(
         "legend-category",
-        el("h2", {}, span("clipped", name), span("soft", formatPercent(share))),
+        line(category, el("h2", {}, clipped(category.label)), share),
         ...matches.slice(0, limit).map(entry),
         rest > 0 && textButton(showMore, span("more", `${formatCount(rest)} more`)),
       )
@@ -76,19 +103,28 @@ export function legendPanel(viewer) {
   };
 
   const show = whenChanged((/** @type {ProfileReply} */ profile, /** @type {unknown[]} */ ..._) => {
+    const focused = list.querySelector(":focus")?.getAttribute("data-key");
     entries.clear();
     fill(list, ...categoriesOf(profile, trace.regions).map(section));
     if (entries.size === 0) {
       fill(list, el("p", { class: "soft" }, "No regions to show here."));
     }
+    if (focused) {
+      /** @type {HTMLElement | null} */
+      const heir = list.querySelector(`[data-key="${CSS.escape(focused)}"]`);
+      heir?.focus({ preventScroll: true });
+    }
   });
   return {
-    element: div("legend", filter.element, list),
+    element: div("legend", div("legend-bar", filter.element, reset), list),
     render(view) {
-      const { reply } = viewer.profile(view);
+      const { reply, error } = viewer.profile(view);
       if (reply) {
-        show(reply, filter.element.value, limits);
+        show(reply, filter.element.value, limits, trace.regions, view.styles, view.sort);
+      } else {
+        setText(list, error?.message ?? "Loading…");
       }
+      reset.hidden = isPlain(view.styles);
       for (const [name, element] of entries) {
         element.ariaPressed = String(name === view.region);
       }

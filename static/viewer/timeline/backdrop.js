@@ -9,6 +9,7 @@ import { paintGrid } from "../canvas/ticks.js";
 
 const REMARK_INDENT = 6;
 const LOWEST_WITH_REMARK = 12;
+const PINNED_RULE = 2;
 const OUTLINE = 2;
 const DIAMOND_MARGIN = 5;
 
@@ -27,9 +28,9 @@ export function paintBackdrop(surface, scene, source) {
     }
   };
   for (const row of scene.rows) {
-    const top = row.y - scene.scrollTop;
+    const { y, height } = scene.rowBox(row);
     if (row.kind === "host") {
-      surface.fill(themeColour("sunken"), 0, top, surface.width, row.height);
+      surface.fill(themeColour("sunken"), 0, y, surface.width, height);
     } else if (row.kind === "location") {
       const limit = source.latest(row.location.id)?.depthLimit ?? Infinity;
       if (row.location.states === 0) {
@@ -38,9 +39,19 @@ export function paintBackdrop(surface, scene, source) {
         remark("Zoom in to see deeper calls", scene.laneBox(row, limit));
       }
       if (row.depths > 0 || row.strip.lanes > 0) {
-        surface.fill(themeColour("border"), 0, top + row.height - 1, surface.width, 1);
+        surface.fill(themeColour("border"), 0, y + height - 1, surface.width, 1);
       }
     }
+  }
+  const { pinnedHeight } = scene.layout;
+  if (pinnedHeight > 0) {
+    surface.fill(
+      themeColour("text-soft"),
+      0,
+      pinnedHeight - PINNED_RULE,
+      surface.width,
+      PINNED_RULE,
+    );
   }
 }
 

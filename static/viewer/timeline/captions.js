@@ -1,6 +1,6 @@
 // The names inside the bars that are wide enough for them.
 
-/** @import { Region } from "../../shared/replies.js" */
+/** @import { ShownRegion } from "../trace.js" */
 /** @import { TimeScale } from "../time-window.js" */
 /** @import { Bar } from "./lane-painter.js" */
 /** @import { Palette } from "./palette.js" */
@@ -63,7 +63,7 @@ export function paintCaption(context, text, ink, { left, right, y, height }) {
  * @param {CanvasRenderingContext2D} context
  * @param {Bar[]} bars
  * @param {TimeScale} scale
- * @param {Region[]} regions
+ * @param {ShownRegion[]} regions
  * @param {Palette} palette
  */
 export function paintCaptions(context, bars, scale, regions, palette) {
@@ -75,7 +75,12 @@ export function paintCaptions(context, bars, scale, regions, palette) {
     for (const { start, end, region } of runsWithin(lane, scale.window)) {
       const left = Math.max(0, scale.x(start));
       const right = Math.min(scale.width, scale.x(end));
-      paintCaption(context, regions[region].name, palette.inks[region], { left, right, y, height });
+      paintCaption(context, regions[region].label, palette.inks[region], {
+        left,
+        right,
+        y,
+        height,
+      });
     }
   }
 }

@@ -32,12 +32,18 @@ export function describeHit(trace, { location, depth, time, run }, data) {
       div("soft", `${where} · from ${formatInstant(start)}${unfinished ? " · unfinished" : ""}`),
     ];
   }
-  const { start, length, parts } = data.mixAt(
+  const { start, length, parts, rest } = data.mixAt(
     depth,
     Math.max(run.start, Math.min(time, run.end - 1)),
   );
   return [
     ...parts.map(({ region, percent }) => line(region, percent > 0 ? `${percent}%` : "<1%")),
+    ...rest.flatMap(({ name, percent }) => {
+      const category = trace.categories.get(name);
+      return category
+        ? tooltipLine(category.colour, `Other ${category.label}`, `≈${percent}%`)
+        : [];
+    }),
     div(
       "soft",
       `${where} · share of the ${formatDuration(length)} from ${formatInstant(start, length)}`,

@@ -1,5 +1,6 @@
-// Paints lanes. Each becomes one line of pixels, which is then stretched to the lane's height:
-// that costs far less than a rectangle for each run, and no edge is ever blurred.
+// Paints lanes. Each becomes one line of pixels, or a few for stacked shares, which are then
+// stretched to its height: that costs far less than a rectangle for each run, and no edge is ever
+// blurred.
 
 /** @import { Surface } from "../canvas/surface.js" */
 /** @import { TimeWindow } from "../time-window.js" */
@@ -18,6 +19,7 @@ import { TimeScale } from "../time-window.js";
 const EMPTY = 0;
 /** Two calls of one region in a row get a gap between them, if the first has this many pixels. */
 const NARROWEST_WITH_GAP = 4;
+const MOST_STACKED_LINES = 32;
 
 /**
  * @param {Lane} lane
@@ -31,23 +33,28 @@ export function runsWithin({ runs }, window) {
 }
 
 /**
+ * @param {TimeScale} scale
+ * @param {number} time
+ */
+function columnOf(scale, time) {
+  return clamp(Math.round(scale.x(time)), 0, scale.width);
+}
+
+/**
  * @param {Uint32Array} line
  * @param {Lane} lane
  * @param {TimeScale} scale In the line's pixels.
  * @param {Uint32Array} pixels
  */
 function rasterize(line, lane, scale, pixels) {
-  /** @param {number} time */
-  const column = (time) => clamp(Math.round(scale.x(time)), 0, line.length);
   const runs = runsWithin(lane, scale.window);
   const tiny = [];
-  line.fill(EMPTY, column(lane.window.from), column(lane.window.to));
   for (let index = 0; index < runs.length; index++) {
     const { start, end, region, state } = runs[index];
-    const left = column(start);
-    const right = column(end);
+    const left = columnOf(scale, start);
+    const right = columnOf(scale, end);
     const next = runs[index + 1];
-    const repeats = next?.region === region && column(next.start) === right;
+    const repeats = next?.region === region && columnOf(scale, next.start) === right;
     line.fill(
       pixels[region],
       left,
@@ -60,6 +67,32 @@ function rasterize(line, lane, scale, pixels) {
   // Where states come one by one, even the shortest gets a pixel.
   for (const { start, region } of tiny) {
     line[Math.floor(scale.x(start))] = pixels[region];
+  }
+}
+
+/** @param {Bar} bar */
+function lineCount({ layers, height }) {
+  return layers.some(({ mix }) => mix) ? clamp(Math.round(height), 1, MOST_STACKED_LINES) : 1;
+}
+
+/**
+ * @param {Uint32Array} image The bar's lines.
+ * @param {Lane[]} layers
+ * @param {TimeScale} scale
+ * @param {Uint32Array} pixels
+ */
+function rasterizeBar(image, layers, scale, pixels) {
+  const columns = scale.width;
+  for (const lane of layers) {
+    const [left, right] = [lane.window.from, lane.window.to].map((time) => columnOf(scale, time));
+    image.fill(EMPTY, left, right);
+    if (!lane.mix) {
+      rasterize(image.subarray(0, columns), lane, scale, pixels);
+    }
+    for (let start = columns; start < image.length; start += columns) {
+      image.copyWithin(start + left, left, right);
+    }
+    lane.mix?.rasterize(image, scale, pixels);
   }
 }
 
@@ -80,29 +113,26 @@ export class LanePainter {
    */
   paint(bars, window, palette) {
     const { context, columns } = this.#surface;
-    const pixels = this.#emptyLines(columns, bars.length);
+    let total = 0;
+    const places = bars.map((bar) => {
+      const place = { first: total, count: lineCount(bar) };
+      total += place.count;
+      return place;
+    });
+    const pixels = this.#emptyLines(columns, total);
     const scale = new TimeScale(window, columns);
     bars.forEach(({ layers }, index) => {
-      const line = pixels.subarray(index * columns, (index + 1) * columns);
-      for (const lane of layers) {
-        rasterize(line, lane, scale, palette.pixels);
-      }
+      const { first, count } = places[index];
+      const image = pixels.subarray(first * columns, (first + count) * columns);
+      rasterizeBar(image, layers, scale, palette.pixels);
     });
-    this.#lines.putImageData(this.#image, 0, 0);
+    this.#lines.putImageData(this.#image, 0, 0, 0, 0, columns, total);
     const width = columns / devicePixelRatio;
     bars.forEach(({ y, height }, index) => {
+      const { first, count } = places[index];
       const top = snap(y);
-      context.drawImage(
-        this.#lines.canvas,
-        0,
-        index,
-        columns,
-        1,
-        0,
-        top,
-        width,
-        snap(y + height) - top,
-      );
+      const source = /** @type {const} */ ([this.#lines.canvas, 0, first, columns, count]);
+      context.drawImage(...source, 0, top, width, snap(y + height) - top);
     });
   }
 
@@ -116,6 +146,6 @@ export class LanePainter {
       this.#lines.canvas.width = columns;
       this.#lines.canvas.height = this.#image.height;
     }
-    return new Uint32Array(this.#image.data.buffer).fill(EMPTY);
+    return new Uint32Array(this.#image.data.buffer).fill(EMPTY, 0, columns * count);
   }
 }

@@ -1,24 +1,15 @@
-// Where each row is: locations under their host and process, or all of them squeezed into sight.
+// Where each row is, and where its lanes are.
 
-/** @import { TraceLocation } from "../../shared/replies.js" */
-/** @import { Trace } from "../trace.js" */
-import { clamp, firstIndex, sampleEvenly } from "../../shared/numbers.js";
+/** @import { Activity, StateDetails, TraceLocation } from "../../shared/replies.js" */
+/** @import { GroupKind } from "../rows/arrangement.js" */
+import { firstIndex } from "../../shared/numbers.js";
 
-const HEADING_HEIGHT = 19;
-const LOWEST_ROW = 13;
-const USUAL_ROW = 18;
-const HIGHEST_LANE = 26;
-const HIGHEST_ROW = 30;
-const LOWEST_FITTED_ROW = 2;
-const STACK_PADDING = 5;
-const FEW_SCREENS = 2;
-const THIN_STRIP_LANE = 7;
-const MOST_THIN_LANES = 3;
-const CAPTIONED_STRIP_LANE = 15;
-const NO_STRIP = { lanes: 0, laneHeight: 0, height: 0 };
+/** Below the pinned rows. */
+export const PINNED_GAP = 3;
 
 /**
- * @typedef {{kind: "host" | "process", title: string, y: number, height: number}} HeadingRow
+ * @typedef {{kind: GroupKind, location: TraceLocation, y: number, height: number}} HeadingRow
+ *   Its location is the first below it.
  *
  * @typedef {{lanes: number, laneHeight: number, height: number}} Strip The room for activities.
  *
@@ -30,25 +21,31 @@ const NO_STRIP = { lanes: 0, laneHeight: 0, height: 0 };
  * @property {Strip} strip Below the states.
  * @property {number} y
  * @property {number} height
+ * @property {number | null} time What it is sorted by.
+ * @property {boolean} isNested Whether a heading names its process.
  *
- * @typedef {HeadingRow | LocationRow} Row
+ * @typedef {object} GroupRow A collapsed host or process.
+ * @property {"group"} kind
+ * @property {GroupKind} group
+ * @property {TraceLocation} location Its first.
+ * @property {TraceLocation[]} members
+ * @property {LocationRow[]} lanes Thin rows within it, for an even sample of its members.
+ * @property {number | null} time
+ * @property {number} y
+ * @property {number} height
+ *
+ * @typedef {HeadingRow | LocationRow | GroupRow} Row
  */
 
 /**
- * The locations that get a row, with those of one host together.
- * @param {Trace} trace
+ * @param {Row} row
+ * @returns {LocationRow[]} Those that it is, or holds.
  */
-export function orderLocations(trace) {
-  /** @type {Map<string, TraceLocation[]>} */
-  const hosts = new Map();
-  for (const location of trace.locations) {
-    if (location.kind !== "metric" || location.states > 0 || location.activity_lanes > 0) {
-      const group = hosts.get(location.host) ?? [];
-      group.push(location);
-      hosts.set(location.host, group);
-    }
+export function locationRowsOf(row) {
+  if (row.kind === "group") {
+    return row.lanes;
   }
-  return [...hosts.values()].flat();
+  return row.kind === "location" ? [row] : [];
 }
 
 /**
@@ -70,6 +67,17 @@ export function stripTop({ y, depths, laneHeight, strip }, lane) {
 }
 
 /**
+ * The lane of a state or an activity.
+ * @param {LocationRow} row
+ * @param {StateDetails | Activity} subject
+ */
+export function laneOf(row, subject) {
+  return "lane" in subject && row.strip.lanes > 0
+    ? { y: stripTop(row, subject.lane), height: row.strip.laneHeight }
+    : { y: laneTop(row, "depth" in subject ? subject.depth : 0), height: row.laneHeight };
+}
+
+/**
  * @param {LocationRow} row
  * @param {number} y
  * @returns {number | null} Null in a row that shows no call stack.
@@ -78,25 +86,51 @@ export function depthAt(row, y) {
   return row.depths > 0 ? Math.min(Math.floor((y - row.y) / row.laneHeight), row.depths - 1) : null;
 }
 
+/** @param {Row[]} rows */
+function bottomOf(rows) {
+  const last = rows.at(-1);
+  return last ? last.y + last.height : 0;
+}
+
 export class Layout {
   /** @type {Map<number, LocationRow>} */
   #byLocation = new Map();
   #standIns;
+  #pinnedTops;
 
   /**
    * @param {Row[]} rows From the top down.
-   * @param {Map<number, LocationRow> | null} standIns If fitted: the row nearest to each location.
+   * @param {object} options
+   * @param {number} options.pinned How many of the first rows stay in sight.
+   * @param {Map<number, LocationRow>} options.standIns The row nearest to a location that has none.
+   * @param {boolean} options.isFitted
    */
-  constructor(rows, standIns) {
-    this.rows = rows;
-    this.isFitted = standIns !== null;
+  constructor(rows, { pinned, standIns, isFitted }) {
+    this.pinnedRows = rows.slice(0, pinned).flatMap(locationRowsOf);
+    /** Those that scroll. */
+    this.rows = rows.slice(pinned);
+    this.locationRows = this.rows.flatMap(locationRowsOf);
+    this.isFitted = isFitted;
+    this.height = bottomOf(rows);
+    /** How much of the top the pinned rows cover. */
+    this.pinnedHeight = pinned > 0 ? bottomOf(this.pinnedRows) + PINNED_GAP : 0;
     this.#standIns = standIns;
-    this.locationRows = rows.filter((row) => row.kind === "location");
-    const last = rows.at(-1);
-    this.height = last ? last.y + last.height : 0;
-    for (const row of this.locationRows) {
+    this.#pinnedTops = new Map(this.pinnedRows.map((row) => [row, row.y]));
+    for (const row of [...this.pinnedRows, ...this.locationRows]) {
       this.#byLocation.set(row.location.id, row);
     }
+  }
+
+  /** @param {number} scrollTop The pinned rows move there. */
+  holdPinnedAt(scrollTop) {
+    for (const [row, top] of this.#pinnedTops) {
+      row.y = scrollTop + top;
+    }
+  }
+
+  /** @param {Row} row */
+  isPinned(row) {
+    return row.kind === "location" && this.#pinnedTops.has(row);
   }
 
   /**
@@ -109,7 +143,7 @@ export class Layout {
 
   /** @param {number} location */
   rowNear(location) {
-    return this.rowOf(location) ?? this.#standIns?.get(location);
+    return this.rowOf(location) ?? this.#standIns.get(location);
   }
 
   /**
@@ -121,7 +155,7 @@ export class Layout {
   }
 
   /**
-   * The location rows from `top` to `bottom`, and on to the next multiples of `block` rows.
+   * The pinned rows, and those from `top` to `bottom` and on to the next multiples of `block` rows.
    * @param {number} top
    * @param {number} bottom
    * @param {number} block
@@ -130,104 +164,12 @@ export class Layout {
     const rows = this.locationRows;
     const first = firstIndex(rows, ({ y, height }) => y + height > top);
     const end = firstIndex(rows, ({ y }) => y >= bottom);
-    return rows.slice(Math.floor(first / block) * block, Math.ceil(end / block) * block);
+    const around = rows.slice(Math.floor(first / block) * block, Math.ceil(end / block) * block);
+    return [...this.pinnedRows, ...around];
   }
 
   /** @param {number} y */
   #indexAt(y) {
     return firstIndex(this.rows, (row) => row.y + row.height > y);
   }
-}
-
-/**
- * The headings that stand between a location and the one before it.
- * @param {Trace} trace
- * @param {TraceLocation} location
- * @param {TraceLocation | undefined} before
- */
-function headingsAbove(trace, location, before) {
-  /** @type {Pick<HeadingRow, "kind" | "title">[]} */
-  const headings = [];
-  if (location.host !== (before?.host ?? "")) {
-    headings.push({ kind: "host", title: location.host || "Unknown host" });
-  }
-  if (location.process_index !== before?.process_index && !trace.isWholeProcess(location)) {
-    headings.push({ kind: "process", title: location.process });
-  }
-  return headings;
-}
-
-/**
- * @param {TraceLocation} location
- * @param {boolean} isOpen
- * @returns {Strip}
- */
-function stripOf({ activity_lanes, states }, isOpen) {
-  const lanes = isOpen ? activity_lanes : Math.min(activity_lanes, MOST_THIN_LANES);
-  const laneHeight = isOpen || states === 0 ? CAPTIONED_STRIP_LANE : THIN_STRIP_LANE;
-  return { lanes, laneHeight, height: lanes * laneHeight };
-}
-
-/**
- * Rows that scroll. They stretch or shrink a little if that brings all or most into sight.
- * @param {Trace} trace
- * @param {TraceLocation[]} locations
- * @param {{stacks: ReadonlySet<number>, activities: boolean}} shown
- * @param {number} room
- */
-export function scrollingLayout(trace, locations, { stacks, activities }, room) {
-  const headings = locations.map((location, i) => headingsAbove(trace, location, locations[i - 1]));
-  const strips = locations.map((one) => (activities ? stripOf(one, stacks.has(one.id)) : NO_STRIP));
-  const allStrips = strips.reduce((sum, { height }) => sum + height, 0);
-  const spare = room - headings.flat().length * HEADING_HEIGHT - allStrips;
-  const fitting = Math.floor(spare / locations.length);
-  const allLanes = locations.reduce((sum, { max_depth }) => sum + Math.max(1, max_depth + 1), 0);
-  const roomForLanes = spare - locations.length * STACK_PADDING;
-  const stackLaneHeight = clamp(Math.floor(roomForLanes / allLanes), USUAL_ROW, HIGHEST_LANE);
-  const nearlyFits = fitting * FEW_SCREENS >= LOWEST_ROW;
-  const flatHeight = nearlyFits ? clamp(fitting, LOWEST_ROW, HIGHEST_ROW) : USUAL_ROW;
-  /** @type {Row[]} */
-  const rows = [];
-  let y = 0;
-  locations.forEach((location, index) => {
-    for (const heading of headings[index]) {
-      rows.push({ ...heading, y, height: HEADING_HEIGHT });
-      y += HEADING_HEIGHT;
-    }
-    const depths = stacks.has(location.id) ? location.max_depth + 1 : 0;
-    const strip = strips[index];
-    const closedHeight = location.states === 0 && strip.lanes > 0 ? 0 : flatHeight;
-    const laneHeight = depths > 0 ? stackLaneHeight : closedHeight;
-    const padding = depths > 0 || strip.lanes > 0 ? STACK_PADDING : 0;
-    const height = Math.max(1, depths) * laneHeight + strip.height + padding;
-    rows.push({ kind: "location", location, depths, laneHeight, strip, y, height });
-    y += height;
-  });
-  return new Layout(rows, null);
-}
-
-/**
- * All locations in sight or, where they are too many for that, an even sample of them.
- * @param {TraceLocation[]} locations
- * @param {number} room
- */
-export function fittedLayout(locations, room) {
-  const shown = sampleEvenly(locations, Math.max(1, Math.floor(room / LOWEST_FITTED_ROW)));
-  const height = clamp(room / shown.length, LOWEST_FITTED_ROW, 2 * HIGHEST_ROW);
-  const rows = shown.map((location, index) => {
-    /** @type {LocationRow} */
-    const row = {
-      kind: "location",
-      location,
-      depths: 0,
-      laneHeight: height,
-      strip: NO_STRIP,
-      y: index * height,
-      height,
-    };
-    return row;
-  });
-  const rowAt = (/** @type {number} */ index) =>
-    rows[Math.floor((index * rows.length) / locations.length)];
-  return new Layout(rows, new Map(locations.map(({ id }, index) => [id, rowAt(index)])));
 }

@@ -78,7 +78,7 @@ export function overview(viewer) {
   const paint = whenChanged((reply, palette, _columns) => {
     const height = surface.height / reply.rows.length;
     const bars = reply.rows.map((row, index) => ({
-      layers: [new RowData(row, reply, trace.whole).lane(null)],
+      layers: [new RowData(row, reply, trace.whole, trace).lane(null)],
       y: index * height,
       height,
     }));

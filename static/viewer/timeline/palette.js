@@ -6,7 +6,7 @@ import { whenChanged } from "../../shared/pacing.js";
 import { themeColour } from "../../shared/theme.js";
 
 /**
- * Both lists are by region id.
+ * Both lists are by region id, and go on with the trace's categories.
  * @typedef {object} Palette
  * @property {Uint32Array} pixels As ImageData holds them.
  * @property {string[]} inks Colours for text on each.
@@ -33,16 +33,18 @@ function inkOn(channels) {
 }
 
 /**
- * @param {Trace} trace
+ * @param {Trace["regions"]} regions
+ * @param {Trace["categories"]} categories
  * @param {string | null} highlighted
  * @param {string} background
  * @returns {Palette}
  */
-function mixPalette({ regions }, highlighted, background) {
+function mixPalette(regions, categories, highlighted, background) {
   const behind = channelsOf(background);
-  const bytes = new Uint8ClampedArray(regions.length * Uint32Array.BYTES_PER_ELEMENT);
-  const inks = regions.map(({ id, name, colour }) => {
-    const isFaded = highlighted !== null && name !== highlighted;
+  const looks = [...regions, ...categories.values()];
+  const bytes = new Uint8ClampedArray(looks.length * Uint32Array.BYTES_PER_ELEMENT);
+  const inks = looks.map(({ colour }, id) => {
+    const isFaded = highlighted !== null && regions[id]?.name !== highlighted;
     const share = isFaded ? FADED_SHARE : 1;
     const channels = channelsOf(colour).map((own, i) => own * share + behind[i] * (1 - share));
     bytes.set([...channels, OPAQUE], id * Uint32Array.BYTES_PER_ELEMENT);
@@ -58,5 +60,5 @@ const lastPalette = whenChanged(mixPalette);
  * @param {View} view
  */
 export function paletteFor(trace, view) {
-  return lastPalette(trace, view.region, themeColour("surface"));
+  return lastPalette(trace.regions, trace.categories, view.region, themeColour("surface"));
 }

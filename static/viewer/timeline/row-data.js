@@ -1,10 +1,15 @@
 // One row of a timeline reply, as lanes of runs. Dense and sparse rows look the same from here on.
 
-/** @import { DenseRow, SparseRow, TimelineReply } from "../../shared/replies.js" */
+/** @import { Trace } from "../trace.js" */
+/** @import { MixedReply, MixedRow } from "./mix.js" */
+/** @import { SparseRow } from "../../shared/replies.js" */
 /** @import { TimeWindow } from "../time-window.js" */
 import { firstIndex } from "../../shared/numbers.js";
+import { Mix, restRanks } from "./mix.js";
 
 const NO_REGION = -1;
+/** Among stacked shares, a region gets a caption where it has this percentage. */
+const CAPTIONED_SHARE = 90;
 
 /**
  * A stretch in one colour.
@@ -20,6 +25,7 @@ const NO_REGION = -1;
  * @typedef {object} Lane
  * @property {TimeWindow} window Nothing is known outside it.
  * @property {Run[]} runs In order of time, with no overlaps.
+ * @property {Mix} [mix] Is drawn in place of the runs, which then only get captions.
  */
 
 /**
@@ -79,22 +85,27 @@ function innermostRuns(states) {
 }
 
 export class RowData {
-  /** @type {Map<number | null, Lane>} */
+  /** @type {Map<number | null | "mix", Lane>} */
   #lanes = new Map();
+  /** The regions as they were styled when the lanes were made. */
+  #regions;
+  /** @type {MixedRow | null} */
   #dense;
   #states;
-  #origin;
-  #bucket;
+  #grid;
+  #trace;
 
   /**
-   * @param {DenseRow | SparseRow} row
-   * @param {TimelineReply} reply
+   * @param {MixedRow | SparseRow} row
+   * @param {MixedReply} reply
    * @param {TimeWindow} window That was asked for.
+   * @param {Trace} trace
    */
-  constructor(row, reply, window) {
+  constructor(row, { from_ns, bucket_ns, categories }, window, trace) {
     this.window = window;
-    this.#origin = reply.from_ns;
-    this.#bucket = reply.bucket_ns;
+    this.#grid = { from_ns, bucket_ns, categories };
+    this.#trace = trace;
+    this.#regions = trace.regions;
     this.#dense = "states" in row ? null : row;
     this.#states = "states" in row ? statesOf(row) : [];
   }
@@ -106,12 +117,41 @@ export class RowData {
 
   /** @param {number | null} depth Null for the innermost calls of all depths. */
   lane(depth) {
-    let lane = this.#lanes.get(depth);
-    if (!lane) {
-      lane = { window: this.window, runs: this.#runs(depth) };
-      this.#lanes.set(depth, lane);
+    return this.#remember(depth, () => ({ window: this.window, runs: this.#runs(depth) }));
+  }
+
+  /** @param {boolean} isStacked Whether a dense row shows each bucket's mix. */
+  flatLane(isStacked) {
+    const row = this.#dense;
+    if (!row || !isStacked) {
+      return this.lane(null);
     }
+    return this.#remember("mix", () => {
+      const captioned = row.region.map((region, index) =>
+        row.share[index] >= CAPTIONED_SHARE && this.#isShown(region) ? region : NO_REGION,
+      );
+      const mix = new Mix(row, this.#grid, this.#trace);
+      return { window: this.window, runs: this.#bucketRuns(captioned), mix };
+    });
+  }
+
+  /**
+   * @param {number | null | "mix"} key
+   * @param {() => Lane} make
+   */
+  #remember(key, make) {
+    if (this.#regions !== this.#trace.regions) {
+      this.#regions = this.#trace.regions;
+      this.#lanes.clear();
+    }
+    const lane = this.#lanes.get(key) ?? make();
+    this.#lanes.set(key, lane);
     return lane;
+  }
+
+  /** @param {number} region */
+  #isShown(region) {
+    return region !== NO_REGION && !this.#regions[region].isHidden;
   }
 
   /**
@@ -131,16 +171,20 @@ export class RowData {
   }
 
   /**
-   * The main regions of a dense row's bucket, with their percentages.
+   * The main regions of a dense row's bucket, and the categories of its rest, with percentages.
    * @param {number | null} depth
    * @param {number} time
    */
   mixAt(depth, time) {
-    const index = Math.floor((time - this.#origin) / this.#bucket);
+    const { from_ns, bucket_ns, categories = [] } = this.#grid;
+    const index = Math.floor((time - from_ns) / bucket_ns);
     const parts = this.#ranks(depth)
       .map(({ region, share }) => ({ region: region[index], percent: share[index] }))
       .filter(({ region }) => region > NO_REGION);
-    return { start: this.#origin + index * this.#bucket, length: this.#bucket, parts };
+    const rest = (this.#dense && depth === null ? restRanks(this.#dense) : [])
+      .map(({ category, share }) => ({ name: categories[category[index]], percent: share[index] }))
+      .filter(({ percent }) => percent > 0);
+    return { start: from_ns + index * bucket_ns, length: bucket_ns, parts, rest };
   }
 
   /** @param {number | null} depth */
@@ -159,11 +203,26 @@ export class RowData {
   /** @param {number | null} depth */
   #runs(depth) {
     if (this.#dense) {
-      return this.#bucketRuns(this.#ranks(depth).at(0)?.region ?? []);
+      return this.#bucketRuns(this.#leadingShown(depth));
     }
-    return depth === null
-      ? innermostRuns(this.#states)
-      : this.#states.filter((state) => state.depth === depth).map((state) => runOf(state));
+    const runs =
+      depth === null
+        ? innermostRuns(this.#states)
+        : this.#states.filter((state) => state.depth === depth).map((state) => runOf(state));
+    return runs.filter(({ region }) => this.#isShown(region));
+  }
+
+  /**
+   * Each bucket's leading region among those that are not hidden.
+   * @param {number | null} depth
+   */
+  #leadingShown(depth) {
+    const ranks = this.#ranks(depth).map(({ region }) => region);
+    return (ranks.at(0) ?? []).map((first, index) =>
+      this.#isShown(first)
+        ? first
+        : (ranks.find((regions) => this.#isShown(regions[index]))?.[index] ?? NO_REGION),
+    );
   }
 
   /** @param {number[]} regions One for each bucket. */
@@ -171,8 +230,8 @@ export class RowData {
     /** @type {Run[]} */
     const runs = [];
     regions.forEach((region, index) => {
-      const start = this.#origin + index * this.#bucket;
-      const end = start + this.#bucket;
+      const start = this.#grid.from_ns + index * this.#grid.bucket_ns;
+      const end = start + this.#grid.bucket_ns;
       if (region === NO_REGION) {
         return;
       }

@@ -1,118 +1,189 @@
 // The names beside the rows. Only those in sight have an element.
 
+/** @import { Arrangement } from "../rows/arrangement.js" */
 /** @import { Viewer } from "../viewer.js" */
-/** @import { Layout, LocationRow, Row } from "./layout.js" */
-import { clipped } from "../../shared/controls.js";
+/** @import { GroupRow, HeadingRow, LocationRow, Row } from "./layout.js" */
+/** @import { Scene } from "./scene.js" */
 import { div, el, keepChildren, span } from "../../shared/dom.js";
+import { formatCount, formatDuration, plural } from "../../shared/format.js";
 import { icon } from "../../shared/icons.js";
 import { clamp } from "../../shared/numbers.js";
+import { RowControls } from "./row-controls.js";
 
 const NAME_HEIGHT = 13;
 /** Where rows are too low for a name each, names stand this far apart. */
 const SPARSE_NAME_GAP = 24;
+const MOVE_ADVICE = "Drag, or Alt + ↑ ↓, to move";
 
-/** @param {Row} row */
+/**
+ * The same for a row in every layout, and for a heading and the row that it collapses into.
+ * @param {Row} row
+ */
 function keyOf(row) {
-  return row.kind === "location" ? row.location.id : row;
+  return `${row.kind === "group" ? row.group : row.kind}:${row.location.id}`;
+}
+
+/** @param {Scene} scene */
+function namedRows({ layout, rows }) {
+  const others = rows.slice(layout.pinnedRows.length);
+  const rowHeight = others.at(0)?.height ?? NAME_HEIGHT;
+  const stride = rowHeight < NAME_HEIGHT ? Math.ceil(SPARSE_NAME_GAP / rowHeight) : 1;
+  const named = others.filter(
+    (_, index) => index % stride === 0 && index + stride <= others.length,
+  );
+  return [...layout.pinnedRows, ...named];
+}
+
+/** @param {number | null} time */
+function figure(time) {
+  return time !== null && span("row-figure", formatDuration(Math.round(time)));
+}
+
+/** @param {HeadingRow | GroupRow} row */
+function groupName(row) {
+  const isCollapsed = row.kind === "group";
+  const kind = isCollapsed ? row.group : row.kind;
+  const name = kind === "host" ? row.location.host || "Unknown host" : row.location.process;
+  const isSample = isCollapsed && row.lanes.length < row.members.length;
+  const title = [
+    name,
+    isCollapsed &&
+      plural(row.members.length, "location") +
+        (isSample ? `, of which ${row.lanes.length} are drawn` : ""),
+    isCollapsed ? "Click to expand" : "Click to collapse into one row",
+    MOVE_ADVICE,
+  ];
+  const count = isCollapsed && span("row-count", `×${formatCount(row.members.length)}`);
+  const element = el(
+    "button",
+    { class: `row-name ${kind}`, type: "button", title: title.filter(Boolean).join("\n") },
+    span("line", icon("chevron"), span("clipped", name), count, isCollapsed && figure(row.time)),
+  );
+  element.ariaExpanded = String(!isCollapsed);
+  return element;
 }
 
 export class RowNames {
   element = div("gutter row-names");
-  /** @type {Map<number | Row, HTMLElement>} A location keeps its element, and so the focus. */
+  /** @type {Map<Row, HTMLElement>} */
   #names = new Map();
-  #wasFitted = false;
+  #controls;
   #viewer;
 
-  /** @param {Viewer} viewer */
-  constructor(viewer) {
+  /**
+   * @param {Viewer} viewer
+   * @param {(location: number) => void} onMove Gets a location that has been moved by key.
+   */
+  constructor(viewer, onMove) {
     this.#viewer = viewer;
+    this.#controls = new RowControls(viewer, this.element, (target) => this.#rowOf(target), onMove);
   }
 
   /**
-   * @param {Layout} layout
-   * @param {Row[]} rows Those in sight.
-   * @param {number} scrollTop
+   * @param {Scene} scene
+   * @param {Arrangement} arrangement
    */
-  show(layout, rows, scrollTop) {
-    if (layout.isFitted !== this.#wasFitted) {
-      this.#wasFitted = layout.isFitted;
-      this.#names.clear();
-    }
-    const rowHeight = rows.at(0)?.height ?? NAME_HEIGHT;
-    const stride = rowHeight < NAME_HEIGHT ? Math.ceil(SPARSE_NAME_GAP / rowHeight) : 1;
-    const selected = this.#viewer.selection.subject?.location;
-    const { stacks } = this.#viewer.store.view;
-    const named = rows.filter((_, index) => index % stride === 0 && index + stride <= rows.length);
+  show(scene, arrangement) {
+    this.#controls.follow(scene, arrangement);
+    const focused = this.#rowOf(document.activeElement);
     this.#names = new Map(
-      named.map((row) => {
-        const name = this.#names.get(keyOf(row)) ?? this.#create(row, layout.isFitted);
-        // The name of a deep call stack stays in sight while its lanes scroll by.
-        const slack =
-          row.kind === "location" ? row.height - Math.max(row.laneHeight, NAME_HEIGHT) : 0;
-        const cut = clamp(scrollTop - row.y, 0, slack);
-        name.style.translate = `0 ${row.y + cut - scrollTop}px`;
-        name.style.height = `${Math.max(row.height - cut, NAME_HEIGHT)}px`;
-        if (row.kind === "location") {
-          name.style.setProperty("--lane-height", `${Math.max(row.laneHeight, NAME_HEIGHT)}px`);
-          name.classList.toggle("selected", row.location.id === selected);
-          name.ariaExpanded = layout.isFitted ? null : String(stacks.has(row.location.id));
-        }
-        return [keyOf(row), name];
-      }),
+      namedRows(scene).map((row) => [row, this.#names.get(row) ?? this.#create(row, scene)]),
     );
+    for (const [row, name] of this.#names) {
+      this.#place(name, row, scene);
+    }
     keepChildren(this.element, [...this.#names.values()]);
+    if (focused) {
+      const heir = [...this.#names].find(([row]) => keyOf(row) === keyOf(focused));
+      heir?.[1].focus({ preventScroll: true });
+    }
   }
 
   /** @param {CanvasRenderingContext2D} context Its origin stands for the element's corner. */
   paint(context) {
     const frame = this.element.getBoundingClientRect();
     context.save();
-    context.beginPath();
-    context.rect(0, 0, frame.width, frame.height);
-    context.clip();
     context.textBaseline = "middle";
-    for (const text of this.element.querySelectorAll(".clipped")) {
-      const { left, top, height } = text.getBoundingClientRect();
+    for (const text of this.element.querySelectorAll(".clipped, .row-count, .row-figure")) {
+      const box = text.getBoundingClientRect();
+      const [x, y] = [box.left - frame.left, box.top - frame.top + box.height / 2];
       const { color, fontWeight, fontSize, fontFamily } = getComputedStyle(text);
       context.font = `${fontWeight} ${fontSize} ${fontFamily}`;
       context.fillStyle = color;
-      context.fillText(text.textContent ?? "", left - frame.left, top - frame.top + height / 2);
+      context.save();
+      context.beginPath();
+      context.rect(x, 0, Math.ceil(box.width), frame.height);
+      context.clip();
+      context.fillText(text.textContent ?? "", x, y);
+      context.restore();
     }
     context.restore();
   }
 
-  /**
-   * @param {Row} row
-   * @param {boolean} isFitted
-   */
-  #create(row, isFitted) {
-    if (row.kind !== "location") {
-      return div(`row-name ${row.kind}`, span("line", clipped(row.title)));
-    }
-    const { trace, store } = this.#viewer;
-    const { id, name, host, states, activity_lanes } = row.location;
-    const isNested = !isFitted && !trace.isWholeProcess(row.location);
-    const title = [row.location.process, name, host].filter(Boolean).join(" · ");
-    const text = span("clipped", isNested ? name : trace.locationName(id));
-    const element = el(
-      "button",
-      { class: isNested ? "row-name nested" : "row-name", type: "button", title },
-      span("line", !isFitted && icon("chevron"), text),
-    );
-    element.disabled = states === 0 && activity_lanes === 0;
-    element.addEventListener("click", () =>
-      isFitted ? store.update({ fit: false, top: id }) : this.#toggleStack(row),
-    );
-    return element;
+  /** @param {EventTarget | null} target */
+  #rowOf(target) {
+    return [...this.#names].find(
+      ([, name]) => target instanceof Node && name.contains(target),
+    )?.[0];
   }
 
-  /** @param {LocationRow} row */
-  #toggleStack({ location }) {
-    const { store } = this.#viewer;
-    const stacks = new Set(store.view.stacks);
-    if (!stacks.delete(location.id)) {
-      stacks.add(location.id);
+  /**
+   * @param {HTMLElement} name
+   * @param {Row} row
+   * @param {Scene} scene
+   */
+  #place(name, row, { layout, scrollTop, view }) {
+    const lineHeight = Math.max(row.kind === "location" ? row.laneHeight : row.height, NAME_HEIGHT);
+    const edge = scrollTop + (layout.isPinned(row) ? 0 : layout.pinnedHeight);
+    // The name of a deep call stack stays in sight while its lanes scroll by.
+    const cut = clamp(edge - row.y, 0, row.height - lineHeight);
+    name.style.translate = `0 ${row.y + cut - scrollTop}px`;
+    name.style.height = `${Math.max(row.height - cut, NAME_HEIGHT)}px`;
+    name.style.setProperty("--lane-height", `${lineHeight}px`);
+    name.style.setProperty("--covered", `${Math.max(0, edge - row.y - cut)}px`);
+    if (row.kind === "location") {
+      const { id } = row.location;
+      name.classList.toggle("selected", id === this.#viewer.selection.subject?.location);
+      name.ariaExpanded = layout.isFitted ? null : String(view.stacks.has(id));
     }
-    store.update({ stacks });
+  }
+
+  /**
+   * @param {Row} row
+   * @param {Scene} scene
+   */
+  #create(row, scene) {
+    return row.kind === "location" ? this.#locationName(row, scene) : groupName(row);
+  }
+
+  /**
+   * @param {LocationRow} row
+   * @param {Scene} scene
+   */
+  #locationName({ location, isNested, time }, { layout, view }) {
+    const { id, name, process, host, states, activity_lanes } = location;
+    const isPinned = view.pins.has(id);
+    const place = [process, name, host].filter(Boolean).join(" · ");
+    const title = `${place}\n${MOVE_ADVICE} · P to ${isPinned ? "unpin" : "pin"}`;
+    const text = span("clipped", isNested ? name : this.#viewer.trace.locationName(id));
+    const pin = el(
+      "span",
+      { class: "row-pin", title: isPinned ? "Unpin" : "Pin", "aria-hidden": "true" },
+      icon("pin"),
+    );
+    const element = el(
+      "button",
+      {
+        class: "row-name location",
+        type: "button",
+        title,
+        "aria-keyshortcuts": "P Alt+ArrowUp Alt+ArrowDown",
+      },
+      span("line", !layout.isFitted && icon("chevron"), text, figure(time), pin),
+    );
+    element.classList.toggle("nested", isNested);
+    element.classList.toggle("pinned", isPinned);
+    element.classList.toggle("empty", states === 0 && activity_lanes === 0);
+    return element;
   }
 }

@@ -54,8 +54,9 @@ export class RowScroller {
    */
   reveal(y, height) {
     const { scrollTop, clientHeight } = this.element;
-    if (y < scrollTop || y + height > scrollTop + clientHeight) {
-      this.element.scrollTop = y - (clientHeight - height) / 2;
+    const covered = this.#layout?.pinnedHeight ?? 0;
+    if (y < scrollTop + covered || y + height > scrollTop + clientHeight) {
+      this.element.scrollTop = y - covered - Math.max(0, clientHeight - covered - height) / 2;
     }
   }
 
@@ -64,10 +65,11 @@ export class RowScroller {
     if (position === this.#position || !this.#layout) {
       return;
     }
-    const rows = this.#layout.locationRows;
-    const first = rows[firstIndex(rows, ({ y, height }) => y + height / 2 > position)];
+    const { locationRows: rows, pinnedHeight } = this.#layout;
+    const first =
+      rows[firstIndex(rows, ({ y, height }) => y + height / 2 > position + pinnedHeight)];
     this.#position = position;
-    this.#top = position > 0 ? (first ?? rows.at(-1)).location.id : null;
+    this.#top = position > 0 ? ((first ?? rows.at(-1))?.location.id ?? null) : null;
     this.#store.update({ top: this.#top });
   }
 }
@@ -77,5 +79,6 @@ export class RowScroller {
  * @param {number | null} location
  */
 function topOf(layout, location) {
-  return location === null ? 0 : (layout.rowOf(location)?.y ?? 0);
+  const row = location === null ? undefined : layout.rowNear(location);
+  return row && !layout.isPinned(row) ? row.y - layout.pinnedHeight : 0;
 }

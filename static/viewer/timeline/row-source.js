@@ -3,6 +3,7 @@
 /** @import { TimelineReply } from "../../shared/replies.js" */
 /** @import { TimeWindow } from "../time-window.js" */
 /** @import { Trace } from "../trace.js" */
+/** @import { View } from "../view.js" */
 /** @import { LocationRow } from "./layout.js" */
 import { Feed } from "../../shared/feed.js";
 import { formatRanges } from "../../shared/numbers.js";
@@ -44,15 +45,22 @@ export class RowSource {
 
   /**
    * @param {LocationRow[]} rows
-   * @param {TimeWindow} window
+   * @param {Pick<View, "window" | "shares">} view
    * @param {number} columns
    */
-  want(rows, window, columns) {
+  want(rows, { window, shares }, columns) {
     const cells = rows.reduce((sum, row) => sum + CELLS_A_BUCKET + row.depths, 0);
     const { from, to, buckets } = requestGrid(window, Math.min(columns, CELL_BUDGET / cells));
     const locations = formatRanges(rows.map((row) => row.location.id));
     const stacks = formatRanges(rows.filter((row) => row.depths > 0).map((row) => row.location.id));
-    const params = { from, to, width: buckets, locations, stacks: stacks || null };
+    const params = {
+      from,
+      to,
+      width: buckets,
+      locations,
+      stacks: stacks || null,
+      rest: shares ? 1 : null,
+    };
     this.#feed.want(locations ? this.#trace.url("timeline", params) : null);
   }
 
@@ -81,7 +89,7 @@ export class RowSource {
   #keep(reply, params) {
     const window = { from: Number(params.get("from")), to: Number(params.get("to")) };
     for (const row of reply.rows) {
-      const latest = new RowData(row, reply, window);
+      const latest = new RowData(row, reply, window, this.#trace);
       const before = this.#rows.get(row.location)?.widest ?? latest;
       const widest = lengthOf(before.window) > lengthOf(window) ? before : latest;
       this.#rows.delete(row.location);

@@ -4,11 +4,11 @@
 /** @import { Surface } from "../canvas/surface.js" */
 /** @import { View } from "../view.js" */
 /** @import { Bar } from "./lane-painter.js" */
-/** @import { Layout, LocationRow } from "./layout.js" */
+/** @import { Layout, LocationRow, Row } from "./layout.js" */
 /** @import { Run } from "./row-data.js" */
 /** @import { RowSource } from "./row-source.js" */
 import { colouringTrack } from "../counters/choices.js";
-import { depthAt, laneTop, stripTop } from "./layout.js";
+import { depthAt, laneOf, laneTop, locationRowsOf, stripTop } from "./layout.js";
 
 /** Lanes lower than this touch each other. */
 const LOWEST_WITH_GAP = 6;
@@ -40,9 +40,47 @@ export class Scene {
     this.scrollTop = scrollTop;
     this.height = surface.height;
     this.scale = surface.scale(view.window);
-    this.rows = layout.between(scrollTop, scrollTop + surface.height);
-    this.locationRows = this.rows.filter((row) => row.kind === "location");
+    layout.holdPinnedAt(scrollTop);
+    const scrolled = layout.between(scrollTop + layout.pinnedHeight, scrollTop + surface.height);
+    /** @type {Row[]} */
+    this.rows = [...layout.pinnedRows, ...scrolled];
+    this.locationRows = this.rows.flatMap(locationRowsOf);
     this.#source = source;
+  }
+
+  /**
+   * Where a stretch of a row is on the canvas. What has scrolled under the pinned rows is cut off
+   * or, if that is all of it, put above the canvas.
+   * @param {Row} row
+   * @param {number} top In the layout.
+   * @param {number} height
+   */
+  #box(row, top, height) {
+    const y = top - this.scrollTop;
+    const edge = this.layout.pinnedHeight;
+    if (edge === 0 || y >= edge || this.layout.isPinned(row)) {
+      return { y, height };
+    }
+    return y + height > edge ? { y: edge, height: y + height - edge } : { y: y - edge, height };
+  }
+
+  /**
+   * The same for a lane, less the gap above it.
+   * @param {Row} row
+   * @param {number} top
+   * @param {number} height
+   */
+  #inset(row, top, height) {
+    const gap = height < LOWEST_WITH_GAP ? 0 : 1;
+    return this.#box(row, top + gap, height - gap);
+  }
+
+  /**
+   * Where a whole row is.
+   * @param {Row} row
+   */
+  rowBox(row) {
+    return this.#box(row, row.y, row.height);
   }
 
   /**
@@ -51,9 +89,7 @@ export class Scene {
    * @param {number} depth
    */
   laneBox(row, depth) {
-    const height = row.laneHeight;
-    const gap = height < LOWEST_WITH_GAP ? 0 : 1;
-    return { y: laneTop(row, depth) - this.scrollTop + gap, height: height - gap };
+    return this.#inset(row, laneTop(row, depth), row.laneHeight);
   }
 
   /**
@@ -62,7 +98,7 @@ export class Scene {
    * @param {number} lane
    */
   stripBox(row, lane) {
-    return { y: stripTop(row, lane) - this.scrollTop + 1, height: row.strip.laneHeight - 1 };
+    return this.#inset(row, stripTop(row, lane), row.strip.laneHeight);
   }
 
   /**
@@ -74,10 +110,8 @@ export class Scene {
     if (!row) {
       return null;
     }
-    const isInStrip = "lane" in subject && row.strip.lanes > 0;
-    return isInStrip
-      ? this.stripBox(row, subject.lane)
-      : this.laneBox(row, "depth" in subject ? subject.depth : 0);
+    const { y, height } = laneOf(row, subject);
+    return this.#inset(row, y, height);
   }
 
   /** @returns {Bar[]} The lanes in sight, but for those that a track colours. */
@@ -89,7 +123,9 @@ export class Scene {
       for (let depth = firstDepth; depth < Math.max(1, row.depths); depth++) {
         const box = this.laneBox(row, depth);
         if (box.height > 0 && box.y + box.height > 0 && box.y < this.height) {
-          const layers = known.map((data) => data.lane(row.depths > 0 ? depth : null));
+          const layers = known.map((data) =>
+            row.depths > 0 ? data.lane(depth) : data.flatLane(this.view.shares),
+          );
           bars.push({ ...box, layers });
         }
       }

@@ -53,7 +53,9 @@ function aboveOrBelow({ layout, view }, state, down) {
   if (row?.depths && down < 0 && state.depth > 0) {
     return { location: state.location, time, depth: state.depth - 1 };
   }
-  const rows = layout.locationRows.filter((other) => other === row || other.location.states > 0);
+  const rows = [...layout.pinnedRows, ...layout.locationRows].filter(
+    (other) => other === row || other.location.states > 0,
+  );
   const next = row && rows[rows.indexOf(row) + down];
   return next ? { location: next.location.id, time, tolerance: lengthOf(view.window) } : null;
 }

@@ -1,28 +1,30 @@
 // The timeline: one canvas the size of what is in sight, however many rows there are.
 
-/** @import { TraceLocation } from "../../shared/replies.js" */
+/** @import { Arrangement } from "../rows/arrangement.js" */
 /** @import { Layout } from "./layout.js" */
 /** @import { View } from "../view.js" */
 /** @import { Viewer } from "../viewer.js" */
-import { textButton } from "../../shared/controls.js";
-import { div, el, fill, pointIn, span } from "../../shared/dom.js";
-import { formatCount } from "../../shared/format.js";
+import { div, pointIn } from "../../shared/dom.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { addGestures } from "../canvas/gestures.js";
 import { Surface } from "../canvas/surface.js";
 import { addTooltip } from "../canvas/tooltip.js";
 import { FEATURES } from "../features.js";
+import { Arranger, COLLAPSED, groupIds } from "../rows/arrangement.js";
+import { withMembers } from "../rows/choices.js";
 import { windowFor } from "../selection.js";
 import { around, CLOSER, zoomed } from "../time-window.js";
 import { Arrows } from "./arrows.js";
 import { paintBackdrop, paintSelection } from "./backdrop.js";
 import { paintCaptions } from "./captions.js";
+import { Footnotes } from "./footnotes.js";
 import { describeHit, describeMarks } from "./hints.js";
 import { LanePainter } from "./lane-painter.js";
-import { fittedLayout, orderLocations, scrollingLayout } from "./layout.js";
+import { laneOf } from "./layout.js";
 import { Marks } from "./marks.js";
 import { paletteFor } from "./palette.js";
 import { RowNames } from "./row-names.js";
+import { fittedLayout, scrollingLayout } from "./row-placing.js";
 import { RowScroller } from "./row-scroller.js";
 import { RowSource } from "./row-source.js";
 import { Scene } from "./scene.js";
@@ -31,17 +33,16 @@ import { STEPS, stepSelection } from "./stepping.js";
 /** Rows are fetched in blocks, so that scrolling finds the next ones there already. */
 const FETCH_BLOCK_ROWS = 8;
 const FETCH_MARGIN = 100;
-const ADVICE = "Wheel or W and S to zoom · drag or A and D to pan · click for details";
 
 export class Timeline {
-  #notes = div("notes");
   /** @type {Scene | null} What was drawn last. */
   #scene = null;
   #followsSelection = false;
   /** @type {number | null} The location to scroll to, once it has a row. */
   #sought = null;
   #viewer;
-  #locations;
+  #arranger;
+  #footnotes;
   #surface;
   #painter;
   #source;
@@ -55,29 +56,44 @@ export class Timeline {
   constructor(viewer) {
     const { trace, store } = viewer;
     this.#viewer = viewer;
-    this.#locations = orderLocations(trace);
+    this.#arranger = new Arranger(trace, store.redraw);
+    this.#footnotes = new Footnotes(viewer);
     this.#surface = new Surface("What each location does over time", store.redraw);
     this.#painter = new LanePainter(this.#surface);
     this.#source = new RowSource(trace, store.redraw);
     this.#arrows = new Arrows(viewer);
     this.#marks = new Marks(viewer);
     this.#overlays = FEATURES.flatMap(({ overlays = [] }) => overlays.map((make) => make(viewer)));
-    this.#names = new RowNames(viewer);
+    this.#names = new RowNames(viewer, (location) => {
+      this.#sought = location;
+    });
     const viewport = div("rows-viewport", this.#names.element, div("plot", this.#surface.canvas));
     this.#scroller = new RowScroller(store, viewport);
-    this.element = div("timeline", this.#scroller.element, this.#notes);
+    this.element = div("timeline", this.#scroller.element, this.#footnotes.element);
     this.#listen();
   }
 
   /** @param {View} view */
   render(view) {
+    const { trace, store } = this.#viewer;
+    if (trace.restyle(view.styles)) {
+      store.redraw(); // for the charts that have been rendered already
+    }
     const surface = this.#surface;
     if (!surface.isVisible) {
       return;
     }
-    const chosen = this.#chosen(view.locations);
-    this.#claimRoom(chosen, view.stacks, view.activities);
-    const layout = this.#layout(chosen, view.fit, view.stacks, view.activities, surface.height);
+    const arrangement = this.#arranger.of(view);
+    this.#claimRoom(arrangement, view.stacks, view.activities);
+    const layout = this.#layout(
+      arrangement,
+      view.fit,
+      view.stacks,
+      view.activities,
+      surface.height,
+    );
+    this.#scroller.follow(layout);
+    this.#scrollToSought(layout);
     const top = this.#scroller.follow(layout);
     const bottom = top + surface.height;
     const wanted = layout.locationsAround(
@@ -85,22 +101,18 @@ export class Timeline {
       bottom + FETCH_MARGIN,
       FETCH_BLOCK_ROWS,
     );
-    this.#source.want(wanted, view.window, surface.columns);
+    this.#source.want(wanted, view, surface.columns);
     this.#viewer.rowHeat.want(wanted, view, surface.width);
     this.#scene = new Scene(view, layout, top, surface, this.#source);
     this.#marks.want(wanted, this.#scene);
     this.#paint(this.#scene);
-    this.#names.show(layout, this.#scene.rows, top);
-    const error = this.#source.error?.message ?? "";
-    this.#showNotes(
-      error,
-      view.locations,
-      this.#rowsNote(layout.locationRows.length, chosen.length),
-      this.#arrows.note,
-      [this.#marks, ...this.#overlays].flatMap(({ note }) => note || []).join(" · "),
+    this.#names.show(this.#scene, arrangement);
+    const error = (this.#source.error ?? this.#arranger.error)?.message ?? "";
+    const remarks = [this.#arrows, this.#marks, ...this.#overlays].flatMap(
+      ({ note }) => note || [],
     );
+    this.#footnotes.show(layout, arrangement, error, remarks.join(" · "));
     this.#scrollToNewSelection(this.#viewer.selection.subject);
-    this.#scrollToSought(layout);
   }
 
   /**
@@ -111,41 +123,24 @@ export class Timeline {
     this.#names.paint(context);
   }
 
-  #chosen = whenChanged((/** @type {View["locations"]} */ ids) =>
-    this.#locations.filter(({ id }) => ids?.has(id) ?? true),
-  );
-
-  /** @type {(chosen: TraceLocation[], stacks: View["stacks"], activities: boolean) => void} */
-  #claimRoom = whenChanged((chosen, stacks, activities) => {
+  /** @type {(arrangement: Arrangement, stacks: View["stacks"], activities: boolean) => void} */
+  #claimRoom = whenChanged((arrangement, stacks, activities) => {
     const shown = { stacks, activities };
-    const { height } = scrollingLayout(this.#viewer.trace, chosen, shown, Infinity);
+    const { height } = scrollingLayout(this.#viewer.trace, arrangement, shown, Infinity);
     this.element.style.setProperty("--roomiest", `${height}px`);
   });
 
   #layout = whenChanged(
     (
-      /** @type {TraceLocation[]} */ chosen,
+      /** @type {Arrangement} */ arrangement,
       /** @type {boolean} */ fit,
       /** @type {View["stacks"]} */ stacks,
       /** @type {boolean} */ activities,
       /** @type {number} */ room,
     ) =>
       fit
-        ? fittedLayout(chosen, room)
-        : scrollingLayout(this.#viewer.trace, chosen, { stacks, activities }, room),
-  );
-
-  /** @type {(error: string, chosen: View["locations"], rows: string, arrows: string, marks: string) => void} */
-  #showNotes = whenChanged((error, chosen, rows, arrows, marks) =>
-    fill(
-      this.#notes,
-      span("advice clipped", ADVICE),
-      error !== "" && el("span", { class: "error-text", role: "alert" }, error),
-      chosen && this.#choiceNote(chosen.size),
-      rows !== "" && span("sampling", rows),
-      arrows !== "" && span("", arrows),
-      marks !== "" && span("", marks),
-    ),
+        ? fittedLayout(arrangement, room)
+        : scrollingLayout(this.#viewer.trace, arrangement, { stacks, activities }, room),
   );
 
   #scrollToNewSelection = whenChanged((/** @type {unknown} */ subject) => {
@@ -154,30 +149,6 @@ export class Timeline {
       this.#scrollToSelection();
     }
   });
-
-  /** @param {number} count */
-  #choiceNote(count) {
-    const { store, trace } = this.#viewer;
-    return span(
-      "choice",
-      `${formatCount(count)} of ${formatCount(trace.locations.length)} locations · `,
-      textButton(() => store.update({ locations: null }), "show all"),
-    );
-  }
-
-  /**
-   * @param {number} shown
-   * @param {number} total
-   */
-  #rowsNote(shown, total) {
-    if (total === 0) {
-      return "This trace has no states";
-    }
-    const stride = Number((total / shown).toPrecision(2));
-    return shown < total
-      ? `Sampled: ${formatCount(shown)} of ${formatCount(total)} rows, about one in every ${stride}`
-      : "";
-  }
 
   /** @param {Scene} scene */
   #paint(scene) {
@@ -286,32 +257,46 @@ export class Timeline {
 
   #scrollToSelection() {
     const { subject } = this.#viewer.selection;
-    const box = subject && this.#scene?.boxOf(subject);
-    if (box && this.#scene) {
-      this.#scroller.reveal(box.y + this.#scene.scrollTop - 1, box.height + 1);
-    } else if (subject) {
-      this.#seek(subject.location);
+    const row = subject && this.#scene?.layout.rowOf(subject.location);
+    if (!row) {
+      this.#seek(subject?.location);
+    } else if (!this.#scene?.layout.isPinned(row)) {
+      const { y, height } = laneOf(row, subject);
+      this.#scroller.reveal(y, height);
     }
   }
 
-  /** @param {number} location It gets a row if it has none, and is scrolled to. */
-  #seek(location) {
-    const { store } = this.#viewer;
+  /** @param {number | undefined} id A location, which gets a row of its own and is scrolled to. */
+  #seek(id) {
+    const { store, trace } = this.#viewer;
+    const location = trace.locations[id ?? -1];
+    if (!location) {
+      return;
+    }
     const { locations, fit } = store.view;
-    const isLeftOut = locations !== null && !locations.has(location);
-    this.#sought = location;
-    store.update({
-      locations: isLeftOut ? new Set([...locations, location]) : locations,
-      fit: fit && this.#scene?.layout.rowOf(location) !== undefined,
-    });
+    if (locations && !locations.has(location.id)) {
+      store.update({ locations: withMembers(locations, [location.id], true) });
+    }
+    for (const kind of /** @type {const} */ (["host", "process"])) {
+      const collapsed = store.view[COLLAPSED[kind]];
+      if (collapsed.has(location.id)) {
+        const ids = groupIds(trace, kind, location);
+        store.update({ [COLLAPSED[kind]]: withMembers(collapsed, ids, false) });
+      }
+    }
+    this.#sought = location.id;
+    store.update({ fit: fit && this.#scene?.layout.rowOf(location.id) !== undefined });
   }
 
   /** @param {Layout} layout */
   #scrollToSought(layout) {
-    const row = this.#sought === null ? undefined : layout.rowOf(this.#sought);
+    if (this.#sought === null || this.#arranger.isWaiting) {
+      return;
+    }
+    const row = layout.rowNear(this.#sought);
     this.#sought = null;
-    if (row) {
-      this.#scroller.reveal(row.y, Math.min(row.height, this.#surface.height));
+    if (row && !layout.isPinned(row)) {
+      this.#scroller.reveal(row.y, row.height);
     }
   }
 }

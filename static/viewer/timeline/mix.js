@@ -1,0 +1,152 @@
+// A dense row's buckets as stacked shares, and their pixels.
+
+/** @import { DenseRow, TimelineReply } from "../../shared/replies.js" */
+/** @import { TimeScale } from "../time-window.js" */
+/** @import { Trace } from "../trace.js" */
+
+const RANK_SUFFIXES = /** @type {const} */ (["", "2", "3"]);
+/** Each rank of a bucket's regions, and each of its rest. */
+const MOST_PARTS = 2 * RANK_SUFFIXES.length;
+const WHOLE = 100;
+/** Rounding makes the shares of a full bucket add up to a little less or more. */
+const NEARLY_WHOLE = 98;
+/** Lower stacks are dithered, so that a share of less than a line still gets its pixels. */
+const FEWEST_PLAIN_LINES = 8;
+const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
+/** It lies at the bottom, where its height is easiest to follow. */
+const FIRST_CATEGORY = "MPI";
+
+/**
+ * @typedef {Partial<Record<`${"category" | "share"}${"" | 2 | 3}`, number[]>>} Rest
+ *   Of each bucket, the time beyond its leading regions.
+ * @typedef {DenseRow & {rest?: Rest}} MixedRow
+ * @typedef {TimelineReply & {categories?: string[]}} MixedReply
+ */
+
+/**
+ * The ranks of a row's rest. Their categories are indexes into the reply's.
+ * @param {MixedRow} row
+ */
+export function restRanks({ rest = {} }) {
+  return RANK_SUFFIXES.flatMap((suffix) => {
+    const [category, share] = [rest[`category${suffix}`], rest[`share${suffix}`]];
+    return category && share ? [{ category, share }] : [];
+  });
+}
+
+/** @type {WeakMap<Trace["regions"], {paints: number[], places: number[]}>} */
+const stackingOrders = new WeakMap();
+
+/**
+ * A paint is an index into the palette: a region's id or, after those, a category's position.
+ * All buckets stack their paints in one order, by category, so that a category forms one band.
+ * @param {Trace} trace
+ * @returns {{paints: number[], places: number[]}} The paints from the bottom up, and the place of
+ *   each among them: -1 if it is hidden.
+ */
+function stackingOrder({ regions, categories }) {
+  let order = stackingOrders.get(regions);
+  if (!order) {
+    const names = [...categories.keys()];
+    const looks = [...regions, ...categories.values()];
+    const bands = new Map(names.map((name, index) => [name, name === FIRST_CATEGORY ? -1 : index]));
+    const bandOf = (/** @type {number} */ paint) =>
+      bands.get(regions[paint]?.category ?? looks[paint].name) ?? 0;
+    const paints = [...looks.keys()]
+      .filter((paint) => !looks[paint].isHidden)
+      .sort((a, b) => bandOf(a) - bandOf(b));
+    const places = looks.map(() => -1);
+    paints.forEach((paint, place) => {
+      places[paint] = place;
+    });
+    order = { paints, places };
+    stackingOrders.set(regions, order);
+  }
+  return order;
+}
+
+export class Mix {
+  /** MOST_PARTS for each bucket, from the bottom up: the parts' places in the stacking order. */
+  #places;
+  #percents;
+  #counts;
+  #paints;
+  #origin;
+  #bucket;
+
+  /**
+   * @param {MixedRow} row
+   * @param {Omit<MixedReply, "rows">} reply
+   * @param {Trace} trace
+   */
+  constructor(row, reply, trace) {
+    const { paints, places } = stackingOrder(trace);
+    this.#paints = paints;
+    this.#origin = reply.from_ns;
+    this.#bucket = reply.bucket_ns;
+    this.#counts = new Uint8Array(row.region.length);
+    this.#places = new Int32Array(row.region.length * MOST_PARTS);
+    this.#percents = new Uint8Array(row.region.length * MOST_PARTS);
+    for (const suffix of RANK_SUFFIXES) {
+      this.#addRank(row[`region${suffix}`], row[`share${suffix}`], places);
+    }
+    const names = [...trace.categories.keys()];
+    const categoryPlaces = (reply.categories ?? []).map(
+      (name) => places[trace.regions.length + names.indexOf(name)],
+    );
+    for (const { category, share } of restRanks(row)) {
+      this.#addRank(category, share, categoryPlaces);
+    }
+  }
+
+  /**
+   * Inserts a part into each bucket's stack.
+   * @param {number[]} ids
+   * @param {number[]} shares
+   * @param {number[]} placeOfId
+   */
+  #addRank(ids, shares, placeOfId) {
+    const places = this.#places;
+    const percents = this.#percents;
+    for (let bucket = 0; bucket < ids.length; bucket++) {
+      const place = shares[bucket] > 0 ? placeOfId[ids[bucket]] : -1;
+      if (place < 0) {
+        continue;
+      }
+      const bottom = bucket * MOST_PARTS;
+      let slot = bottom + this.#counts[bucket]++;
+      for (; slot > bottom && places[slot - 1] > place; slot--) {
+        places[slot] = places[slot - 1];
+        percents[slot] = percents[slot - 1];
+      }
+      places[slot] = place;
+      percents[slot] = shares[bucket];
+    }
+  }
+
+  /**
+   * @param {Uint32Array} image Empty lines of `scale.width` pixels, from the top down.
+   * @param {TimeScale} scale
+   * @param {Uint32Array} pixels By paint.
+   */
+  rasterize(image, scale, pixels) {
+    const columns = scale.width;
+    const lines = image.length / columns;
+    for (let column = 0; column < columns; column++) {
+      const bucket = Math.floor((scale.time(column + 0.5) - this.#origin) / this.#bucket);
+      const count = bucket >= 0 && bucket < this.#counts.length ? this.#counts[bucket] : 0;
+      const rounding = lines < FEWEST_PLAIN_LINES ? (column * GOLDEN_RATIO) % 1 : 0.5;
+      let percent = 0;
+      let filled = 0;
+      for (let slot = bucket * MOST_PARTS; slot < bucket * MOST_PARTS + count; slot++) {
+        percent += this.#percents[slot];
+        const top =
+          percent < NEARLY_WHOLE ? Math.floor((percent * lines) / WHOLE + rounding) : lines;
+        const pixel = pixels[this.#paints[this.#places[slot]]];
+        for (; filled < top; filled++) {
+          image[(lines - 1 - filled) * columns + column] = pixel;
+        }
+      }
+    }
+  }
+}
