@@ -258,7 +258,8 @@ export class Timeline {
   #scrollToSelection() {
     const { subject } = this.#viewer.selection;
     const row = subject && this.#scene?.layout.rowOf(subject.location);
-    if (!row) {
+    const { view } = this.#viewer.store;
+    if (!row || Object.values(COLLAPSED).some((field) => view[field].has(row.location.id))) {
       this.#seek(subject?.location);
     } else if (!this.#scene?.layout.isPinned(row)) {
       const { y, height } = laneOf(row, subject);
