@@ -73,10 +73,17 @@ static void take_traffic(void *context, Traffic traffic) {
     }
 }
 
+static void write_block(Query *query, const Bundles *bundles, uint64_t first) {
+    uint64_t end = MIN(first + ((uint64_t)1 << bundles->block_bits), query->location_count);
+    reply_integer(&query->reply, (int64_t)first);
+    reply_integer(&query->reply, (int64_t)end - 1);
+}
+
 static void write_bundles(Query *query, Bundles *bundles) {
     static const char *const COLUMNS[] = {
-        "from_ns", "to_ns",  "first_sender", "first_receiver", "count",      "bytes", "time_ns",
-        "longest", "sender", "receiver",     "send_ns",        "receive_ns", NULL};
+        "from_ns",       "to_ns",    "first_sender", "last_sender", "first_receiver",
+        "last_receiver", "count",    "bytes",        "time_ns",     "longest",
+        "sender",        "receiver", "send_ns",      "receive_ns",  NULL};
     Reply *reply = &query->reply;
     int64_t bucket_ns = (int64_t)1 << bundles->grid.bucket_bits;
     reply_integer(reply_key(reply, "bucket_ns"), bucket_ns);
@@ -88,8 +95,8 @@ static void write_bundles(Query *query, Bundles *bundles) {
         Corner corner = corner_of(bundles, bundle->key);
         reply_integer(reply, MAX(corner.time, bundles->window.from));
         reply_integer(reply, MIN(corner.time + bucket_ns, bundles->window.to));
-        reply_integer(reply, (int64_t)corner.sender);
-        reply_integer(reply, (int64_t)corner.receiver);
+        write_block(query, bundles, corner.sender);
+        write_block(query, bundles, corner.receiver);
         reply_integer(reply, bundle->count);
         reply_integer(reply, bundle->bytes);
         reply_integer(reply, bundle->sum);

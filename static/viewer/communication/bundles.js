@@ -1,5 +1,7 @@
 // Where messages are too many to draw, one arrow stands for a bundle of them, and bears its count.
 
+/** @import { Message } from "../../shared/replies.js" */
+/** @import { Arrow } from "../timeline/arrows.js" */
 /** @import { Trace } from "../trace.js" */
 import { div, el } from "../../shared/dom.js";
 import {
@@ -9,8 +11,11 @@ import {
   formatWindow,
   plural,
 } from "../../shared/format.js";
+import { clamp, firstIndex } from "../../shared/numbers.js";
 import { themeColour } from "../../shared/theme.js";
 
+/** This many arrows within this width would be a blot. */
+const BLOT = { arrows: 24, width: 12 };
 const LABEL_HEIGHT = 13;
 const LABEL_PADDING = 3;
 /** Where a label may stand, in steps of its width from its arrow. */
@@ -22,7 +27,9 @@ const LABEL_SIDES = [0, -1];
  * @property {number} from_ns
  * @property {number} to_ns
  * @property {number} first_sender
+ * @property {number} last_sender
  * @property {number} first_receiver
+ * @property {number} last_receiver
  * @property {number} count
  * @property {number} bytes
  * @property {number} time_ns
@@ -31,30 +38,87 @@ const LABEL_SIDES = [0, -1];
  * @property {number} send_ns
  * @property {number} receive_ns
  *
- * @typedef {{block: number, bundles: Bundle[]}} BundlesReply
+ * @typedef {{bundles: Bundle[]}} BundlesReply
  * @typedef {{x: number, y: number}} Point
  * @typedef {{message: Bundle, box: DOMRect}} Label
  */
 
 /**
+ * @param {Message[]} messages
+ * @returns {Bundle}
+ */
+function bundleOf(messages) {
+  /** @param {Message} message */
+  const flight = ({ send_ns, receive_ns }) => receive_ns - send_ns;
+  const senders = messages.map(({ sender }) => sender);
+  const receivers = messages.map(({ receiver }) => receiver);
+  const times = messages.map(({ send_ns }) => send_ns);
+  return {
+    ...messages.reduce((longest, next) => (flight(next) > flight(longest) ? next : longest)),
+    from_ns: Math.min(...times),
+    to_ns: Math.max(...times) + 1,
+    first_sender: Math.min(...senders),
+    last_sender: Math.max(...senders),
+    first_receiver: Math.min(...receivers),
+    last_receiver: Math.max(...receivers),
+    count: messages.length,
+    bytes: messages.reduce((sum, { bytes }) => sum + bytes, 0),
+    time_ns: messages.reduce((sum, message) => sum + flight(message), 0),
+  };
+}
+
+/**
+ * One upright arrow across all the rows that some arrows touch.
+ * @param {Arrow<Message>[]} arrows
+ * @returns {Arrow<Bundle>}
+ */
+function spineOf(arrows) {
+  const heights = arrows.flatMap(({ tail, tip }) => [tail.y, tip.y]);
+  const { x } = arrows[Math.floor(arrows.length / 2)].tail;
+  return {
+    message: bundleOf(arrows.map(({ message }) => message)),
+    tail: { x, y: Math.min(...heights) },
+    tip: { x, y: Math.max(...heights) },
+  };
+}
+
+/**
+ * A window with few messages may still have them all at one time.
+ * @param {Arrow<Message>[]} upright
+ */
+export function bundleBlots(upright) {
+  const rest = upright.toSorted((a, b) => a.tail.x - b.tail.x);
+  const loose = [];
+  const spines = [];
+  while (rest.length > 0) {
+    const right = rest[0].tail.x + BLOT.width;
+    const near = firstIndex(rest, ({ tail }) => tail.x > right);
+    if (near >= BLOT.arrows) {
+      spines.push(spineOf(rest.splice(0, near)));
+    } else {
+      loose.push(...rest.splice(0, 1));
+    }
+  }
+  return { loose, spines };
+}
+
+/**
  * @param {Trace} trace
  * @param {Bundle} bundle
- * @param {number} block
  */
-export function describeBundle(trace, bundle, block) {
+export function describeBundle(trace, bundle) {
   const { count, bytes, time_ns, from_ns, to_ns, send_ns, receive_ns } = bundle;
-  /** @param {number} first */
-  const nameOf = (first) => {
-    const last = Math.min(first + block, trace.locations.length) - 1;
-    return [...new Set([first, last])].map((id) => trace.locationName(id)).join(" to ");
-  };
+  /** @param {number[]} ends */
+  const nameOf = (...ends) => [...new Set(ends)].map((id) => trace.locationName(id)).join(" to ");
+  const senders = nameOf(bundle.first_sender, bundle.last_sender);
+  const receivers = nameOf(bundle.first_receiver, bundle.last_receiver);
   const mean = formatDuration(time_ns / count);
   return div(
     "tooltip-part",
-    el("strong", {}, `${nameOf(bundle.first_sender)} → ${nameOf(bundle.first_receiver)}`),
+    el("strong", {}, `${senders} → ${receivers}`),
     div("", `${plural(count, "message")} · ${formatBytes(bytes)} · mean ${mean}`),
     div("soft", `Sent in ${formatWindow({ from: from_ns, to: to_ns })}`),
-    div("soft", `The arrow is the longest: ${formatDuration(receive_ns - send_ns)}`),
+    div("soft", `The longest takes ${formatDuration(receive_ns - send_ns)}`),
   );
 }
 
@@ -67,9 +131,21 @@ function overlap(a, b) {
 }
 
 /**
+ * The middle of the part of a line that lies between the canvas's top and bottom.
+ * @param {Point} tail
+ * @param {Point} tip
+ * @param {number} height
+ */
+function middleInSight(tail, tip, height) {
+  const y = (clamp(tail.y, 0, height) + clamp(tip.y, 0, height)) / 2;
+  const share = tail.y === tip.y ? 1 / 2 : clamp((y - tail.y) / (tip.y - tail.y), 0, 1);
+  return { x: tail.x + share * (tip.x - tail.x), y: tail.y + share * (tip.y - tail.y) };
+}
+
+/**
  * Writes the counts beside their arrows, the largest first, where they cover no other.
  * @param {CanvasRenderingContext2D} context
- * @param {{message: Bundle, tail: Point, tip: Point}[]} arrows
+ * @param {Arrow<Bundle>[]} arrows
  * @param {{width: number, height: number}} room
  * @returns {Label[]}
  */
@@ -78,11 +154,9 @@ export function paintCounts(context, arrows, room) {
   const labels = [];
   const several = arrows.filter(({ message }) => message.count > 1);
   for (const { message, tail, tip } of several.sort((a, b) => b.message.count - a.message.count)) {
-    const text = formatCount(message.count);
+    const text = `×${formatCount(message.count)}`;
     const width = context.measureText(text).width + 2 * LABEL_PADDING;
-    const middle = { x: (tail.x + tip.x) / 2, y: (tail.y + tip.y) / 2 };
-    // The middle of a long arrow may be out of sight while an end is not.
-    const { x, y } = [middle, tail, tip].find(({ y }) => y >= 0 && y <= room.height) ?? middle;
+    const { x, y } = middleInSight(tail, tip, room.height);
     const box = LABEL_SIDES.map((side) => x + side * width + (side < 0 ? -1 : 1) * LABEL_PADDING)
       .map((left) => new DOMRect(left, y - LABEL_HEIGHT / 2, width, LABEL_HEIGHT))
       .filter(({ left, right }) => left >= 0 && right <= room.width)

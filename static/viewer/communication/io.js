@@ -114,7 +114,7 @@ export function ioPanel(viewer) {
     onPick: ({ longest }) => goToActivity(viewer, longest),
     empty: "No I/O to show for this window and filter.",
   });
-  const filter = filterBox("Filter files and operations", store.redraw);
+  const filter = filterBox("Filter files", store.redraw);
   const scope = div("soft scope spacer", "Loading…");
   const csv = downloadLink("CSV", trace.url("io"));
   const problem = el("p", { class: "error-text", role: "alert" });

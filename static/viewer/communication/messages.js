@@ -1,38 +1,27 @@
 // The messages that are sent in the window: the matrix beside the histogram of their sizes.
 
+/** @import { Params } from "../../shared/api.js" */
 /** @import { PanelContent } from "../panels/panels.js" */
-/** @import { Trace } from "../trace.js" */
 /** @import { View } from "../view.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Fields } from "./feature.js" */
 /** @import { Cell } from "./matrix-picture.js" */
 /** @import { Size } from "./sizes.js" */
 /** @import { Figure } from "./traffic.js" */
-import { button, downloadLink, iconButton, placeholder } from "../../shared/controls.js";
+import { downloadLink, placeholder } from "../../shared/controls.js";
 import { div, el, fill, setText, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatBytes, formatCount, plural } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
-import { hasMessages, hasUnmatched } from "../timeline/arrows.js";
-import { Matrix, ZOOM_IN, ZOOM_OUT } from "./matrix.js";
+import { hasMessages } from "../timeline/arrows.js";
+import { Matrix } from "./matrix.js";
 import { linesOf, MatrixFrame } from "./matrix-frame.js";
+import { choicesOf, toolsFor } from "./message-tools.js";
 import { Scale, SHADES } from "./scale.js";
 import { sizeColumns } from "./sizes.js";
 import { FIGURES } from "./traffic.js";
 
 const NO_MATCHES = "This trace has no matched messages, so these are its sends, without times.";
-
-/**
- * @param {string} label
- * @param {Record<string, string>} titles By value.
- * @param {(value: any) => void} onChange
- */
-function selectBox(label, titles, onChange) {
-  const options = Object.entries(titles).map(([value, title]) => el("option", { value }, title));
-  const element = el("select", { "aria-label": label }, ...options);
-  element.addEventListener("change", () => onChange(element.value));
-  return element;
-}
 
 /**
  * @param {Figure} figure
@@ -54,64 +43,6 @@ function describeTotal(sizes) {
   return count > 0
     ? `${plural(count, "message")} · ${formatBytes(bytes)}`
     : "No messages are sent in this window";
-}
-
-/**
- * The view's choices, as far as the trace allows them.
- * @param {Trace} trace
- * @param {View} view
- */
-function choicesOf(trace, view) {
-  const sends =
-    view.matrixUnmatched || trace.record.counts.messages === 0 ? "unmatched" : "matched";
-  const lacksTimes = sends === "unmatched" && FIGURES[view.matrixFigure].needsReceives;
-  const isOneProcess = trace.locations.at(-1)?.process_index === 0;
-  return {
-    sends,
-    figure: lacksTimes ? "count" : view.matrixFigure,
-    by: isOneProcess ? "location" : view.matrixBy,
-  };
-}
-
-/**
- * @param {Viewer} viewer
- * @param {Matrix} matrix
- */
-function toolsFor({ trace, store }, matrix) {
-  const titles = Object.fromEntries(Object.entries(FIGURES).map(([id, { title }]) => [id, title]));
-  const figure = selectBox("Figure", titles, (matrixFigure) => store.update({ matrixFigure }));
-  const scale = selectBox("Scale", { linear: "Linear", log: "Logarithmic" }, (matrixScale) =>
-    store.update({ matrixScale }),
-  );
-  const by = selectBox("Lines", { process: "By process", location: "By thread" }, (matrixBy) =>
-    store.update({ matrixBy, matrixZoom: null }),
-  );
-  const sends = selectBox(
-    "Messages to count",
-    { matched: "Matched messages", unmatched: "Sends with no receive" },
-    (choice) => store.update({ matrixUnmatched: choice === "unmatched" }),
-  );
-  const closer = iconButton("zoomIn", "Zoom into the matrix", () => matrix.zoom(ZOOM_IN));
-  const further = iconButton("zoomOut", "Zoom out of the matrix", () => matrix.zoom(ZOOM_OUT));
-  const whole = button("Whole matrix", () => store.update({ matrixZoom: null }), { tone: "quiet" });
-  const processes = (trace.locations.at(-1)?.process_index ?? 0) + 1;
-  by.hidden = processes === 1 || processes === trace.locations.length;
-  sends.hidden = !hasUnmatched(trace) || trace.record.counts.messages === 0;
-  return {
-    elements: [figure, scale, by, sends, closer, further, whole],
-    /** @param {View} view */
-    render(view) {
-      const choices = choicesOf(trace, view);
-      figure.value = choices.figure;
-      scale.value = view.matrixScale;
-      by.value = choices.by;
-      sends.value = choices.sends;
-      Object.values(FIGURES).forEach(({ needsReceives = false }, index) => {
-        figure.options[index].disabled = needsReceives && choices.sends === "unmatched";
-      });
-      whole.hidden = view.matrixZoom === null;
-    },
-  };
 }
 
 /** @param {Viewer} viewer */
@@ -177,6 +108,7 @@ function sizeChart(viewer) {
   const { trace, store } = viewer;
   /** @type {Feed<{sizes: Size[]}>} */
   const feed = new Feed(store.redraw);
+  const title = el("h2", {}, "Sizes");
   const total = span("soft clipped", "Loading…");
   const columns = div("sizes");
   const csv = downloadLink("Sizes CSV", trace.url("messages/sizes"));
@@ -186,15 +118,16 @@ function sizeChart(viewer) {
       /** @type {Figure} */ figure,
       /** @type {Fields["matrixScale"]} */ scale,
     ) => {
+      setText(title, `${figure.title} by message size`);
       setText(total, describeTotal(sizes));
       fill(columns, ...sizeColumns(viewer, sizes, figure, scale));
     },
   );
   return {
-    element: div("traffic-chart", div("traffic-title", el("h2", {}, "By size"), total), columns),
+    element: div("traffic-chart", div("traffic-title", title, total), columns),
     feed,
     csv,
-    /** @type {(view: View, params: import("../../shared/api.js").Params) => void} */
+    /** @type {(view: View, params: Params) => void} */
     render(view, params) {
       feed.want(trace.url("messages/sizes", params));
       csv.href = trace.url("messages/sizes", { ...params, format: "csv" }).href;

@@ -15,19 +15,19 @@ const MOST_LISTED = 100;
  */
 export function participantList({ trace, selection }, { id, communicator_size, participants }) {
   const earliest = participants.at(-1)?.start_ns ?? 0;
-  const lines = participants.slice(0, MOST_LISTED).map(({ location, start_ns, end_ns }, index) => {
+  const lines = participants.slice(0, MOST_LISTED).map(({ location, start_ns }, index) => {
     const lateness = start_ns - earliest;
     const entry = lateness > 0 ? `+${formatDuration(lateness)}` : "first";
     const badge = index === 0 && lateness > 0 && span("badge", "last");
-    return line(
-      span("named", clipped(trace.locationName(location)), badge),
-      `enters ${entry} · stays ${formatDuration(end_ns - start_ns)}`,
-      () => selection.selectAt({ location, time: start_ns, tolerance: 1 }, { reveal: true }),
+    return line(span("named", clipped(trace.locationName(location)), badge), entry, () =>
+      selection.selectAt({ location, time: start_ns, tolerance: 1 }, { reveal: true }),
     );
   });
   const missing = (communicator_size ?? 0) - participants.length;
   const remarks = [
-    lines.length < participants.length ? `The last ${MOST_LISTED} to enter` : "Latest first",
+    lines.length < participants.length
+      ? `The last ${MOST_LISTED} to enter`
+      : "By entry, the latest first",
     missing > 0 && `${formatCount(missing)} more are not recorded`,
   ];
   const csv = downloadLink("CSV", trace.url(`collectives/${id}`, { format: "csv" }));

@@ -9,9 +9,8 @@ import { plural, sentenceCase } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { themeColour } from "../../shared/theme.js";
 
-const MARK_REACH = 4;
-const MARK_WIDTH = 1.5;
-const HALO_WIDTH = 4;
+const MARK_WIDTH = 1;
+const HALO_WIDTH = 3;
 const DASH = 4;
 
 /**
@@ -69,23 +68,20 @@ export function participantsOf(viewer) {
 }
 
 /**
- * A bar from each entry to its end, with a tick at both.
+ * A frame around each part.
  * @param {Participant[]} participants
  * @param {Scene} scene
  */
 function spanShapes(participants, scene) {
-  const inSight = new Set(scene.locationRows.map((row) => row.location.id));
+  const inSight = new Map(scene.locationRows.map((row) => [row.location.id, row]));
   const shapes = new Path2D();
   for (const { location, start_ns, end_ns } of participants) {
-    const point = inSight.has(location) ? scene.pointOf(location, start_ns) : null;
-    if (point) {
+    const row = inSight.get(location);
+    const point = row && scene.pointOf(location, start_ns);
+    if (row && point) {
       const [left, right] = [scene.scale.nearX(start_ns), scene.scale.nearX(end_ns)];
-      shapes.moveTo(left, point.y);
-      shapes.lineTo(right, point.y);
-      for (const x of [left, right]) {
-        shapes.moveTo(x, point.y - MARK_REACH);
-        shapes.lineTo(x, point.y + MARK_REACH);
-      }
+      const { height } = scene.laneBox(row, 0);
+      shapes.rect(left, point.y - height / 2, right - left, height);
     }
   }
   return shapes;

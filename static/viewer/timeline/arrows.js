@@ -11,11 +11,16 @@ import { Feed } from "../../shared/feed.js";
 import { formatBytes, formatDuration, plural } from "../../shared/format.js";
 import { clamp, formatRanges } from "../../shared/numbers.js";
 import { themeColour } from "../../shared/theme.js";
-import { bundleLabelledAt, describeBundle, paintCounts } from "../communication/bundles.js";
+import {
+  bundleBlots,
+  bundleLabelledAt,
+  describeBundle,
+  paintCounts,
+} from "../communication/bundles.js";
 
 const MOST_ARROWS = 400;
 /** The square pixels that a bundle and its count get. */
-const BUNDLE_ROOM = 3000;
+const BUNDLE_ROOM = 7000;
 const FEWEST_BUNDLES = 32;
 /** Up to this many arrows are drawn at full strength; more would hide the states. */
 const FEW_ARROWS = 70;
@@ -27,6 +32,7 @@ const HALO_WIDTH = 1;
 const HALO_STRENGTH = 0.65;
 const HEAD_LENGTH = 6;
 const HEAD_SPREAD = 0.42;
+const BUNDLE_WIDTH = 1.5;
 const SELECTED_WIDTH = 2;
 const STUB_LENGTH = 7;
 const STUB_KNOB = 3;
@@ -140,7 +146,7 @@ function paintShapes(context, shapes, { width = LINE_WIDTH, strength = 1 } = {})
 }
 
 /**
- * Upright arrows come in bundles, and fade first: those that slant show who waited for whom.
+ * Upright arrows come in crowds, and fade first: those that slant show who waited for whom.
  * @param {CanvasRenderingContext2D} context
  * @param {Arrow[]} arrows
  */
@@ -158,6 +164,11 @@ function paintArrows(context, arrows) {
 /** @param {Arrow} arrow */
 function isUpright({ tail, tip }) {
   return Math.abs(tip.x - tail.x) < UPRIGHT_REACH;
+}
+
+/** @param {Arrow} arrow */
+function reversed({ message, tail, tip }) {
+  return { message, tail: tip, tip: tail };
 }
 
 /** @param {Trace} trace */
@@ -220,10 +231,15 @@ export class Arrows {
    */
   paint(context, scene) {
     const { reply, bundles } = this.#fetch(scene);
-    const singles = place(reply && !reply.sampled ? reply.messages : [], scene);
-    const bundled = place(bundles, scene);
+    const messages = place(reply && !reply.sampled ? reply.messages : [], scene);
+    const { loose, spines } = bundleBlots(messages.filter(isUpright));
+    const singles = [...loose, ...messages.filter((arrow) => !isUpright(arrow))];
+    const bundled = [...spines, ...place(bundles, scene)];
     const selected = place(this.#viewer.selection.details?.messages ?? [], scene);
-    paintArrows(context, [...singles, ...bundled]);
+    paintArrows(context, singles);
+    paintShapes(context, arrowShapes([...bundled, ...spines.map(reversed)]), {
+      width: BUNDLE_WIDTH,
+    });
     paintShapes(context, stubShapes(reply?.unmatched ?? [], scene));
     paintShapes(context, arrowShapes(selected), { width: SELECTED_WIDTH });
     const room = { width: scene.scale.width, height: scene.height };
@@ -266,7 +282,7 @@ export class Arrows {
       return [];
     }
     return "count" in subject
-      ? [describeBundle(trace, subject, this.#bundles.reply?.block ?? 1)]
+      ? [describeBundle(trace, subject)]
       : [describeMessage(trace, subject)];
   }
 }

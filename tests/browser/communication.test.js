@@ -1,0 +1,141 @@
+// The Messages and I/O panels, bundled arrows, and the participants of a collective.
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { call, collective, mpiProgram, receive, send } from "../support/mpi.js";
+import { mpiRun, region, UNDEFINED, visit, writeOtf2 } from "../support/otf2.js";
+import { startServer } from "../support/server.js";
+import {
+  accessibilityFaults,
+  generate,
+  launchBrowser,
+  newPage,
+  openView,
+  pack,
+  settle,
+  viewParams,
+} from "./browser.js";
+
+const ROUNDS = 500;
+const ENTRIES = [900_000, 930_000, 910_000];
+const FILE = "<b>out.h5</b>";
+
+const server = await startServer();
+const browser = await launchBrowser();
+after(() => Promise.all([browser.close(), server.stop()]));
+
+/** Rank 0 sends to rank 1 every microsecond. One message of rank 2 takes long. */
+const chatter = await server.upload(
+  pack(
+    mpiProgram(3, [
+      ...Array.from({ length: ROUNDS }, (_, round) => [
+        ...call(0, "MPI_Send", 1000 * round, 1000 * round + 50, send(1)),
+        ...call(1, "MPI_Recv", 1000 * round, 1000 * round + 100, receive(0)),
+      ]),
+      call(2, "MPI_Send", 600_000, 600_050, send(0)),
+      call(0, "MPI_Recv", 650_000, 700_000, receive(2)),
+      ...ENTRIES.map((entry, rank) => collective(rank, "MPI_Barrier", entry, 950_000)),
+    ]),
+  ),
+);
+
+async function open(t, trace, view) {
+  const page = await newPage(t, browser);
+  await openView(page, `${server.url}/t/${trace.id}#v=1&${view}`);
+  return page;
+}
+
+async function press(page, ...keys) {
+  for (const key of keys) {
+    await page.keyboard.press(key);
+    await settle(page);
+  }
+}
+
+async function focusMatrix(page) {
+  await page.getByRole("application").focus();
+  await press(page, "ArrowUp");
+  return page.locator(".traffic [aria-live]");
+}
+
+test("the matrix gives each pair's figures, and leads to its longest message", async (t) => {
+  const page = await open(t, chatter, "panel=messages");
+  assert.deepEqual(await accessibilityFaults(page), []);
+  await page.getByRole("button", { name: /^8 B to under 16 B: 501 messages/ }).waitFor();
+
+  const readout = await focusMatrix(page);
+  await press(page, "ArrowRight");
+  assert.match(await readout.innerText(), /0 → .*1 · 500 messages · 3.9 KiB · Mean 100 ns/);
+
+  await press(page, "ArrowLeft", "ArrowDown", "ArrowDown", "Enter");
+  const { from, to, state } = await viewParams(page, ({ state }) => state);
+  assert.deepEqual([from, to], ["585000", "715000"]);
+  const selected = await server.json(`/api/v1/traces/${chatter.id}/states/${state}`);
+  assert.deepEqual([selected.name, selected.location], ["MPI_Recv", 0]);
+  await page.getByText("1 message · 8 B", { exact: true }).waitFor();
+});
+
+test("many ranks share a cell until the matrix is zoomed", async (t) => {
+  const ring = await server.upload(pack(generate("ranks", "--events", "20000")));
+  const page = await newPage(t, browser, { viewport: { width: 1280, height: 640 } });
+  await openView(page, `${server.url}/t/${ring.id}#v=1&panel=messages`);
+  await page.getByRole("heading", { name: /in blocks of 2/ }).waitFor();
+
+  const readout = await focusMatrix(page);
+  await press(page, "+", "ArrowRight");
+  const view = await viewParams(page, ({ matrix_zoom }) => matrix_zoom);
+  assert.deepEqual([view.matrix_zoom, view.from], ["0,0,32", "0"]);
+  const { cells } = await server.json(`/api/v1/traces/${ring.id}/matrix`);
+  assert.match(await readout.innerText(), new RegExp(`0 → \\D*1 · ${cells[0].count} messages`));
+});
+
+test("sends are shown, and said to be unmatched, where no receive is recorded", async (t) => {
+  const calls = [call(0, "MPI_Send", 0, 50, send(1)), call(1, "work", 0, 100)];
+  const page = await open(t, await server.upload(pack(mpiProgram(2, calls))), "panel=messages");
+  await page.getByText("This trace has no matched messages").waitFor();
+  await page.getByText("1 message · 8 B", { exact: true }).waitFor();
+  assert.equal(await page.getByRole("tab", { name: "I/O" }).count(), 0);
+});
+
+test("dense arrows are bundled with their exact count", async (t) => {
+  const page = await open(t, chatter, "from=100000&to=800000");
+  assert.match(await page.locator(".notes").innerText(), /401 messages in \d+ bundles/);
+});
+
+test("a selected collective lists its participants, the last first", async (t) => {
+  const { states } = await server.json(`/api/v1/traces/${chatter.id}/states?region=MPI_Barrier`);
+  const page = await open(t, chatter, `panel=selection&state=${states[0].id}`);
+  const lines = page.locator(".detail", { hasText: "Participants (3)" }).getByRole("button");
+  const texts = await lines.allTextContents();
+  assert.deepEqual(
+    texts.map((text) => text.replace(/^\D*/, "")),
+    ["1last+30.00 µs", "2+10.00 µs", "0first"],
+  );
+  assert.match(await page.locator(".notes").innerText(), /Barrier of 3 participants: \D*1 enters/);
+  assert.deepEqual(await accessibilityFaults(page), []);
+
+  await lines.first().click();
+  await viewParams(page, ({ state }) => state === String(states.at(-1).id));
+});
+
+test("I/O is summed by file and operation, and leads to the longest", async (t) => {
+  const write = (id, from, to) => [
+    ["IoOperationBegin", 0, from, 0, 1, 0, 1024, id],
+    ["IoOperationComplete", 0, to, 0, 1024, id],
+  ];
+  const records = [
+    ...mpiRun(1),
+    region(0, "start"),
+    ["IoHandle", 0, FILE, UNDEFINED, UNDEFINED],
+    ...visit(0, 0, 0, 100),
+    ...write(0, 1000, 2000),
+    ...write(1, 3000, 6000),
+  ];
+  const page = await open(t, await server.upload(pack(writeOtf2(records))), "panel=io");
+  const cells = page.getByRole("table", { name: "I/O by file" }).getByRole("cell");
+  const figures = ["2", "2 KiB", "4.000 µs", "3.000 µs", "488.3 MiB/s"];
+  assert.deepEqual(await cells.allTextContents(), [FILE, "write", ...figures]);
+  assert.deepEqual(await accessibilityFaults(page), []);
+
+  await page.getByRole("button", { name: FILE }).click();
+  assert.equal((await viewParams(page, ({ activity }) => activity)).activity, "1");
+});
