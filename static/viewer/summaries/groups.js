@@ -10,7 +10,7 @@
 
 /** @type {Look} */
 const REST = { label: "All others", colour: "#aab1bc" };
-/** Each is the first colour that the ingest gives to the category's regions, or near it. */
+/** Each is among those that the ingest gives to the category's regions. */
 const CATEGORY_COLOURS = new Map([
   ["Application", "#4fbf73"],
   ["MPI", "#e8453c"],
@@ -23,7 +23,18 @@ const CATEGORY_COLOURS = new Map([
   ["Tracing", "#7d8591"],
 ]);
 /** For the categories that a trace made up. */
-const SPARE_COLOURS = ["#3f6fd8", "#b9d94f", "#22b5a8", "#f08fb8", "#8fd0f5", "#2f7d52", "#7a55b8"];
+const SPARE_COLOURS = [
+  "#3f6fd8",
+  "#b9d94f",
+  "#22b5a8",
+  "#f08fb8",
+  "#8fd0f5",
+  "#2f7d52",
+  "#7a55b8",
+  "#97e0ae",
+  "#8a7a1e",
+  "#cdb8f5",
+];
 
 /**
  * @param {Trace} trace

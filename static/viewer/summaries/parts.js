@@ -14,7 +14,7 @@ import { groupFilter } from "./groups.js";
 /** @typedef {{calls: number, inclusive_ns: number, exclusive_ns: number}} Times */
 
 export const GROUPINGS = { region: "By region", category: "By category" };
-export const NOTHING_HERE = "No states in this window on the chosen locations.";
+const NOTHING_HERE = "Nothing to show for this window and these locations.";
 
 /** @type {import("../../shared/table.js").Column<Times>[]} */
 export const TIME_COLUMNS = [

@@ -112,7 +112,7 @@ function spreadColumns(trace, { measure, isBrief }, onLocation) {
   /** @type {(key: "min" | "mean" | "max", title: string) => Column<Line>} */
   const plain = (key, title) =>
     figureColumn(
-      { key, title, hint: `${title} of the locations' ${noun}` },
+      { key, title, hint: `${title} of the locations' ${noun}. One without it counts as 0.` },
       (line) => line[`${key}_${sum}`],
       formatOf(measure),
     );

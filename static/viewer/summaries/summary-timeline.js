@@ -110,15 +110,16 @@ export function summaryTimeline(viewer) {
   const csv = downloadLink("Summary timeline as CSV", trace.url("summary/timeline"));
   csv.classList.add("icon-only");
   csv.title = "CSV";
-  const layersFor = whenChanged(layersOf);
-  /** @type {(reply: MixReply, window: TimeWindow, columns: number) => void} */
-  const paint = whenChanged((reply, window, _columns) =>
-    paintLayers(surface, reply, layersFor(trace, reply), window),
+  /** @type {(reply: MixReply, regions: Trace["regions"]) => Layer[]} Regions can be restyled. */
+  const layersFor = whenChanged((reply, _regions) => layersOf(trace, reply));
+  /** @type {(reply: MixReply, layers: Layer[], window: TimeWindow, columns: number) => void} */
+  const paint = whenChanged((reply, layers, window, _columns) =>
+    paintLayers(surface, reply, layers, window),
   );
   addGestures(viewer, surface.canvas);
   addTooltip(surface.canvas, (event) => {
     const time = surface.scale(store.view.window).time(pointIn(surface.canvas, event).x);
-    return feed.reply ? describeMix(feed.reply, layersFor(trace, feed.reply), time) : [];
+    return feed.reply ? describeMix(feed.reply, layersFor(feed.reply, trace.regions), time) : [];
   });
   return {
     element: div(
@@ -139,7 +140,7 @@ export function summaryTimeline(viewer) {
       setText(title, feed.reply?.estimated ? "Estimated" : "Summary");
       makeExact.hidden = !feed.reply?.estimated;
       if (feed.reply && surface.isVisible) {
-        paint(feed.reply, view.window, surface.columns);
+        paint(feed.reply, layersFor(feed.reply, trace.regions), view.window, surface.columns);
       }
     },
   };
