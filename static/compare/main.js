@@ -16,15 +16,17 @@ const plainBar = topBar(span("spacer"), themeButton());
 const main = el("main", { class: "viewer" });
 
 /**
- * A region that both traces have gets the first one's colour in both.
- * @param {Trace} first
- * @param {Trace} second
+ * A trace in which each region that `model` also has bears the colour that it has there.
+ * @param {Trace} trace
+ * @param {Trace} model
  */
-function matchColours(first, second) {
-  const colours = new Map(first.regions.map(({ name, colour }) => [name, colour]));
-  for (const region of second.regions) {
-    region.colour = colours.get(region.name) ?? region.colour;
-  }
+function colouredLike(trace, model) {
+  const colours = new Map(model.regions.map(({ name, colour }) => [name, colour]));
+  const regions = trace.regions.map((one) => ({
+    ...one,
+    colour: colours.get(one.name) ?? one.colour,
+  }));
+  return new Trace(trace.record, { ...trace, regions });
 }
 
 /**
@@ -32,7 +34,6 @@ function matchColours(first, second) {
  * @param {Trace} second
  */
 function showComparison(first, second) {
-  matchColours(first, second);
   const comparison = new Comparison(first, second);
   const panes = [pane(comparison, comparison.a, "A"), pane(comparison, comparison.b, "B")];
   const profiles = new ComparedProfiles(comparison);
@@ -61,7 +62,7 @@ async function open() {
     setTimeout(start, POLL_MS);
   } else {
     const [first, second] = await Promise.all(records.map(Trace.load));
-    showComparison(first, second);
+    showComparison(first, colouredLike(second, first));
   }
 }
 

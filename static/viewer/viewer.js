@@ -11,14 +11,6 @@ import { RowHeat } from "./counters/row-heat.js";
 import { Selection } from "./selection.js";
 import { Store } from "./store.js";
 
-/** @param {Trace} trace */
-function applyOwnersLabels({ record, regions }) {
-  const labels = new Map(Object.entries(record.region_labels));
-  for (const region of regions) {
-    region.label = labels.get(region.name) ?? region.name;
-  }
-}
-
 export class Viewer {
   /** @type {number | null} Where the pointer is over a chart: 0 is its left edge and 1 its right. */
   pointerShare = null;
@@ -30,7 +22,6 @@ export class Viewer {
    * @param {Store} [store]
    */
   constructor(trace, store = new Store(trace)) {
-    applyOwnersLabels(trace);
     this.trace = trace;
     this.store = store;
     this.selection = new Selection(trace, this.store);

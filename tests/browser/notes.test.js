@@ -78,7 +78,9 @@ test("the owner's name for a region reaches a colleague's legend", async (t) => 
   await press(page, "Name regions");
   await page.getByLabel("Name for solve").fill(MARKUP);
   assert.deepEqual(await accessibilityFaults(page), []);
-  await Promise.all([page.waitForEvent("load"), confirm(page, "Save")]);
+  await confirm(page, "Save");
+  await page.getByRole("tab", { name: "Legend" }).click();
+  await page.getByRole("tabpanel", { name: "Legend" }).getByText(MARKUP).first().waitFor();
 
   const colleague = await newPage(t, browser);
   await openView(colleague, `${trace.url}#v=1&panel=legend`);

@@ -39,7 +39,7 @@ function columns(saved, changes) {
 }
 
 /** @param {Viewer} viewer */
-export function askForLabels({ trace: { record, regions } }) {
+export function askForLabels({ trace: { record, regions }, store }) {
   /** @type {Map<string, string | null>} */
   const changes = new Map();
   const saved = new Map(Object.entries(record.region_labels));
@@ -58,7 +58,8 @@ export function askForLabels({ trace: { record, regions } }) {
   ];
   return askUntilSaved("Name regions", content, async () => {
     const region_labels = Object.fromEntries(changes);
-    await send("PATCH", apiUrl(`traces/${record.id}`), { region_labels });
-    location.reload(); // a page reads its record once, and its address keeps the view
+    const reply = await send("PATCH", apiUrl(`traces/${record.id}`), { region_labels });
+    record.region_labels = JSON.parse(reply).region_labels;
+    store.redraw();
   });
 }
