@@ -157,8 +157,9 @@ export function paintCounts(context, arrows, room) {
     const text = `×${formatCount(message.count)}`;
     const width = context.measureText(text).width + 2 * LABEL_PADDING;
     const { x, y } = middleInSight(tail, tip, room.height);
+    const top = clamp(y - LABEL_HEIGHT / 2, 0, room.height - LABEL_HEIGHT);
     const box = LABEL_SIDES.map((side) => x + side * width + (side < 0 ? -1 : 1) * LABEL_PADDING)
-      .map((left) => new DOMRect(left, y - LABEL_HEIGHT / 2, width, LABEL_HEIGHT))
+      .map((left) => new DOMRect(left, top, width, LABEL_HEIGHT))
       .filter(({ left, right }) => left >= 0 && right <= room.width)
       .find((free) => !labels.some((label) => overlap(label.box, free)));
     if (box) {
@@ -168,7 +169,7 @@ export function paintCounts(context, arrows, room) {
       context.roundRect(box.x, box.y, width, LABEL_HEIGHT, LABEL_PADDING);
       context.fill();
       context.fillStyle = themeColour("text");
-      context.fillText(text, box.x + LABEL_PADDING, y + 1);
+      context.fillText(text, box.x + LABEL_PADDING, top + (LABEL_HEIGHT + 1) / 2);
     }
   }
   return labels;

@@ -2,7 +2,7 @@
 
 /** @import { Codec } from "../codecs.js" */
 /** @import { Feature } from "../features.js" */
-import { choiceCodec, flagCodec } from "../codecs.js";
+import { choiceCodec, flagCodec, textCodec } from "../codecs.js";
 import { participantMarks } from "./participants.js";
 
 /**
@@ -14,6 +14,7 @@ import { participantMarks } from "./participants.js";
  * @property {"process" | "location"} matrixBy
  * @property {boolean} matrixUnmatched Whether it shows the sends that have no receive.
  * @property {MatrixZoom | null} matrixZoom
+ * @property {string | null} ioFilter
  */
 
 /** @type {Codec<MatrixZoom | null>} */
@@ -35,6 +36,7 @@ export const COMMUNICATION = {
     matrixBy: choiceCodec("matrix_by", ["process", "location"]),
     matrixUnmatched: flagCodec("matrix_unmatched", false),
     matrixZoom: ZOOM_CODEC,
+    ioFilter: textCodec("io_filter"),
   },
   panels: [
     {

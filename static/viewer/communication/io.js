@@ -114,10 +114,15 @@ export function ioPanel(viewer) {
     onPick: ({ longest }) => goToActivity(viewer, longest),
     empty: "No I/O to show for this window and filter.",
   });
-  const filter = filterBox("Filter files", store.redraw);
+  const filter = filterBox("Filter files", () =>
+    store.update({ ioFilter: filter.element.value || null }),
+  );
   const scope = div("soft scope spacer", "Loading…");
   const csv = downloadLink("CSV", trace.url("io"));
   const problem = el("p", { class: "error-text", role: "alert" });
+  const follow = whenChanged((/** @type {string | null} */ text) => {
+    filter.element.value = text ?? "";
+  });
   const show = whenChanged((/** @type {IoReply} */ reply, /** @type {string} */ _filter) => {
     setText(scope, describeScope(reply));
     table.show(
@@ -128,6 +133,7 @@ export function ioPanel(viewer) {
     element: div("", problem, table.element),
     tools: [scope, filter.element, csv],
     render(view) {
+      follow(view.ioFilter);
       const params = viewer.scope(view);
       feed.want(trace.url("io", params));
       csv.href = trace.url("io", { ...params, limit: MOST_IN_CSV, format: "csv" }).href;

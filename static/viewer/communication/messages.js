@@ -2,6 +2,7 @@
 
 /** @import { Params } from "../../shared/api.js" */
 /** @import { PanelContent } from "../panels/panels.js" */
+/** @import { Trace } from "../trace.js" */
 /** @import { View } from "../view.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Fields } from "./feature.js" */
@@ -21,7 +22,17 @@ import { Scale, SHADES } from "./scale.js";
 import { sizeColumns } from "./sizes.js";
 import { FIGURES } from "./traffic.js";
 
-const NO_MATCHES = "This trace has no matched messages, so these are its sends, without times.";
+/** @param {Trace} trace */
+function remarkOn({ record }) {
+  if (record.counts.messages === 0) {
+    return "This trace has no matched messages, so these are its sends, without times.";
+  }
+  const unmatched = record.findings.find(({ kind }) => kind === "unmatched_message")?.count ?? 0;
+  const matched = plural(record.counts.messages, "matched message");
+  return unmatched > 0
+    ? `Besides its ${matched}, this trace has ${plural(unmatched, "end")} with no partner. Sends with no receive are counted apart.`
+    : null;
+}
 
 /**
  * @param {Figure} figure
@@ -152,9 +163,10 @@ export function messagesPanel(viewer) {
   const sizes = sizeChart(viewer);
   const tools = toolsFor(viewer, pairs.matrix);
   const problem = el("p", { class: "error-text", role: "alert" });
-  const remark = trace.record.counts.messages === 0 && div("traffic-remark", NO_MATCHES);
+  const charts = div("traffic-charts", pairs.element, sizes.element);
+  const remark = remarkOn(trace);
   return {
-    element: div("traffic", problem, remark, div("traffic-charts", pairs.element, sizes.element)),
+    element: div("traffic", problem, remark && div("traffic-remark", remark), charts),
     tools: [...tools.elements, div("spacer"), pairs.csv, sizes.csv],
     render(view) {
       tools.render(view);
