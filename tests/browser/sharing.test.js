@@ -94,7 +94,9 @@ async function checkSharing(t, path, regionName) {
   colleague.on("request", (request) => requests.push(request));
   await openView(colleague, owner.url());
   assert.deepEqual(await viewParams(colleague), view);
-  assert.equal(await colourAt(colleague, point), colour);
+  // The rows share the room that the panel leaves, so the selection may have moved them.
+  const laterY = await rowY(colleague.locator(".timeline"), "MPI Rank 1");
+  assert.equal(await colourAt(colleague, { x: point.x, y: laterY }), colour);
   assert.ok((await picture(colleague)) === (await picture(owner)), "the two pictures differ");
   assert.equal(await detailsOf(colleague), await detailsOf(owner));
   const swatch = colleague.locator(".legend-entry", { hasText: regionName }).locator(".swatch");
