@@ -18,6 +18,17 @@ const SMALLEST_ZOOM = 2;
  */
 
 /**
+ * By process index: the number that ends each name, such as a rank, if no two are the same.
+ * @param {Trace} trace
+ */
+function processNumbers({ locations }) {
+  const names = new Map(locations.map(({ process_index, process }) => [process_index, process]));
+  const numbers = [...names.values()].map((name) => /\d+$/.exec(name)?.[0] ?? "");
+  const areDistinct = new Set(numbers).size === names.size && !numbers.includes("");
+  return areDistinct ? numbers : [...names.keys()].map(String);
+}
+
+/**
  * @param {Trace} trace
  * @param {Fields["matrixBy"]} by
  * @returns {Line[]}
@@ -25,8 +36,9 @@ const SMALLEST_ZOOM = 2;
 export function linesOf(trace, by) {
   /** @type {Line[]} */
   const processes = [];
+  const numbers = processNumbers(trace);
   const locations = trace.locations.map(({ id, process, process_index }) => {
-    const number = /\d+(?=\D*$)/.exec(process)?.[0] ?? String(process_index);
+    const number = numbers[process_index];
     const name = process || trace.locationName(id);
     processes[process_index] ??= { name, tick: number, first: id, last: id };
     processes[process_index].last = id;

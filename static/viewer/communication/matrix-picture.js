@@ -1,13 +1,13 @@
 // Draws the matrix: senders down, and receivers across.
 
 /** @import { Surface } from "../canvas/surface.js" */
-/** @import { MatrixFrame, Place } from "./matrix-frame.js" */
+/** @import { Line, MatrixFrame, Place } from "./matrix-frame.js" */
 /** @import { Scale } from "./scale.js" */
 /** @import { Figure, Traffic } from "./traffic.js" */
 import { clamp, powerOfTwoAtLeast } from "../../shared/numbers.js";
 import { themeColour } from "../../shared/theme.js";
 
-export const MARGIN = { left: 56, top: 16 };
+export const MARGIN = { left: 96, top: 16 };
 const TICK_GAP = 5;
 const TICK_ROOM = { down: 14, across: 40 };
 const SMALLEST_WITH_GAP = 7;
@@ -50,21 +50,35 @@ export class MatrixPicture {
     const { width, height } = this.#surface;
     const { lines, cells } = this.#frame;
     const context = this.#surface.begin();
+    const { down, across } = this.#labelKinds();
     this.#surface.fill(themeColour("sunken"), MARGIN.left, MARGIN.top, width, height);
     context.fillStyle = themeColour("text-soft");
     context.textAlign = "right";
     for (let row = 0; row < cells; row += powerOfTwoAtLeast(TICK_ROOM.down / this.#height)) {
-      const { tick } = lines[this.#frame.endsAt({ row, column: 0 }).sender];
+      const line = lines[this.#frame.endsAt({ row, column: 0 }).sender];
       const y = Math.min(MARGIN.top + (row + 1 / 2) * this.#height, height - TICK_GAP);
-      context.fillText(tick, MARGIN.left - TICK_GAP, y);
+      context.fillText(line[down], MARGIN.left - TICK_GAP, y);
     }
     context.textAlign = "center";
     const stride = powerOfTwoAtLeast(TICK_ROOM.across / this.#width);
     for (let column = 0; column < cells; column += stride) {
-      const { tick } = lines[this.#frame.endsAt({ row: 0, column }).receiver];
+      const text = lines[this.#frame.endsAt({ row: 0, column }).receiver][across];
       const x = MARGIN.left + (column + 1 / 2) * this.#width;
-      context.fillText(tick, Math.min(x, width - context.measureText(tick).width), MARGIN.top / 2);
+      const rightmost = width - context.measureText(text).width / 2;
+      context.fillText(text, Math.min(x, rightmost), MARGIN.top / 2);
     }
+  }
+
+  /** Which axes have room for whole names. */
+  #labelKinds() {
+    const { lines, top, left, size, block } = this.#frame;
+    /** @type {(first: number, room: number) => "name" | "tick"} */
+    const kindFor = (first, room) => {
+      /** @param {Line} line */
+      const fits = ({ name }) => this.#surface.context.measureText(name).width + TICK_GAP < room;
+      return block === 1 && lines.slice(first, first + size).every(fits) ? "name" : "tick";
+    };
+    return { down: kindFor(top, MARGIN.left), across: kindFor(left, this.#width) };
   }
 
   /**
