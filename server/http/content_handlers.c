@@ -9,16 +9,6 @@
 
 #define NOTICE_HEADER "Tracedeck-Notice"
 
-static bool check_ready(const Record *trace, GError **error) {
-    if (trace->status == STATUS_FAILED) {
-        return http_fail(error, MHD_HTTP_CONFLICT, "this trace could not be read: %s",
-                         trace->error);
-    }
-    return trace->status == STATUS_READY ||
-           http_fail(error, MHD_HTTP_CONFLICT, "this trace is not ready yet: it is %s",
-                     record_status_name(trace->status));
-}
-
 /* The ETag is known before the content, so a client that has the content costs no query. It covers
  * the server's own executable, because another build may answer differently. */
 static void set_etag(Request *request) {
@@ -112,7 +102,7 @@ static bool send_answer(Request *request, GError **error) {
 /* Between the reading of a record and the opening of its trace file, the trace may be deleted or
  * get a new generation. Neither is the server's trouble. */
 static bool use_trace_file(Request *request, bool (*send)(Request *, GError **), GError **error) {
-    while (check_ready(request->trace, error)) {
+    while (request_check_ready(request->trace, error)) {
         g_autoptr(GError) failure = NULL;
         if (send(request, &failure)) {
             return true;

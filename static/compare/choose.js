@@ -63,8 +63,3 @@ export async function askToCompare(record) {
     location.assign(comparisonUrl(record.id, pastedId() ?? list.value));
   }
 }
-
-/** @param {{trace: {record: TraceRecord}}} viewer */
-export function chooseComparison({ trace }) {
-  return askToCompare(trace.record);
-}

@@ -43,11 +43,18 @@ export function titleBar(viewer, charts) {
     plural(counts.states, "state"),
   ];
   const share = () => copyText(viewer.store.link, "Link copied. Anyone who has it sees this view.");
+  const compare = async () =>
+    (await import("../compare/choose.js")).askToCompare(viewer.trace.record);
   return topBar(
     el("h1", {}, clipped(name)),
     span("summary", summary.join(" · ")),
     warningsButton(viewer),
     span("spacer"),
+    button("Compare", compare, {
+      icon: "compare",
+      tone: "quiet",
+      title: "Compare with another trace",
+    }),
     ...saveMenu(viewer, charts),
     iconButton("help", "Keys and gestures (?)", showHelp),
     themeButton(),
@@ -99,7 +106,8 @@ function highlightChip({ store }) {
   element.addEventListener("click", () => store.update({ region: null }));
   const show = whenChanged((/** @type {string | null} */ region) => {
     element.hidden = region === null;
-    fill(element, span("clipped", `Highlighting ${region}`), icon("close"));
+    element.ariaLabel = `Highlighting ${region}`;
+    fill(element, icon("target"), span("clipped", region), icon("close"));
   });
   return store.mount({ element, render: (view) => show(view.region) });
 }

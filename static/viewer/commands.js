@@ -3,6 +3,7 @@
 /** @import { IconName } from "../shared/icons.js" */
 /** @import { View } from "./view.js" */
 /** @import { Viewer } from "./viewer.js" */
+import { FEATURES } from "./features.js";
 import { panned, zoomed } from "./time-window.js";
 
 const ZOOM_STEP = 1.5;
@@ -49,6 +50,14 @@ function showsActivities(view) {
 function toggleStacks({ store, trace }) {
   const ids = showsStacks(store.view) ? [] : trace.locations.keys();
   store.update({ stacks: new Set(ids), fit: false });
+}
+
+/** @param {Viewer} viewer */
+function clear({ store }) {
+  store.update({ state: null, activity: null, region: null });
+  for (const { cleared = {} } of FEATURES) {
+    store.update(cleared);
+  }
 }
 
 /** @satisfies {Record<string, Command>} */
@@ -121,8 +130,8 @@ export const COMMANDS = {
     run: ({ store }) => store.update({ activities: !showsActivities(store.view), fit: false }),
   },
   clear: {
-    label: "Clear the selection and the highlight",
+    label: "Clear the selection, highlight, search and ruler",
     keys: ["Escape"],
-    run: ({ store }) => store.update({ state: null, activity: null, region: null }),
+    run: clear,
   },
 };

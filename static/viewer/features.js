@@ -39,6 +39,7 @@ import { SUMMARIES } from "./summaries/feature.js";
  * @template Fields
  * @typedef {object} Feature
  * @property {Codecs<Fields>} codecs Its fields of the view.
+ * @property {Partial<Fields>} [cleared] What Escape sets.
  * @property {Panel[]} [panels]
  * @property {((viewer: Viewer) => Overlay)[]} [overlays]
  * @property {((viewer: Viewer) => Component)[]} [strips] They stand between the axis and the rows.

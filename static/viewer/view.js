@@ -127,7 +127,7 @@ function openingParams(trace, named) {
   const withoutStates = hasActivities(trace) ? "activities" : "findings";
   const params = new URLSearchParams({ panel: lanes > 0 ? "profile" : withoutStates });
   if (roomy) {
-    params.append("panel", lanes > 0 ? "legend" : "about");
+    params.append("panel", lanes > 0 ? "costs" : "about");
   }
   const activityLanes = trace.locations.reduce((sum, one) => sum + one.activity_lanes, 0);
   if (lanes + activityLanes <= FEW_LANES) {

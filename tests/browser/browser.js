@@ -111,7 +111,10 @@ export function pack(folder) {
 
 /** The middle of a location's row, which is found by its name. */
 export async function rowY(page, name) {
-  const box = await page.getByRole("button", { name, exact: true }).boundingBox();
+  const box = await page
+    .locator(".timeline")
+    .getByRole("button", { name, exact: true })
+    .boundingBox();
   return box.y + box.height / 2;
 }
 

@@ -7,7 +7,7 @@ import { div, el, fill, span } from "../../shared/dom.js";
 const POINTER_GAP = 14;
 
 const tooltip = el("div", { class: "tooltip", role: "tooltip", hidden: "" });
-document.body.append(tooltip);
+document.body.append(el("aside", { "aria-label": "Under the pointer" }, tooltip));
 
 /**
  * @param {string} colour

@@ -8,6 +8,7 @@ import { Feed } from "../../shared/feed.js";
 import { plural, sentenceCase } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { themeColour } from "../../shared/theme.js";
+import { snap } from "../canvas/surface.js";
 
 const MARK_WIDTH = 1;
 const HALO_WIDTH = 3;
@@ -79,7 +80,9 @@ function spanShapes(participants, scene) {
     const row = inSight.get(location);
     const point = row && scene.pointOf(location, start_ns);
     if (row && point) {
-      const [left, right] = [scene.scale.nearX(start_ns), scene.scale.nearX(end_ns)];
+      const [left, right] = [start_ns, end_ns].map(
+        (time) => snap(scene.scale.nearX(time)) + MARK_WIDTH / 2,
+      );
       const { height } = scene.laneBox(row, 0);
       shapes.rect(left, point.y - height / 2, right - left, height);
     }
@@ -107,7 +110,7 @@ function strokeWithHalo(context, shapes) {
  */
 function paintParticipants({ context }, scene, participants) {
   const lastEntry = new Path2D();
-  const x = scene.scale.nearX(participants[0].start_ns);
+  const x = snap(scene.scale.nearX(participants[0].start_ns)) + MARK_WIDTH / 2;
   lastEntry.moveTo(x, 0);
   lastEntry.lineTo(x, scene.height);
   context.save();

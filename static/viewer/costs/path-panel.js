@@ -11,7 +11,7 @@ import { formatDuration, plural } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { minor, numberColumn, Table, textColumn } from "../../shared/table.js";
 import { regionName, shareBar } from "../panels/cells.js";
-import { fieldSelect } from "../summaries/parts.js";
+import { fieldSelect } from "../panels/field-select.js";
 
 const TITLES = { region: "By region", location: "By location" };
 const CAVEATS = {

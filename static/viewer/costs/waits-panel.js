@@ -10,7 +10,7 @@ import { div, el, fill, setText, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatCount, formatDuration } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
-import { fieldSelect } from "../summaries/parts.js";
+import { fieldSelect } from "../panels/field-select.js";
 import { WAIT_KINDS } from "./feature.js";
 import { keepingFocus } from "./parts.js";
 import { waitTables } from "./wait-tables.js";

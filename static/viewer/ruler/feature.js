@@ -55,6 +55,7 @@ export const MEASURE = {
 /** @type {Feature<Fields>} */
 export const RULER = {
   codecs: { ruler: rulerCodec },
+  cleared: { ruler: null },
   strips: [rulerStrip],
   overlays: [rulerOverlay],
   commands: [MEASURE],

@@ -21,6 +21,7 @@ export const SEARCH = {
     findMax: idCodec("find_max"),
     findOrder: choiceCodec("find_order", ["longest", "earliest"]),
   },
+  cleared: { find: null, findMin: null, findMax: null },
   panels: [
     {
       id: "search",

@@ -9,11 +9,12 @@ import { div, el, fill, keepChildren, setText } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatCount } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
+import { fieldSelect } from "../panels/field-select.js";
 import { forestOf } from "./call-nodes.js";
 import { CallTree } from "./call-tree.js";
 import { FlameGraph } from "./flame-graph.js";
 import { neighboursPane } from "./neighbours.js";
-import { fieldSelect, Guide, Status } from "./parts.js";
+import { Guide, Status } from "./parts.js";
 
 const PICTURES = { tree: "Call tree", flame: "Flame graph" };
 const ADVICE = "Click or Enter selects a long call · double click or Space zooms in";

@@ -1,7 +1,6 @@
-// What the summaries have in common: their choices, their status, and the way to the timeline.
+// What the summaries have in common: their status, and the way to the timeline.
 
 /** @import { Params } from "../../shared/api.js" */
-/** @import { View } from "../view.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Group } from "./groups.js" */
 import { div, el, setText } from "../../shared/dom.js";
@@ -22,20 +21,6 @@ export const TIME_COLUMNS = [
   numberColumn("Inclusive", (times) => times.inclusive_ns, formatDuration),
   numberColumn("Exclusive", (times) => times.exclusive_ns, formatDuration),
 ];
-
-/**
- * A list that sets one field of the view. Its value is the caller's to render.
- * @param {Viewer} viewer
- * @param {keyof View} field
- * @param {string} label
- * @param {Record<string, string>} texts By value.
- */
-export function fieldSelect({ store }, field, label, texts) {
-  const options = Object.entries(texts).map(([value, text]) => el("option", { value }, text));
-  const element = el("select", { "aria-label": label }, ...options);
-  element.addEventListener("change", () => store.update({ [field]: element.value }));
-  return element;
-}
 
 /** Says that a first reply is awaited, that there is nothing to show, or why a request failed. */
 export class Status {

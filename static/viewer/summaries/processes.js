@@ -11,8 +11,9 @@ import { Feed } from "../../shared/feed.js";
 import { formatPercent, plural } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { regionName } from "../panels/cells.js";
+import { fieldSelect } from "../panels/field-select.js";
 import { groupLooks } from "./groups.js";
-import { fieldSelect, GROUPINGS, Status } from "./parts.js";
+import { GROUPINGS, Status } from "./parts.js";
 import { ProcessBars, sumOf } from "./process-bars.js";
 
 /**

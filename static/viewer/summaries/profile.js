@@ -15,8 +15,9 @@ import { Feed } from "../../shared/feed.js";
 import { plural } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { Table } from "../../shared/table.js";
+import { fieldSelect } from "../panels/field-select.js";
 import { groupLooks } from "./groups.js";
-import { fieldSelect, GROUPINGS, Guide, Status } from "./parts.js";
+import { GROUPINGS, Guide, Status } from "./parts.js";
 import { MEASURES, summaryColumns } from "./profile-columns.js";
 import { columnPicker, countersParam, metricColumns } from "./profile-counters.js";
 

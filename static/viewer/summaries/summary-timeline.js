@@ -14,9 +14,10 @@ import { addGestures } from "../canvas/gestures.js";
 import { Surface } from "../canvas/surface.js";
 import { addTooltip, tooltipLine } from "../canvas/tooltip.js";
 import { bucketAt, bucketsIn } from "../counters/buckets.js";
+import { fieldSelect } from "../panels/field-select.js";
 import { requestGrid } from "../time-window.js";
 import { groupLooks } from "./groups.js";
-import { fieldSelect, GROUPINGS, Status } from "./parts.js";
+import { GROUPINGS, Status } from "./parts.js";
 
 /**
  * @typedef {object} MixReply
