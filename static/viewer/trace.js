@@ -4,6 +4,7 @@
 /** @import { Counter, Derived, Region, TraceLocation, TraceRecord } from "../shared/replies.js" */
 /** @import { Styles } from "./rows/styles.js" */
 import { apiUrl, getJson } from "../shared/api.js";
+import { categoryColours } from "./rows/category-colours.js";
 import { NO_STYLES, subjectOf } from "./rows/styles.js";
 
 /** Charts of totals keep what is hidden, so that they still add up, and draw it in this grey. */
@@ -26,8 +27,8 @@ export class Trace {
   /** @type {Map<string, ShownRegion | ShownCategory>} */
   #subjects = new Map();
   #recordedRegions;
+  #categoryColours;
   #styles = NO_STYLES;
-  #ownersLabels;
   /** @type {ShownRegion[]} Replaced when the view restyles them. The API knows them by `name`. */
   regions = [];
   /** @type {Map<string, ShownCategory>} By name; replaced along with the regions. */
@@ -41,7 +42,7 @@ export class Trace {
     this.record = record;
     this.locations = locations;
     this.#recordedRegions = regions;
-    this.#ownersLabels = record.region_labels;
+    this.#categoryColours = categoryColours(regions);
     this.#applyStyles();
     this.counters = counters;
     this.derived = derived;
@@ -69,15 +70,14 @@ export class Trace {
   }
 
   /**
-   * Brings regions and categories up to date with the view and with the owner's labels.
+   * Brings regions and categories up to date with the view, whose labels go above the owner's.
    * @param {Styles} styles
    * @returns {boolean} Whether they have been replaced.
    */
   restyle(styles) {
-    const isNew = styles !== this.#styles || this.record.region_labels !== this.#ownersLabels;
+    const isNew = styles !== this.#styles;
     if (isNew) {
       this.#styles = styles;
-      this.#ownersLabels = this.record.region_labels;
       this.#applyStyles();
     }
     return isNew;
@@ -95,25 +95,24 @@ export class Trace {
   visibleColour(shown) {
     const { colours } = this.#styles;
     const category = "category" in shown ? shown.category : shown.name;
-    const recorded = this.#recordedRegions.find((region) =>
-      "id" in shown ? region.id === shown.id : region.category === category,
-    );
+    const usual =
+      "id" in shown ? this.#recordedRegions[shown.id].colour : this.#categoryColours.get(category);
     const chosen = colours.get(shown.subject) ?? colours.get(subjectOf("category", category));
-    return chosen ?? recorded?.colour ?? HIDDEN_COLOUR;
+    return chosen ?? usual ?? HIDDEN_COLOUR;
   }
 
   #applyStyles() {
-    const ownersLabels = new Map(Object.entries(this.#ownersLabels ?? {}));
+    const ownersLabels = new Map(Object.entries(this.record.region_labels));
     this.categories = new Map();
+    for (const [name, colour] of this.#categoryColours) {
+      this.categories.set(name, {
+        name,
+        ...this.#look([subjectOf("category", name)], name, colour),
+      });
+    }
     this.regions = this.#recordedRegions.map((region) => {
       const { name, category, colour } = region;
       const parent = subjectOf("category", category);
-      if (!this.categories.has(category)) {
-        this.categories.set(category, {
-          name: category,
-          ...this.#look([parent], category, colour),
-        });
-      }
       const label = ownersLabels.get(name) ?? name;
       return { ...region, ...this.#look([subjectOf("region", name), parent], label, colour) };
     });

@@ -81,6 +81,8 @@ test("rows are sorted by their time in the window, and stay so while zooming", a
   await reloadAt(page, ({ from }) => from === "0");
   assert.deepEqual((await ranks(page)).slice(0, 20), expected.slice(0, 20));
   await button(page, "Sort for this window").waitFor();
+  await page.getByLabel("Least time first").check();
+  assert.equal((await ranks(page))[0], expected.at(-1));
 });
 
 test("a row moves by drag and by key, and keeps the focus", async (t) => {
@@ -105,7 +107,7 @@ test("a row moves by drag and by key, and keeps the focus", async (t) => {
 
 test("a pinned row stays in sight, and can be clicked there", async (t) => {
   const page = await open(t, "", demo, { viewport: { width: 1280, height: 400 } });
-  await button(page, "MPI Rank 3").press("p");
+  await button(page, "MPI Rank 3").press("Alt+p");
   await settle(page);
   const y = await rowY(page, "MPI Rank 3");
   const colours = await coloursAcross(page, y);

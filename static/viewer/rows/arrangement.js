@@ -89,6 +89,20 @@ function collapse(locations, groupOf, times) {
 }
 
 /**
+ * Rows with no states come last either way.
+ * @param {boolean} isRising
+ * @returns {(a: Entry, b: Entry) => number}
+ */
+function byTime(isRising) {
+  return ({ time: a }, { time: b }) => {
+    if (a === null || b === null) {
+      return Number(a === null) - Number(b === null);
+    }
+    return isRising ? a - b : b - a;
+  };
+}
+
+/**
  * @param {Entry[]} entries
  * @param {Move} move
  */
@@ -107,7 +121,7 @@ function afterMove(entries, { ids, before }) {
 /**
  * Locations that are not chosen keep an entry until the end, as a move may have landed above one.
  * @param {TraceLocation[]} locations
- * @param {Pick<View, "locations" | "pins" | "collapsedHosts" | "collapsedProcesses" | "moves">} view
+ * @param {Pick<View, "locations" | "pins" | "collapsedHosts" | "collapsedProcesses" | "moves"> & {isRising: boolean}} view
  * @param {Map<number, number> | null} times
  * @returns {Arrangement}
  */
@@ -123,9 +137,7 @@ function arrange(locations, view, times) {
     }
     return view.collapsedProcesses.has(id) ? "process" : null;
   };
-  const sorted = collapse(locations, groupOf, times).sort(
-    (a, b) => (b.time ?? -1) - (a.time ?? -1),
-  );
+  const sorted = collapse(locations, groupOf, times).sort(byTime(view.isRising));
   const shown = view.moves
     .reduce(afterMove, sorted)
     .filter((entry) => isChosen(entry.locations[0].id));
@@ -168,13 +180,21 @@ export class Arranger {
    */
   of(view) {
     const { locations, pins, collapsedHosts, collapsedProcesses, moves, sort } = view;
-    if (sort) {
+    if (sort && this.#trace.findSubject(sort.subject)) {
       this.#ranking.want(rankingUrl(this.#trace, sort));
     } else {
       this.#ranking.forget();
     }
     const { reply } = this.#ranking;
-    return this.#arrange(reply, locations, pins, collapsedHosts, collapsedProcesses, moves);
+    return this.#arrange(
+      reply,
+      locations,
+      pins,
+      collapsedHosts,
+      collapsedProcesses,
+      moves,
+      sort?.isRising ?? false,
+    );
   }
 
   #arrange = whenChanged(
@@ -185,10 +205,11 @@ export class Arranger {
       /** @type {View["collapsedHosts"]} */ collapsedHosts,
       /** @type {View["collapsedProcesses"]} */ collapsedProcesses,
       /** @type {View["moves"]} */ moves,
+      /** @type {boolean} */ isRising,
     ) =>
       arrange(
         this.#locations,
-        { locations, pins, collapsedHosts, collapsedProcesses, moves },
+        { locations, pins, collapsedHosts, collapsedProcesses, moves, isRising },
         ranking && new Map(ranking.locations.map(({ location, time_ns }) => [location, time_ns])),
       ),
   );

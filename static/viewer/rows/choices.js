@@ -4,16 +4,18 @@
 /** @import { Store } from "../store.js" */
 /** @import { TimeWindow } from "../time-window.js" */
 import { formatRanges, parseRanges } from "../../shared/numbers.js";
-import { wholeNumber } from "../codecs.js";
+import { flagCodec, wholeNumber } from "../codecs.js";
 
 /** Each move costs a pass over all rows. Beyond this many, the oldest are forgotten. */
 export const MOST_MOVES = 500;
 const END = "end";
+const RISING = flagCodec("row_sort_rising", false);
 
 /**
  * @typedef {object} Sort It keeps its window, so that rows stay in place while the reader zooms.
  * @property {string} subject A region or a category, as `subjectOf` writes it.
  * @property {TimeWindow} window
+ * @property {boolean} isRising Whether the least time comes first.
  *
  * @typedef {object} Move
  * @property {ReadonlySet<number>} ids The locations that move.
@@ -53,7 +55,9 @@ export function toggled(set, item) {
  * @param {string | null} subject Null for the trace's own order.
  */
 export function sortRows(store, subject) {
-  const sort = subject === null ? null : { subject, window: store.view.window };
+  const { window } = store.view;
+  const isRising = store.view.sort?.isRising ?? false;
+  const sort = subject === null ? null : { subject, window, isRising };
   store.update({ sort, moves: [], top: null });
 }
 
@@ -75,7 +79,8 @@ export const sortCodec = {
     const from = wholeNumber(params.get("row_sort_from")) ?? trace.whole.from;
     const to = wholeNumber(params.get("row_sort_to")) ?? trace.whole.to;
     const window = from < to ? { from, to } : trace.whole;
-    return trace.findSubject(subject) ? { subject, window } : null;
+    const isRising = RISING.read(params, trace);
+    return trace.findSubject(subject) ? { subject, window, isRising } : null;
   },
   write: (sort) =>
     sort === null
@@ -84,6 +89,7 @@ export const sortCodec = {
           ["row_sort", sort.subject],
           ["row_sort_from", String(sort.window.from)],
           ["row_sort_to", String(sort.window.to)],
+          ...RISING.write(sort.isRising),
         ],
 };
 

@@ -92,6 +92,12 @@ function sortSection(viewer) {
   const { store, trace } = viewer;
   const select = el("select", { "aria-label": "Sort the rows by" });
   select.addEventListener("change", () => sortRows(store, select.value || null));
+  const rising = el("input", { type: "checkbox" });
+  rising.addEventListener("change", () => {
+    const { sort } = store.view;
+    store.update({ sort: sort && { ...sort, isRising: rising.checked }, moves: [], top: null });
+  });
+  const direction = el("label", {}, rising, "Least time first");
   const status = hint("");
   const again = button("Sort for this window", () => sortRows(store, select.value));
   const csv = downloadLink("CSV", trace.url("ranking"));
@@ -118,6 +124,7 @@ function sortSection(viewer) {
     element: section(
       "Order",
       select,
+      direction,
       status,
       div("rows-line", again, csv),
       advice,
@@ -126,12 +133,13 @@ function sortSection(viewer) {
     render(view) {
       const { sort, window, moves } = view;
       offer(viewer.profile(view).reply, sort?.subject ?? "", trace.regions);
-      status.hidden = csv.hidden = sort === null;
+      direction.hidden = status.hidden = csv.hidden = sort === null;
       again.hidden = !sort || (sort.window.from === window.from && sort.window.to === window.to);
       unmove.hidden = moves.length === 0;
       if (sort) {
-        const time = sort.subject.startsWith("region") ? "inclusive" : "exclusive";
-        setText(status, `Most ${time} time first, in ${formatWindow(sort.window)}.`);
+        const time = sort.subject.startsWith("region") ? "Inclusive" : "Exclusive";
+        rising.checked = sort.isRising;
+        setText(status, `${time} time in ${formatWindow(sort.window)}.`);
         csv.href = rankingUrl(trace, sort, "csv").href;
       }
     },
@@ -200,7 +208,7 @@ function pinSection({ store, trace }) {
     fill(list, ...[...pins].slice(0, MOST_LISTED_PINS).map(entry));
     unpinAll.hidden = pins.size < 2;
   });
-  const advice = hint("To keep a row in sight, click the pin on its name or press P on it.");
+  const advice = hint("To keep a row in sight, click the pin on its name or press Alt + P on it.");
   return {
     element: section("Pinned", list, div("rows-line", unpinAll), advice),
     render: (view) => show(view.pins),

@@ -10,6 +10,8 @@ const MOST_PARTS = 2 * RANK_SUFFIXES.length;
 const WHOLE = 100;
 /** Rounding makes the shares of a full bucket add up to a little less or more. */
 const NEARLY_WHOLE = 98;
+/** One with all its ranks in use lacks more: the categories for which there was none. */
+const NEARLY_WHOLE_IF_CROWDED = 90;
 /** Lower stacks are dithered, so that a share of less than a line still gets its pixels. */
 const FEWEST_PLAIN_LINES = 8;
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
@@ -136,12 +138,17 @@ export class Mix {
       const bucket = Math.floor((scale.time(column + 0.5) - this.#origin) / this.#bucket);
       const count = bucket >= 0 && bucket < this.#counts.length ? this.#counts[bucket] : 0;
       const rounding = lines < FEWEST_PLAIN_LINES ? (column * GOLDEN_RATIO) % 1 : 0.5;
+      const full = count === MOST_PARTS ? NEARLY_WHOLE_IF_CROWDED : NEARLY_WHOLE;
       let percent = 0;
       let filled = 0;
-      for (let slot = bucket * MOST_PARTS; slot < bucket * MOST_PARTS + count; slot++) {
+      const end = bucket * MOST_PARTS + count;
+      for (let slot = end - count; slot < end; slot++) {
         percent += this.#percents[slot];
+        const isLast = slot === end - 1;
         const top =
-          percent < NEARLY_WHOLE ? Math.floor((percent * lines) / WHOLE + rounding) : lines;
+          isLast && percent >= full
+            ? lines
+            : Math.min(Math.floor((percent * lines) / WHOLE + rounding), lines);
         const pixel = pixels[this.#paints[this.#places[slot]]];
         for (; filled < top; filled++) {
           image[(lines - 1 - filled) * columns + column] = pixel;

@@ -82,11 +82,10 @@ export class RowControls {
   /** @param {KeyboardEvent} event */
   #key(event) {
     const row = this.#rowOf(event.target);
-    const isPlain = !event.altKey && !event.ctrlKey && !event.metaKey;
     if (row && event.altKey && event.key in KEY_STEPS) {
       this.#grip(row)?.move(this.#viewer.store, KEY_STEPS[event.key]);
       this.#onMove(row.location.id);
-    } else if (row?.kind === "location" && isPlain && event.key.toLowerCase() === "p") {
+    } else if (row?.kind === "location" && event.altKey && event.code === "KeyP") {
       this.#togglePin(row);
     } else {
       return;

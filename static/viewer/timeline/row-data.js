@@ -87,6 +87,8 @@ function innermostRuns(states) {
 export class RowData {
   /** @type {Map<number | null | "mix", Lane>} */
   #lanes = new Map();
+  /** @type {Run[][]} By depth, with those of hidden regions. */
+  #calls = [];
   /** The regions as they were styled when the lanes were made. */
   #regions;
   /** @type {MixedRow | null} */
@@ -155,6 +157,17 @@ export class RowData {
   }
 
   /**
+   * Whether there is a call at a depth and a time, be it hidden or not.
+   * @param {number} depth
+   * @param {number} time
+   */
+  isInCall(depth, time) {
+    const calls = this.#callsAt(depth);
+    const call = calls.at(firstIndex(calls, ({ end }) => end >= time));
+    return call !== undefined && call.start <= time;
+  }
+
+  /**
    * The run at a time. One that is too short to point at wins if it is within `tolerance`.
    * @param {number | null} depth
    * @param {number} time
@@ -202,22 +215,25 @@ export class RowData {
 
   /** @param {number | null} depth */
   #runs(depth) {
-    if (this.#dense) {
-      return this.#bucketRuns(this.#leadingShown(depth));
+    if (depth !== null) {
+      return this.#callsAt(depth).filter(({ region }) => this.#isShown(region));
     }
-    const runs =
-      depth === null
-        ? innermostRuns(this.#states)
-        : this.#states.filter((state) => state.depth === depth).map((state) => runOf(state));
-    return runs.filter(({ region }) => this.#isShown(region));
+    return this.#dense
+      ? this.#bucketRuns(this.#leadingShown())
+      : innermostRuns(this.#states).filter(({ region }) => this.#isShown(region));
   }
 
-  /**
-   * Each bucket's leading region among those that are not hidden.
-   * @param {number | null} depth
-   */
-  #leadingShown(depth) {
-    const ranks = this.#ranks(depth).map(({ region }) => region);
+  /** @param {number} depth */
+  #callsAt(depth) {
+    this.#calls[depth] ??= this.#dense
+      ? this.#bucketRuns(this.#ranks(depth).at(0)?.region ?? [])
+      : this.#states.filter((state) => state.depth === depth).map((state) => runOf(state));
+    return this.#calls[depth];
+  }
+
+  /** Each bucket's leading region among those that are not hidden. */
+  #leadingShown() {
+    const ranks = this.#ranks(null).map(({ region }) => region);
     return (ranks.at(0) ?? []).map((first, index) =>
       this.#isShown(first)
         ? first

@@ -99,27 +99,6 @@ export class RowNames {
     }
   }
 
-  /** @param {CanvasRenderingContext2D} context Its origin stands for the element's corner. */
-  paint(context) {
-    const frame = this.element.getBoundingClientRect();
-    context.save();
-    context.textBaseline = "middle";
-    for (const text of this.element.querySelectorAll(".clipped, .row-count, .row-figure")) {
-      const box = text.getBoundingClientRect();
-      const [x, y] = [box.left - frame.left, box.top - frame.top + box.height / 2];
-      const { color, fontWeight, fontSize, fontFamily } = getComputedStyle(text);
-      context.font = `${fontWeight} ${fontSize} ${fontFamily}`;
-      context.fillStyle = color;
-      context.save();
-      context.beginPath();
-      context.rect(x, 0, Math.ceil(box.width), frame.height);
-      context.clip();
-      context.fillText(text.textContent ?? "", x, y);
-      context.restore();
-    }
-    context.restore();
-  }
-
   /** @param {EventTarget | null} target */
   #rowOf(target) {
     return [...this.#names].find(
@@ -164,7 +143,7 @@ export class RowNames {
     const { id, name, process, host, states, activity_lanes } = location;
     const isPinned = view.pins.has(id);
     const place = [process, name, host].filter(Boolean).join(" · ");
-    const title = `${place}\n${MOVE_ADVICE} · P to ${isPinned ? "unpin" : "pin"}`;
+    const title = `${place}\n${MOVE_ADVICE} · Alt + P to ${isPinned ? "unpin" : "pin"}`;
     const text = span("clipped", isNested ? name : this.#viewer.trace.locationName(id));
     const pin = el(
       "span",
@@ -177,7 +156,7 @@ export class RowNames {
         class: "row-name location",
         type: "button",
         title,
-        "aria-keyshortcuts": "P Alt+ArrowUp Alt+ArrowDown",
+        "aria-keyshortcuts": "Alt+P Alt+ArrowUp Alt+ArrowDown",
       },
       span("line", !layout.isFitted && icon("chevron"), text, figure(time), pin),
     );

@@ -145,7 +145,7 @@ export class Scene {
     }
     const data = this.#source.latest(location);
     let depth = 0;
-    while (depth + 1 < row.depths && data?.runAt(depth + 1, time, 0)) {
+    while (depth + 1 < row.depths && data?.isInCall(depth + 1, time)) {
       depth++;
     }
     const { y, height } = this.laneBox(row, depth);

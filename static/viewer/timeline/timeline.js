@@ -84,6 +84,7 @@ export class Timeline {
       return;
     }
     const arrangement = this.#arranger.of(view);
+    this.element.classList.toggle("long-names", this.#hasLongNames(arrangement));
     this.#claimRoom(arrangement, view.stacks, view.activities);
     const layout = this.#layout(
       arrangement,
@@ -115,13 +116,12 @@ export class Timeline {
     this.#scrollToNewSelection(this.#viewer.selection.subject);
   }
 
-  /**
-   * Draws the names beside the rows in sight, in CSS pixels from their top left corner.
-   * @param {CanvasRenderingContext2D} context
-   */
-  paintNames(context) {
-    this.#names.paint(context);
-  }
+  /** A thread that stands under no heading is named with its process. */
+  #hasLongNames = whenChanged((/** @type {Arrangement} */ { pinned, others, isSorted }) =>
+    [...pinned, ...(isSorted ? others : [])].some(
+      ({ locations }) => !this.#viewer.trace.isWholeProcess(locations[0]),
+    ),
+  );
 
   /** @type {(arrangement: Arrangement, stacks: View["stacks"], activities: boolean) => void} */
   #claimRoom = whenChanged((arrangement, stacks, activities) => {
