@@ -146,6 +146,34 @@ static void test_equals_brute_force(RandomTrace *trace) {
     g_assert_cmpint(dense_views, >, 0);
 }
 
+static int64_t percent_in(const json_t *lane, size_t bucket) {
+    static const char *const SHARES[RANKS] = {"share", "share2", "share3"};
+    int64_t percent = 0;
+    for (int rank = 0; rank < RANKS && json_object_get(lane, SHARES[rank]); rank++) {
+        percent += integer_at(array_of(lane, SHARES[rank]), bucket);
+    }
+    return percent;
+}
+
+static void test_rest_fits_beside_the_leading(RandomTrace *trace) {
+    for (int view = 0; view < VIEWS; view++) {
+        Span window = random_window(trace);
+        g_autofree char *request =
+            g_strdup_printf("timeline?" WINDOW "&width=%" PRId64 "&locations=0&stacks=0",
+                            window.from, window.to, random_size(trace->random, WIDEST));
+        json_auto_t *plain = ask(trace->path, "%s", request);
+        json_auto_t *reply = ask(trace->path, "%s&rest=1", request);
+        json_t *row = json_array_get(array_of(reply, "rows"), 0);
+        for (size_t i = 0; i < json_array_size(json_object_get(row, "region")); i++) {
+            /* Each of the six shares may be rounded up by a half. */
+            g_assert_cmpint(percent_in(row, i) + percent_in(json_object_get(row, "rest"), i), <=,
+                            100 + RANKS);
+        }
+        json_object_del(row, "rest");
+        g_assert_true(json_equal(array_of(reply, "rows"), array_of(plain, "rows")));
+    }
+}
+
 /* Rows share working memory, which must carry nothing from one to the next. */
 static void test_rows_are_independent(void) {
     g_autoptr(RandomTrace) trace = random_trace_new(0, random_trace_shape(0), 1);
@@ -167,6 +195,8 @@ static void test_rows_are_independent(void) {
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     random_trace_add_tests("/timeline/equals-brute-force", test_equals_brute_force);
+    random_trace_add_tests("/timeline/rest-fits-beside-the-leading",
+                           test_rest_fits_beside_the_leading);
     g_test_add_func("/timeline/rows-are-independent", test_rows_are_independent);
     return g_test_run();
 }

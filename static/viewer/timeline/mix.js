@@ -67,6 +67,14 @@ function stackingOrder({ regions, categories }) {
   return order;
 }
 
+/**
+ * Much faster than the remainder operator.
+ * @param {number} value
+ */
+function fractionOf(value) {
+  return value - Math.floor(value);
+}
+
 export class Mix {
   /** MOST_PARTS for each bucket, from the bottom up: the parts' places in the stacking order. */
   #places;
@@ -134,24 +142,33 @@ export class Mix {
   rasterize(image, scale, pixels) {
     const columns = scale.width;
     const lines = image.length / columns;
+    const [counts, percents, places, paints] = [
+      this.#counts,
+      this.#percents,
+      this.#places,
+      this.#paints,
+    ];
+    const firstBucket = (scale.time(0.5) - this.#origin) / this.#bucket;
+    const bucketsAColumn = scale.nsPerPixel / this.#bucket;
+    const linesAPercent = lines / WHOLE;
     for (let column = 0; column < columns; column++) {
-      const bucket = Math.floor((scale.time(column + 0.5) - this.#origin) / this.#bucket);
-      const count = bucket >= 0 && bucket < this.#counts.length ? this.#counts[bucket] : 0;
-      const rounding = lines < FEWEST_PLAIN_LINES ? (column * GOLDEN_RATIO) % 1 : 0.5;
+      const bucket = Math.floor(firstBucket + column * bucketsAColumn);
+      const count = bucket >= 0 && bucket < counts.length ? counts[bucket] : 0;
       const full = count === MOST_PARTS ? NEARLY_WHOLE_IF_CROWDED : NEARLY_WHOLE;
-      let percent = 0;
-      let filled = 0;
+      const rounding = lines < FEWEST_PLAIN_LINES ? fractionOf(column * GOLDEN_RATIO) : 0.5;
       const end = bucket * MOST_PARTS + count;
+      let percent = 0;
+      let index = image.length - columns + column;
       for (let slot = end - count; slot < end; slot++) {
-        percent += this.#percents[slot];
-        const isLast = slot === end - 1;
-        const top =
-          isLast && percent >= full
-            ? lines
-            : Math.min(Math.floor((percent * lines) / WHOLE + rounding), lines);
-        const pixel = pixels[this.#paints[this.#places[slot]]];
-        for (; filled < top; filled++) {
-          image[(lines - 1 - filled) * columns + column] = pixel;
+        percent += percents[slot];
+        const fills = slot === end - 1 && percent >= full;
+        const height = fills
+          ? lines
+          : Math.min(Math.floor(percent * linesAPercent + rounding), lines);
+        const top = (lines - height) * columns;
+        const pixel = pixels[paints[places[slot]]];
+        for (; index >= top; index -= columns) {
+          image[index] = pixel;
         }
       }
     }
