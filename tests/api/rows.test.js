@@ -59,6 +59,18 @@ test("30% of MPI in ten small regions is all in the shares, from tiles and from 
   }
 });
 
+test("in CSV the rest's categories have their names", async () => {
+  const csv = await server.download(
+    address("timeline?width=4&to=1600us&locations=1&rest=1&format=csv"),
+  );
+  const [header, first] = String(csv)
+    .split(/\r?\n/)
+    .map((line) => line.split(","));
+  assert.equal(first.length, header.length);
+  assert.equal(first[header.indexOf("rest_category")], "MPI");
+  assert.equal(first[header.indexOf("rest_share")], "23");
+});
+
 test("a scattered choice is written as a short bitmap, which reads back the same", () => {
   const ids = [...Array(16384).keys()].filter((id) => (id * id) % 7 < 2);
   const text = formatRanges(ids);
@@ -75,7 +87,6 @@ test("a bitmap chooses locations, and bad rankings and bitmaps are refused", asy
   const refused = [
     "ranking",
     "ranking?region=solve&category=MPI",
-    "timeline?rest=1&format=csv",
     "profile?locations=bits.E",
     "profile?locations=bits.!",
     "profile?locations=bits.A",

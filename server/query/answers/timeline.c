@@ -18,7 +18,7 @@ typedef struct {
     Window window;
     Grid grid;
     int64_t most_sparse_states;
-    bool with_rest;
+    const GPtrArray *categories; /* NULL unless rests are wanted */
     LaneReader *lanes;
     GArray *states; /* of a sparse row */
 } Timeline;
@@ -142,7 +142,7 @@ static void write_json_row(Timeline *timeline, const Location *location, bool wi
     } else {
         const BucketShares *lanes = lane_reader_flat(timeline->lanes, location);
         write_lane(timeline, lanes, REGION_KEYS, BUCKET_RANKS);
-        if (timeline->with_rest) {
+        if (timeline->categories) {
             write_rest(timeline, lanes + timeline->grid.count);
         }
         if (with_stack) {
@@ -152,14 +152,32 @@ static void write_json_row(Timeline *timeline, const Location *location, bool wi
     reply_end_object(reply);
 }
 
-static const char *const CSV_COLUMNS[] = {"location", "depth",  "start_ns", "region", "share",
-                                          "region2",  "share2", "region3",  "share3", NULL};
+#define LEADING_COLUMNS                                                                            \
+    "location", "depth", "start_ns", "region", "share", "region2", "share2", "region3", "share3"
+static const char *const CSV_COLUMNS[] = {LEADING_COLUMNS, NULL};
+static const char *const CSV_COLUMNS_WITH_REST[] = {
+    LEADING_COLUMNS, "rest_category",  "rest_share",  "rest_category2",
+    "rest_share2",   "rest_category3", "rest_share3", NULL};
 
 static void write_integer_if(Reply *reply, bool is_known, int64_t value) {
     if (is_known) {
         reply_integer(reply, value);
     } else {
         reply_null(reply);
+    }
+}
+
+/* `rest` is NULL in the lane of a depth. */
+static void write_csv_rest(const Timeline *timeline, const BucketShares *rest) {
+    Reply *reply = &timeline->query->reply;
+    for (int rank = 0; rank < BUCKET_RANKS; rank++) {
+        if (rest && rest->percent[rank] > 0) {
+            reply_text(reply, timeline->categories->pdata[rest->region[rank]]);
+            reply_integer(reply, rest->percent[rank]);
+        } else {
+            reply_null(reply);
+            reply_null(reply);
+        }
     }
 }
 
@@ -175,6 +193,9 @@ static void write_csv_lane(const Timeline *timeline, const Location *location, i
             write_integer_if(reply, is_kept, lane[i].region[rank]);
             write_integer_if(reply, is_kept, lane[i].percent[rank]);
         }
+        if (timeline->categories) {
+            write_csv_rest(timeline, depth == FLAT_LANE ? &lane[timeline->grid.count + i] : NULL);
+        }
     }
 }
 
@@ -189,33 +210,25 @@ static void write_csv_row(const Timeline *timeline, const Location *location, bo
     }
 }
 
-static bool parameter_rest(Query *query) {
-    bool with_rest = parameter_flag(query, "rest");
-    if (with_rest && query->reply.is_csv) {
-        query_fail(query, QUERY_ERROR_BAD_PARAMETER,
-                   "rest=1 has no CSV; summary/timeline gives the categories' shares as a table");
-    }
-    return with_rest;
-}
-
 void answer_timeline(Query *query) {
     Window window = parameter_window(query);
     int64_t width = parameter_integer(query, "width", (IntegerRule){1, MAX_WIDTH, DEFAULT_WIDTH});
     g_auto(LocationSet) rows = parameter_locations(query);
     g_auto(LocationSet) stacks = parameter_location_list(query, "stacks");
-    bool with_rest = parameter_rest(query);
+    bool with_rest = parameter_flag(query, "rest");
     check_size(query, &rows, &stacks, width, with_rest ? 2 * BUCKET_RANKS : BUCKET_RANKS);
 
     Grid grid = grid_cover(window, width);
     g_autoptr(LaneReader) lanes = lane_reader_new(query, grid);
+    const GPtrArray *categories = with_rest ? lane_reader_want_rests(lanes)->names : NULL;
     g_autoptr(GArray) states = g_array_new(FALSE, FALSE, sizeof(State));
-    Timeline timeline = {query,     window, grid,  MAX(width / 2, LEAST_SPARSE_STATES),
-                         with_rest, lanes,  states};
+    Timeline timeline = {query,      window, grid,  MAX(width / 2, LEAST_SPARSE_STATES),
+                         categories, lanes,  states};
     grid_write(&grid, &query->reply);
-    if (with_rest) {
-        reply_path(reply_key(&query->reply, "categories"), lane_reader_want_rests(lanes)->names);
+    if (categories && !query->reply.is_csv) {
+        reply_path(reply_key(&query->reply, "categories"), categories);
     }
-    reply_begin_list(&query->reply, "rows", CSV_COLUMNS);
+    reply_begin_list(&query->reply, "rows", categories ? CSV_COLUMNS_WITH_REST : CSV_COLUMNS);
     for (uint32_t i = 0; i < rows.count && !query->error; i++) {
         Location location = location_read(query, rows.ids[i]);
         bool with_stack = location_set_has(&stacks, location.id);
