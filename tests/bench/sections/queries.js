@@ -1,12 +1,29 @@
 // Whether a view costs the same on a trace ten times the size.
 
 import { count, duration, percentile, progress, times } from "../lib/report.js";
-import { seededRandom, VIEW_REQUESTS, windowAt } from "../lib/views.js";
+import { seededRandom, VIEW_REQUESTS, WIDTH, windowAt } from "../lib/views.js";
 
-const WINDOWS = 400;
+const WINDOWS = 200;
 const GROWTH_LIMIT = 1.5;
 const GUIDE_MS = 30;
-const REQUESTS = { ...VIEW_REQUESTS, waits: {}, critical_path: {} };
+const SEARCH = { pattern: "MPI_Wait*" };
+const REQUESTS = {
+  ...VIEW_REQUESTS,
+  costs: {},
+  waits: {},
+  critical_path: {},
+  efficiency: {},
+  summary: {},
+  "summary/locations": {},
+  "summary/timeline": { buckets: WIDTH },
+  callers: { region: "MPI_Allreduce" },
+  matrix: { times: 1 },
+  "messages/sizes": {},
+  "messages/bundles": { limit: 200 },
+  durations: SEARCH,
+  states: { ...SEARCH, order: "longest", limit: 100 },
+  "states/marks": { ...SEARCH, width: WIDTH },
+};
 
 export const title = "Queries at every zoom";
 export const needs = { serves: ["medium", "large"] };
