@@ -1,4 +1,5 @@
 /* Handles the route that sets the profiles of two traces side by side, by their regions' names. */
+#include "server/http/current_file.h"
 #include "server/http/handlers.h"
 #include "server/http/query_pool.h"
 #include "server/http/record_views.h"
@@ -30,13 +31,20 @@ static const char *const COLUMNS[] = {"name",
                                       "exclusive_difference_ns",
                                       NULL};
 
+typedef struct {
+    QueryRequest query;
+    QueryAnswer answer;
+} ProfileCall;
+
+static bool ask_profile(void *context, const char *path, GError **error) {
+    ProfileCall *call = context;
+    call->query.trace_path = path;
+    return query_answer(&call->query, &call->answer, error);
+}
+
 /* The regions of a trace's profile, in the scope of the parameters that start with `prefix`. */
-static json_t *read_profile(Request *request, const Record *trace, const char *prefix,
-                            GError **error) {
+static json_t *read_profile(Request *request, Record **trace, const char *prefix, GError **error) {
     static const char *const SCOPE[] = {"from", "to", "locations"};
-    if (!request_check_ready(trace, error)) {
-        return NULL;
-    }
     g_autoptr(GHashTable) parameters = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < G_N_ELEMENTS(SCOPE); i++) {
         g_autofree char *name = g_strconcat(prefix, SCOPE[i], NULL);
@@ -45,18 +53,15 @@ static json_t *read_profile(Request *request, const Record *trace, const char *p
             g_hash_table_insert(parameters, (void *)SCOPE[i], (void *)value);
         }
     }
-    g_autofree char *path = library_database_path(request->service->library, trace);
-    const QueryRequest query = {.trace_path = path,
-                                .name = "profile",
-                                .parameters = parameters,
-                                .cancellable = request_cancellable(request)};
-    QueryAnswer answer;
-    if (!query_answer(&query, &answer, error)) {
+    ProfileCall call = {.query = {.name = "profile",
+                                  .parameters = parameters,
+                                  .cancellable = request_cancellable(request)}};
+    if (!current_file_use(request->service->library, trace, ask_profile, &call, error)) {
         return NULL;
     }
-    json_auto_t *profile = json_loadb(answer.body->str, answer.body->len, 0, NULL);
-    g_string_free(answer.body, TRUE);
-    g_free(answer.notice);
+    json_auto_t *profile = json_loadb(call.answer.body->str, call.answer.body->len, 0, NULL);
+    g_string_free(call.answer.body, TRUE);
+    g_free(call.answer.notice);
     json_t *regions = json_array();
     json_array_extend(regions, json_object_get(profile, "regions"));
     return regions;
@@ -107,14 +112,14 @@ static GBytes *write_comparison(const json_t *own, const json_t *other, bool is_
 static bool compare(Request *request, GError **error) {
     bool is_csv = false;
     json_auto_t *own = request_read_format(request, &is_csv, error)
-                           ? read_profile(request, request->trace, "", error)
+                           ? read_profile(request, &request->trace, "", error)
                            : NULL;
     if (!own) {
         return false;
     }
     g_autoptr(Record) other_trace =
         library_find(request->service->library, request_parameter(request, "other"), error);
-    json_auto_t *other = other_trace ? read_profile(request, other_trace, "other_", error) : NULL;
+    json_auto_t *other = other_trace ? read_profile(request, &other_trace, "other_", error) : NULL;
     if (!other) {
         g_prefix_error(error, "in the other trace: ");
         return false;

@@ -1,4 +1,5 @@
 /* Handles the routes that give a trace's content: the downloads, the queries and SQL. */
+#include "server/http/current_file.h"
 #include "server/http/handlers.h"
 #include "server/http/query_pool.h"
 #include "server/http/routes.h"
@@ -34,8 +35,8 @@ bool handle_original(Request *request, GError **error) {
                                  trace->file_name, error);
 }
 
-static bool send_database(Request *request, GError **error) {
-    g_autofree char *path = library_database_path(request->service->library, request->trace);
+static bool send_database(void *context, const char *path, GError **error) {
+    Request *request = context;
     g_autofree char *file_name = g_strconcat(request->trace->name, ".db", NULL);
     set_etag(request);
     return response_set_download(&request->response, path, "application/vnd.sqlite3", file_name,
@@ -63,8 +64,9 @@ static QueryRequest query_of(Request *request, const char *trace_path) {
                           .cancellable = request_cancellable(request)};
 }
 
-static bool run_query(Request *request, GError **error) {
-    g_autofree char *path = library_database_path(request->service->library, request->trace);
+static bool run_query(void *context, const char *path, GError **error) {
+    Request *request = context;
+    set_etag(request);
     const QueryRequest query = query_of(request, path);
     QueryAnswer answer;
     if (!query_answer(&query, &answer, error)) {
@@ -75,7 +77,8 @@ static bool run_query(Request *request, GError **error) {
 }
 
 /* Not in the pool, so that slow SQL never holds up a timeline. */
-static bool send_sql_result(Request *request, GError **error) {
+static bool send_sql_result(void *context, const char *path, GError **error) {
+    Request *request = context;
     json_error_t problem;
     json_auto_t *body = json_loadb(request->body->str, request->body->len, 0, &problem);
     const char *sql = NULL;
@@ -84,7 +87,6 @@ static bool send_sql_result(Request *request, GError **error) {
                          "the body must be JSON such as {\"sql\": \"SELECT * FROM regions\"}: %s",
                          problem.text);
     }
-    g_autofree char *path = library_database_path(request->service->library, request->trace);
     const QueryRequest query = query_of(request, path);
     QueryAnswer answer;
     if (!sql_run(&query, sql, request->service->settings->max_sql_seconds, &answer, error)) {
@@ -94,33 +96,12 @@ static bool send_sql_result(Request *request, GError **error) {
     return true;
 }
 
-static bool send_answer(Request *request, GError **error) {
-    set_etag(request);
-    return request_is_fresh(request) || query_pool_run(request, run_query, error);
+static bool use_trace_file(Request *request, FileUse use, GError **error) {
+    return current_file_use(request->service->library, &request->trace, use, request, error);
 }
 
-/* Between the reading of a record and the opening of its trace file, the trace may be deleted or
- * get a new generation. Neither is the server's trouble. */
-static bool use_trace_file(Request *request, bool (*send)(Request *, GError **), GError **error) {
-    while (request_check_ready(request->trace, error)) {
-        g_autoptr(GError) failure = NULL;
-        if (send(request, &failure)) {
-            return true;
-        }
-        g_autoptr(GError) absence = NULL;
-        g_autoptr(Record) current =
-            library_read(request->service->library, request->trace->key, &absence);
-        if (record_is_missing(absence)) {
-            return record_fail_missing(error);
-        }
-        if (!current || current->generation == request->trace->generation) {
-            g_propagate_error(error, g_steal_pointer(&failure));
-            return false;
-        }
-        record_free(request->trace);
-        request->trace = g_steal_pointer(&current);
-    }
-    return false;
+static bool send_answer(Request *request, GError **error) {
+    return use_trace_file(request, run_query, error);
 }
 
 bool handle_database(Request *request, GError **error) {
@@ -128,7 +109,11 @@ bool handle_database(Request *request, GError **error) {
 }
 
 bool handle_query(Request *request, GError **error) {
-    return use_trace_file(request, send_answer, error);
+    if (!request_check_ready(request->trace, error)) {
+        return false;
+    }
+    set_etag(request);
+    return request_is_fresh(request) || query_pool_run(request, send_answer, error);
 }
 
 bool handle_sql(Request *request, GError **error) {

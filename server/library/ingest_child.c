@@ -1,6 +1,7 @@
 #include "server/library/ingest_child.h"
 
 #include "server/library/files.h"
+#include "server/library/ingest_cause.h"
 #include "server/library/ingest_options.h"
 #include "server/log.h"
 
@@ -12,13 +13,11 @@
 #include <sys/resource.h>
 
 #define PROGRAM_NAME "tracedeck-ingest"
-#define CAUSE_PREFIX PROGRAM_NAME ": "
 #define PROGRESS_FD 3
 
 enum {
     WATCH_INTERVAL_MS = 100,
     STOP_GRACE_MS = 1000,
-    MAX_OUTPUT_BYTES = 8192,
 };
 
 char *ingest_child_find_program(GError **error) {
@@ -108,10 +107,6 @@ static void parse_progress(GString *pending, Progress *progress) {
     }
 }
 
-static off_t start_of_last_words(int errors_fd) {
-    return MAX(lseek(errors_fd, 0, SEEK_END) - MAX_OUTPUT_BYTES, 0);
-}
-
 /* Waits a moment for the child to say something; false once it has closed the pipe. */
 static bool listen_to(int pipe_fd, GString *pending, Progress *progress) {
     struct pollfd readable = {.fd = pipe_fd, .events = POLLIN};
@@ -143,68 +138,9 @@ static Outcome follow(const IngestCall *call, int pipe_fd, int errors_fd, Progre
         if (g_get_monotonic_time() > deadline) {
             return CHILD_TOO_SLOW;
         }
-        fallocate(errors_fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
-                  start_of_last_words(errors_fd));
+        ingest_words_trim(errors_fd);
     }
     return CHILD_UNWANTED;
-}
-
-/* The child's own words, from the end of its standard error; or NULL. */
-static char *read_cause(int errors_fd) {
-    char output[MAX_OUTPUT_BYTES + 1] = "";
-    if (pread(errors_fd, output, MAX_OUTPUT_BYTES, start_of_last_words(errors_fd)) <= 0) {
-        return NULL;
-    }
-    const char *prefix = strstr(output, CAUSE_PREFIX);
-    return g_strstrip(g_utf8_make_valid(prefix ? prefix + strlen(CAUSE_PREFIX) : output, -1));
-}
-
-static bool ended_by(GSubprocess *child, int signal_number) {
-    return g_subprocess_get_if_signaled(child) && g_subprocess_get_term_sig(child) == signal_number;
-}
-
-static char *explain_failure(GSubprocess *child, int errors_fd, const Progress *progress) {
-    if (ended_by(child, SIGKILL)) {
-        return g_strdup_printf("the ingest was killed at the stage \"%s\", most likely because "
-                               "the server ran out of memory",
-                               progress->stage);
-    }
-    if (g_subprocess_get_if_signaled(child)) {
-        return g_strdup_printf("the ingest crashed at the stage \"%s\" (%s); the trace may be "
-                               "damaged",
-                               progress->stage, g_strsignal(g_subprocess_get_term_sig(child)));
-    }
-    g_autofree char *cause = read_cause(errors_fd);
-    if (cause && *cause) {
-        return g_steal_pointer(&cause);
-    }
-    return g_strdup_printf("the ingest ended with status %d and gave no cause",
-                           g_subprocess_get_exit_status(child));
-}
-
-/* NULL if no limit is the cause. GLib, libotf2 and SQLite each have their own words for memory. */
-static char *explain_limit(const IngestLimits *limits, Outcome outcome, int errors_fd) {
-    static const char *const OUT_OF_MEMORY =
-        "failed to allocate|out of memory|Cannot allocate memory|allocation failed|Can't allocate";
-    g_autofree char *words = read_cause(errors_fd);
-    if (outcome == CHILD_TOO_SLOW) {
-        return g_strdup_printf("the ingest took longer than this server allows "
-                               "(--max-ingest-seconds is %d)",
-                               limits->seconds);
-    }
-    if (words && g_regex_match_simple(OUT_OF_MEMORY, words, G_REGEX_CASELESS, 0)) {
-        g_autofree char *size = g_format_size_full(limits->memory_bytes, G_FORMAT_SIZE_IEC_UNITS);
-        return g_strdup_printf("the ingest needs more memory than this server allows "
-                               "(--max-ingest-memory is %s)",
-                               size);
-    }
-    if (words && strstr(words, g_strerror(EFBIG))) {
-        g_autofree char *size = g_format_size_full(limits->file_bytes, G_FORMAT_SIZE_IEC_UNITS);
-        return g_strdup_printf("the ingest needs a larger file than this server allows "
-                               "(--max-ingest-output is %s)",
-                               size);
-    }
-    return NULL;
 }
 
 bool ingest_child_run(const IngestCall *call, GError **error) {
@@ -229,7 +165,7 @@ bool ingest_child_run(const IngestCall *call, GError **error) {
     if (g_subprocess_get_successful(child)) {
         return true;
     }
-    if (outcome == CHILD_ENDED && ended_by(child, SIGTERM)) {
+    if (outcome == CHILD_ENDED && child_ended_by(child, SIGTERM)) {
         /* A service manager stops the server and its children at once; that fails no trace. */
         g_usleep(STOP_GRACE_MS * G_TIME_SPAN_MILLISECOND);
     }
@@ -237,10 +173,12 @@ bool ingest_child_run(const IngestCall *call, GError **error) {
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "the ingest was stopped");
         return false;
     }
-    g_autofree char *cause = explain_limit(&call->limits, outcome, errors_fd);
-    if (!cause) {
-        cause = explain_failure(child, errors_fd, &progress);
-    }
+    g_autofree char *cause =
+        outcome == CHILD_TOO_SLOW
+            ? g_strdup_printf(
+                  "the ingest took longer than this server allows (--max-ingest-seconds is %d)",
+                  call->limits.seconds)
+            : ingest_cause_of(child, errors_fd, progress.stage, &call->limits);
     g_set_error_literal(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, cause);
     return false;
 }
@@ -281,11 +219,11 @@ GPtrArray *ingest_child_list_files(const char *input, GError **error) {
         return NULL;
     }
     if (!g_subprocess_get_successful(child) || g_bytes_get_size(list) == 0) {
-        g_autofree char *cause = explain_failure(child, errors_fd, &(Progress){.stage = "listing"});
+        g_autofree char *cause = ingest_cause_of(child, errors_fd, "listing", NULL);
         g_set_error_literal(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, cause);
         return NULL;
     }
-    g_autofree char *remark = read_cause(errors_fd);
+    g_autofree char *remark = ingest_words_read(errors_fd);
     if (remark) {
         log_line("%s: %s", input, remark);
     }

@@ -160,8 +160,8 @@ export class Timeline {
     this.#painter.paint(bars, scene.view.window, palette);
     this.#viewer.rowHeat.paint(this.#surface, scene);
     this.#marks.paint(this.#surface, scene);
-    this.#arrows.paint(context, scene);
     paintCaptions(context, bars, scene.scale, trace.regions, palette);
+    this.#arrows.paint(context, scene);
     for (const overlay of this.#overlays) {
       overlay.paint(this.#surface, scene);
     }

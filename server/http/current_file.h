@@ -1,0 +1,13 @@
+/* Gives a handler the trace file that a record names. Between the reading of the record and the
+ * opening of that file, the trace may be deleted or get a new generation. Neither is the server's
+ * trouble. */
+#pragma once
+
+#include "server/http/request.h"
+
+typedef bool (*FileUse)(void *context, const char *path, GError **error);
+
+/* Fails, saying why, unless the trace is ready. Where `use` fails for a file that has just been
+ * replaced, `*trace` becomes the newer record and it is called again. */
+bool current_file_use(const Library *library, Record **trace, FileUse use, void *context,
+                      GError **error);
