@@ -3,14 +3,16 @@
  */
 #include "schema/tallies.h"
 
+#include "schema/saturating.h"
+
 enum {
     RUN_FIELDS = 6,
     TALLY_FIELDS = 6,
     HASH_BITS = 32,
 };
 
-/* Of rows and times. It leaves room to add them. */
-static const uint64_t MAX_FIELD = (uint64_t)1 << 60;
+/* Rows and times are below it, which leaves room to add them. */
+static const uint64_t FIELD_END = (uint64_t)1 << 60;
 
 static guint hash_key(gconstpointer key) {
     return (guint)(GPOINTER_TO_SIZE(key) ^ GPOINTER_TO_SIZE(key) >> HASH_BITS);
@@ -25,14 +27,6 @@ void tally_set_clear(TallySet *set) {
     g_clear_pointer(&set->indexes, g_hash_table_unref);
 }
 
-static int64_t add_within_limits(int64_t a, int64_t b) {
-    int64_t sum;
-    if (__builtin_add_overflow(a, b, &sum)) {
-        return a < 0 ? INT64_MIN : INT64_MAX;
-    }
-    return sum;
-}
-
 void tally_set_add(TallySet *set, const Tally *tally) {
     gpointer key = GSIZE_TO_POINTER(tally->key);
     guint place = GPOINTER_TO_UINT(g_hash_table_lookup(set->indexes, key));
@@ -42,9 +36,9 @@ void tally_set_add(TallySet *set, const Tally *tally) {
         return;
     }
     Tally *total = &g_array_index(set->tallies, Tally, place - 1);
-    total->count = add_within_limits(total->count, tally->count);
-    total->bytes = add_within_limits(total->bytes, tally->bytes);
-    total->sum = add_within_limits(total->sum, tally->sum);
+    add_saturating(&total->count, tally->count);
+    add_saturating(&total->bytes, tally->bytes);
+    add_saturating(&total->sum, tally->sum);
     if (tally->largest > total->largest ||
         (tally->largest == total->largest && tally->largest_row < total->largest_row)) {
         total->largest = tally->largest;
@@ -76,16 +70,6 @@ static int64_t unfold_sign(uint64_t code) {
     return (int64_t)(code & 1 ? ~(code >> 1) : code >> 1);
 }
 
-static void put_fields(GByteArray *out, const uint64_t *fields, size_t count) {
-    guint start = out->len;
-    g_byte_array_set_size(out, start + (guint)count * VARINT_MAX_BYTES);
-    uint8_t *next = out->data + start;
-    for (size_t i = 0; i < count; i++) {
-        next = varint_put(next, fields[i]);
-    }
-    g_byte_array_set_size(out, (guint)(next - out->data));
-}
-
 void tally_run_encode(GByteArray *out, const TallyRun *run, const TallySet *set) {
     int64_t rows = run->end_row - run->first_row;
     bool is_worth_it = set->tallies->len <= rows / TALLY_LEAST_ROWS_PER_KEY;
@@ -100,7 +84,7 @@ void tally_run_encode(GByteArray *out, const TallyRun *run, const TallySet *set)
             fold_sign(tally->largest),
             (uint64_t)(tally->largest_row - run->first_row),
         };
-        put_fields(tallies, fields, TALLY_FIELDS);
+        varints_append(tallies, fields, TALLY_FIELDS);
     }
     const uint64_t fields[RUN_FIELDS] = {
         (uint64_t)run->tier,
@@ -110,26 +94,21 @@ void tally_run_encode(GByteArray *out, const TallyRun *run, const TallySet *set)
         (uint64_t)(run->latest_ns - run->earliest_ns),
         tallies->len,
     };
-    put_fields(out, fields, RUN_FIELDS);
+    varints_append(out, fields, RUN_FIELDS);
     g_byte_array_append(out, tallies->data, tallies->len);
-}
-
-static int64_t get_at_most(ByteReader *reader, uint64_t most) {
-    uint64_t value = varint_get(reader);
-    reader->failed |= value > most;
-    return (int64_t)MIN(value, most);
 }
 
 bool tally_run_decode(ByteReader *reader, TallyRun *run) {
     if (reader->next == reader->end) {
         return false;
     }
-    run->tier = (int)get_at_most(reader, TALLY_TIERS - 1);
-    run->first_row = get_at_most(reader, MAX_FIELD);
-    run->end_row = run->first_row + get_at_most(reader, run->tier > 0 ? MAX_FIELD : TALLY_RUN_ROWS);
-    run->earliest_ns = get_at_most(reader, MAX_FIELD);
-    run->latest_ns = run->earliest_ns + get_at_most(reader, MAX_FIELD);
-    int64_t size = get_at_most(reader, MAX_FIELD);
+    run->tier = (int)varint_get_below(reader, TALLY_TIERS);
+    run->first_row = varint_get_below(reader, FIELD_END);
+    run->end_row =
+        run->first_row + varint_get_below(reader, run->tier > 0 ? FIELD_END : TALLY_RUN_ROWS + 1);
+    run->earliest_ns = varint_get_below(reader, FIELD_END);
+    run->latest_ns = run->earliest_ns + varint_get_below(reader, FIELD_END);
+    int64_t size = varint_get_below(reader, FIELD_END);
     reader->failed |= size > reader->end - reader->next;
     if (reader->failed) {
         return false;
@@ -145,10 +124,10 @@ bool tally_decode(TallyRun *run, Tally *tally) {
         return false;
     }
     tally->key = varint_get(reader);
-    tally->count = get_at_most(reader, MAX_FIELD);
-    tally->bytes = get_at_most(reader, INT64_MAX);
+    tally->count = varint_get_below(reader, FIELD_END);
+    tally->bytes = varint_get_below(reader, (uint64_t)INT64_MAX + 1);
     tally->sum = unfold_sign(varint_get(reader));
     tally->largest = unfold_sign(varint_get(reader));
-    tally->largest_row = run->first_row + get_at_most(reader, MAX_FIELD);
+    tally->largest_row = run->first_row + varint_get_below(reader, FIELD_END);
     return !reader->failed;
 }

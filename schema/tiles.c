@@ -128,8 +128,7 @@ bool share_lanes_decode(const uint8_t *data, size_t size, uint32_t region_count,
 }
 
 static void append_varint(GByteArray *out, uint64_t value) {
-    uint8_t bytes[VARINT_MAX_BYTES];
-    g_byte_array_append(out, bytes, (guint)(varint_put(bytes, value) - bytes));
+    varints_append(out, &value, 1);
 }
 
 static bool add_checked(int64_t *total, uint64_t amount) {

@@ -11,30 +11,15 @@ enum {
 
 static const double MOST_EXACT_WHOLE = 0x1p53;
 
-static void append_varints(GByteArray *out, const uint64_t *values, size_t count) {
-    uint8_t bytes[COUNTS_VARINTS * VARINT_MAX_BYTES];
-    uint8_t *next = bytes;
-    for (size_t i = 0; i < count; i++) {
-        next = varint_put(next, values[i]);
-    }
-    g_byte_array_append(out, bytes, (guint)(next - bytes));
-}
-
-static uint64_t get_below(ByteReader *reader, uint64_t end) {
-    uint64_t value = varint_get(reader);
-    reader->failed |= value >= end;
-    return reader->failed ? 0 : value;
-}
-
 static int64_t get_amount(ByteReader *reader) {
-    return (int64_t)get_below(reader, (uint64_t)1 << TILE_MAX_LEVEL);
+    return varint_get_below(reader, (uint64_t)1 << TILE_MAX_LEVEL);
 }
 
 void region_totals_encode(GByteArray *out, uint32_t key, const RegionTotals *totals) {
     uint64_t fields[TIMES_FIELDS] = {key, (uint64_t)totals->calls, (uint64_t)totals->exclusive_ns,
                                      (uint64_t)(totals->inclusive_ns - totals->exclusive_ns),
                                      (uint64_t)totals->longest_ns};
-    append_varints(out, fields, TIMES_FIELDS);
+    varints_append(out, fields, TIMES_FIELDS);
 }
 
 bool region_totals_next(ByteReader *reader, uint32_t key_count, uint32_t *key,
@@ -42,7 +27,7 @@ bool region_totals_next(ByteReader *reader, uint32_t key_count, uint32_t *key,
     if (reader->next == reader->end) {
         return false;
     }
-    *key = (uint32_t)get_below(reader, key_count);
+    *key = (uint32_t)varint_get_below(reader, key_count);
     totals->calls = get_amount(reader);
     totals->exclusive_ns = get_amount(reader);
     totals->inclusive_ns = totals->exclusive_ns + get_amount(reader);
@@ -89,7 +74,7 @@ void count_totals_encode(GByteArray *entries, uint32_t key, const CountTotals *t
     next = put_real(next, totals->inclusive.known_ns);
     next = put_real(next, totals->exclusive.gain);
     next = put_real(next, totals->exclusive.known_ns);
-    append_varints(entries, fields, (size_t)(next - fields));
+    varints_append(entries, fields, (size_t)(next - fields));
 }
 
 bool count_totals_next(ByteReader *entries, uint32_t key_count, uint32_t *key,
@@ -97,7 +82,7 @@ bool count_totals_next(ByteReader *entries, uint32_t key_count, uint32_t *key,
     if (entries->next == entries->end) {
         return false;
     }
-    *key = (uint32_t)get_below(entries, key_count);
+    *key = (uint32_t)varint_get_below(entries, key_count);
     totals->inclusive.gain = get_real(entries);
     totals->inclusive.known_ns = get_real(entries);
     totals->exclusive.gain = get_real(entries);
@@ -108,7 +93,7 @@ bool count_totals_next(ByteReader *entries, uint32_t key_count, uint32_t *key,
 void count_section_encode(GByteArray *out, const CountSection *section) {
     size_t size = (size_t)(section->entries.end - section->entries.next);
     uint64_t fields[SECTION_FIELDS] = {(uint64_t)section->counter, section->is_interpolated, size};
-    append_varints(out, fields, SECTION_FIELDS);
+    varints_append(out, fields, SECTION_FIELDS);
     g_byte_array_append(out, section->entries.next, (guint)size);
 }
 
@@ -129,14 +114,14 @@ bool count_section_next(ByteReader *blob, CountSection *section) {
 }
 
 void duration_cell_encode(GByteArray *out, uint32_t cell, int64_t states) {
-    append_varints(out, (const uint64_t[]){cell, (uint64_t)states}, 2);
+    varints_append(out, (const uint64_t[]){cell, (uint64_t)states}, 2);
 }
 
 bool duration_cells_add(const uint8_t *data, size_t size, uint32_t region_count,
                         const bool *is_member, int64_t *bins) {
     ByteReader reader = {.next = data, .end = data + size};
     while (reader.next < reader.end && !reader.failed) {
-        uint64_t cell = get_below(&reader, (uint64_t)region_count * DURATION_BINS);
+        int64_t cell = varint_get_below(&reader, (uint64_t)region_count * DURATION_BINS);
         int64_t states = get_amount(&reader);
         int64_t *bin = &bins[cell % DURATION_BINS];
         if (!reader.failed && (!is_member || is_member[cell / DURATION_BINS])) {

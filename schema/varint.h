@@ -1,6 +1,7 @@
 /* Variable-length integers for summaries and the spool: seven bits a byte, lowest first. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -19,6 +20,16 @@ static inline uint8_t *varint_put(uint8_t *out, uint64_t value) {
     }
     *out++ = (uint8_t)value;
     return out;
+}
+
+static inline void varints_append(GByteArray *out, const uint64_t *values, size_t count) {
+    guint start = out->len;
+    g_byte_array_set_size(out, start + (guint)count * VARINT_MAX_BYTES);
+    uint8_t *next = out->data + start;
+    for (size_t i = 0; i < count; i++) {
+        next = varint_put(next, values[i]);
+    }
+    g_byte_array_set_size(out, (guint)(next - out->data));
 }
 
 /* Unread bytes. Reading past their end gives zeros and sets `failed`. */
@@ -40,4 +51,11 @@ static inline uint64_t varint_get(ByteReader *reader) {
     }
     reader->failed = true;
     return 0;
+}
+
+/* A value from `end` on, which is at most 2^63, fails the reader. A failed reader gives 0. */
+static inline int64_t varint_get_below(ByteReader *reader, uint64_t end) {
+    uint64_t value = varint_get(reader);
+    reader->failed |= value >= end;
+    return reader->failed ? 0 : (int64_t)value;
 }

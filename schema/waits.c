@@ -1,9 +1,10 @@
 #include "schema/waits.h"
 
+#include "schema/saturating.h"
+
 enum {
     PATH_BITS = 32,
     KIND_BITS = 3,
-    TOTAL_FIELDS = 7,
 };
 G_STATIC_ASSERT(WAIT_KIND_COUNT <= 1 << KIND_BITS);
 
@@ -22,12 +23,8 @@ int wait_top_tier(int64_t rows) {
 }
 
 void wait_total_add(WaitTotal *total, const WaitTotal *part) {
-    if (__builtin_add_overflow(total->count, part->count, &total->count)) {
-        total->count = INT64_MAX;
-    }
-    if (__builtin_add_overflow(total->wait_ns, part->wait_ns, &total->wait_ns)) {
-        total->wait_ns = INT64_MAX;
-    }
+    add_saturating(&total->count, part->count);
+    add_saturating(&total->wait_ns, part->wait_ns);
     if (part->worst_ns > total->worst_ns ||
         (part->worst_ns == total->worst_ns && part->worst_id < total->worst_id)) {
         total->worst_id = part->worst_id;
@@ -72,31 +69,21 @@ void wait_totals_empty(WaitTotals *totals) {
 }
 
 void wait_total_encode(GByteArray *out, const WaitTotal *total) {
-    const int64_t fields[TOTAL_FIELDS] = {
-        total->class.kind, total->class.call_path, total->class.cause, total->count,
-        total->wait_ns,    total->worst_id,        total->worst_ns,
+    const uint64_t fields[] = {
+        total->class.kind,         total->class.call_path,   total->class.cause,
+        (uint64_t)total->count,    (uint64_t)total->wait_ns, (uint64_t)total->worst_id,
+        (uint64_t)total->worst_ns,
     };
-    uint8_t bytes[TOTAL_FIELDS * VARINT_MAX_BYTES];
-    uint8_t *end = bytes;
-    for (size_t i = 0; i < TOTAL_FIELDS; i++) {
-        end = varint_put(end, (uint64_t)fields[i]);
-    }
-    g_byte_array_append(out, bytes, (guint)(end - bytes));
-}
-
-static int64_t get_below(ByteReader *reader, int64_t limit) {
-    uint64_t value = varint_get(reader);
-    reader->failed |= value >= (uint64_t)limit;
-    return reader->failed ? 0 : (int64_t)value;
+    varints_append(out, fields, G_N_ELEMENTS(fields));
 }
 
 bool wait_total_decode(ByteReader *reader, uint32_t location_count, WaitTotal *total) {
-    total->class.kind = (WaitKind)get_below(reader, WAIT_KIND_COUNT);
-    total->class.call_path = (uint32_t)get_below(reader, UINT32_MAX);
-    total->class.cause = (uint32_t)get_below(reader, location_count);
-    total->count = get_below(reader, INT64_MAX);
-    total->wait_ns = get_below(reader, INT64_MAX);
-    total->worst_id = get_below(reader, INT64_MAX);
-    total->worst_ns = get_below(reader, INT64_MAX);
+    total->class.kind = (WaitKind)varint_get_below(reader, WAIT_KIND_COUNT);
+    total->class.call_path = (uint32_t)varint_get_below(reader, UINT32_MAX);
+    total->class.cause = (uint32_t)varint_get_below(reader, location_count);
+    total->count = varint_get_below(reader, INT64_MAX);
+    total->wait_ns = varint_get_below(reader, INT64_MAX);
+    total->worst_id = varint_get_below(reader, INT64_MAX);
+    total->worst_ns = varint_get_below(reader, INT64_MAX);
     return !reader->failed;
 }

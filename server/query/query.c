@@ -32,7 +32,7 @@ static const QueryKind KINDS[] = {
     {"samples", answer_samples, "counter from to locations limit after"},
     {"derived", answer_derived, ""},
     {"profile", answer_profile, "from to locations by root limit counters expr"},
-    {"profile/longest", answer_longest_call, "path from to locations"},
+    {"profile/longest", answer_longest_call, "call_path from to locations"},
     {"callers", answer_callers, "region from to locations"},
     {"summary", answer_summary, "from to locations by"},
     {"summary/locations", answer_location_summary, "from to locations by top"},

@@ -32,7 +32,7 @@ const EXAMPLES = {
   ],
   getStatistics: [{ counter: counter.name }, { expr: "message_rate()", across: "max" }],
   getProfile: [{}, { by: "path", limit: 3, expr: `rate(${counter.name})` }],
-  getLongestCall: [{ path: 1 }],
+  getLongestCall: [{ call_path: 1 }],
   getCallers: [{ region: "MPI_Allreduce" }],
   getSummary: [{}, { by: "category" }],
   getLocationSummary: [{}, { by: "region", top: 2 }],

@@ -1,6 +1,7 @@
 // Efficiencies and callers of a run with planted figures.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { randomNumbers, randomProgram } from "../support/mpi.js";
 import { location, mpiRun, PARADIGM, region, visit, writeOtf2 } from "../support/otf2.js";
 import { startServer } from "../support/server.js";
 import { pack } from "../support/traces.js";
@@ -86,10 +87,50 @@ test("a call tree from a root comes with the way down to it", async () => {
 test("a call path's longest state is on the location with most time in it", async () => {
   const run = await open([0, MAIN, 0, 50], [1, MAIN, 0, 30], [1, MAIN, 40, 80]);
   const longest = async (scope) => {
-    const { states } = await run(`profile/longest?path=0&${scope}`);
+    const { states } = await run(`profile/longest?call_path=0&${scope}`);
     return states.map(({ start_ns, duration_ns }) => [start_ns, duration_ns]);
   };
   assert.deepEqual(await longest(""), [[40, 40]]);
   assert.deepEqual(await longest("to=45"), [[0, 50]]);
   assert.deepEqual(await longest("from=60&locations=0"), []);
+});
+
+/** Each chosen location's time in MPI, most first. A random program's calls don't nest. */
+const MPI_TIMES = `
+  SELECT location,
+         sum((category = 'MPI') * max(min(start_ns + duration_ns, :to) - max(start_ns, :from), 0))
+  FROM states JOIN regions ON regions.id = region
+  WHERE location IN (SELECT value FROM json_each(:locations)) GROUP BY 1 ORDER BY 2 DESC, 1`;
+
+test("efficiencies, rankings and spreads of any window are what SQL gives", async () => {
+  const program = randomProgram({ ranks: 4, rounds: 2000, seed: 3 });
+  const { id, duration_ns: duration } = await server.upload(pack(program));
+  const below = randomNumbers(11);
+  for (let round = 0; round < 20; round++) {
+    const from = below(duration);
+    const to = from + 2000 + below(duration >> below(8));
+    const scope = `from=${from}&to=${to}&locations=${["0-3", "1,3", "0,2-3"][round % 3]}`;
+    const get = (route, options) => server.json(`/api/v1/traces/${id}/${route}&${scope}`, options);
+    const body = JSON.stringify({ sql: MPI_TIMES });
+    const { rows } = await get("sql?format=json", { method: "POST", body });
+    const inMpi = rows.map(([, ns]) => ns);
+
+    const { locations } = await get("ranking?category=MPI");
+    assert.deepEqual(locations.map(Object.values), rows, scope);
+
+    const { groups } = await get("summary?by=category");
+    const mpi = groups.find((group) => group.name === "MPI");
+    assert.deepEqual([mpi.max_exclusive_ns, mpi.min_exclusive_ns], [inMpi[0], inMpi.at(-1)], scope);
+
+    const length = Math.min(to, duration) - from;
+    const useful = inMpi.map((ns) => length - ns);
+    const mean = useful.reduce((sum, ns) => sum + ns) / useful.length;
+    const most = Math.max(...useful);
+    const { load_balance, communication, parallel } = await get("efficiency?format=json");
+    assert.deepEqual(
+      [load_balance, communication, parallel],
+      [mean / most, most / length, mean / length],
+      scope,
+    );
+  }
 });

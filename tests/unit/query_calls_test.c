@@ -69,8 +69,9 @@ static void check_side(const json_t *listed, const json_t *paths, int64_t region
 
 static void check_longest(const RandomTrace *trace, int64_t path, Span window,
                           const char *locations) {
-    json_auto_t *reply = ask(trace->path, "profile/longest?path=%" PRId64 "&locations=%s&" WINDOW,
-                             path, locations, window.from, window.to);
+    json_auto_t *reply =
+        ask(trace->path, "profile/longest?call_path=%" PRId64 "&locations=%s&" WINDOW, path,
+            locations, window.from, window.to);
     const json_t *states = array_of(reply, "states");
     g_autofree char *chosen =
         json_array_size(states) == 0

@@ -10,12 +10,6 @@ enum {
     NO_LOCATION = -1
 };
 
-typedef struct {
-    uint32_t path;
-    bool is_found;
-    State longest;
-} Choice;
-
 static int64_t busiest_location(Query *query, const CallTree *tree, uint32_t path, Window window) {
     g_auto(LocationSet) locations = parameter_locations(query);
     g_auto(WindowTotals) totals = window_totals_new(query, BY_PATH, tree->count, window);
@@ -31,50 +25,28 @@ static int64_t busiest_location(Query *query, const CallTree *tree, uint32_t pat
     return busiest;
 }
 
-static void keep_if_longest(StateSearch *search, const State *state) {
-    Choice *choice = search->context;
-    int64_t excess = (state->end - state->start) - (choice->longest.end - choice->longest.start);
-    if (state->path == choice->path &&
-        (excess > 0 || (excess == 0 && state->id < choice->longest.id))) {
-        choice->longest = *state;
-        choice->is_found = true;
-    }
-}
-
-static Choice choose_call(Query *query, const CallTree *tree, uint32_t path, Window window) {
-    Choice choice = {.path = path, .longest.id = INT64_MAX};
-    int64_t location = busiest_location(query, tree, path, window);
-    if (location != NO_LOCATION) {
-        g_auto(LocationSet) only = {0};
-        location_set_init_range(&only, query->location_count, (uint32_t)location,
-                                (uint32_t)location + 1);
-        g_auto(StateFilter) filter = state_filter_of_region(query, tree->nodes[path].region);
-        StateSearch search = {.window = window,
-                              .starts = ANY_START,
-                              .filter = &filter,
-                              .found = keep_if_longest,
-                              .context = &choice};
-        longest_search(query, &only, &search, &choice.longest);
-    }
-    return choice;
-}
-
 void answer_longest_call(Query *query) {
     static const char *const COLUMNS[] = {"id", "location", "start_ns", "duration_ns", NULL};
-    parameter_require(query, "path", "the id of a call path, as profile?by=path gives it");
+    parameter_require(query, "call_path", "the id of a call path, as profile?by=path gives it");
     g_auto(CallTree) tree = call_tree_read(query);
+    if (tree.count == 0) {
+        query_fail(query, QUERY_ERROR_BAD_PARAMETER,
+                   "this trace has no states, and so no call paths");
+    }
     int64_t path =
-        parameter_integer(query, "path", (IntegerRule){0, (int64_t)tree.count - 1, NO_PATH});
+        parameter_integer(query, "call_path", (IntegerRule){0, (int64_t)tree.count - 1, NO_PATH});
     Window window = parameter_window(query);
-    if (path == NO_PATH) {
+    if (query->error) {
         return;
     }
-    Choice choice = choose_call(query, &tree, (uint32_t)path, window);
+    int64_t location = busiest_location(query, &tree, (uint32_t)path, window);
+    CallSearch wanted = {(uint32_t)location, window, tree.nodes[path].region, (uint32_t)path};
+    State longest;
     reply_begin_table(&query->reply, "states", COLUMNS);
-    if (choice.is_found) {
+    if (location != NO_LOCATION && longest_call_find(query, wanted, &longest)) {
         query_write_row(query,
                         "SELECT id, location, start_ns, duration_ns FROM states WHERE id = ?1",
-                        choice.longest.id, "states");
+                        longest.id, "states");
     }
     reply_end_table(&query->reply);
 }

@@ -26,11 +26,12 @@ static void book_wait(void *context, const WaitTotal *total) {
         return;
     }
     wait_totals_add(&ledger->waits, total);
-    add_ns(&reading->wait_ns, total->wait_ns);
-    add_ns(&reading->waited_in[ledger->tree.nodes[total->class.call_path].region], total->wait_ns);
+    add_saturating(&reading->wait_ns, total->wait_ns);
+    add_saturating(&reading->waited_in[ledger->tree.nodes[total->class.call_path].region],
+                   total->wait_ns);
     ledger->parties[reading->location].waits = true;
     Party *cause = &ledger->parties[total->class.cause];
-    add_ns(&cause->caused_ns, total->wait_ns);
+    add_saturating(&cause->caused_ns, total->wait_ns);
     if (cause->waiters == 0 || cause->last_waiter != reading->location) {
         cause->waiters++;
         cause->last_waiter = reading->location;
@@ -38,7 +39,7 @@ static void book_wait(void *context, const WaitTotal *total) {
 }
 
 static void book_region(RegionAccount *account, Holder part) {
-    add_ns(&account->ns, part.ns);
+    add_saturating(&account->ns, part.ns);
     if (account->locations++ == 0) {
         account->most = account->least = part;
         account->second_least_ns = INT64_MAX;
@@ -56,7 +57,7 @@ static void book_idle(const Ledger *ledger, IdleAccount *account, Holder busy,
                       int64_t explained_ns) {
     int64_t idle_ns = MAX(ledger_window_ns(ledger) - busy.ns, 0) - explained_ns;
     if (idle_ns > 0) {
-        add_ns(&account->ns, idle_ns);
+        add_saturating(&account->ns, idle_ns);
         account->count++;
         keep_most(&account->most, (Holder){busy.id, idle_ns});
     }
@@ -71,12 +72,12 @@ static void book_thread_regions(Reading *reading, bool is_main) {
         reading->waited_in[region] = 0;
         RegionAccount *account = &ledger->regions[region];
         book_region(account, (Holder){reading->location, ns - wait_ns});
-        add_ns(&account->wait_ns, wait_ns);
+        add_saturating(&account->wait_ns, wait_ns);
         if (is_main) {
             RegionUse use = ledger->uses.of_region[region];
             bool is_overhead = use < OVERHEAD_COUNT && use != USE_OPENMP_SYNC;
-            add_ns(&account->main_threads_ns, ns);
-            add_ns(&reading->process.main_overhead_ns, is_overhead ? ns : wait_ns);
+            add_saturating(&account->main_threads_ns, ns);
+            add_saturating(&reading->process.main_overhead_ns, is_overhead ? ns : wait_ns);
         }
     }
 }
@@ -87,7 +88,7 @@ static void book_thread(Reading *reading, bool is_main) {
     bool runs_program = false; /* a profiler's own row does not */
     for (guint i = 0; i < ledger->totals.keys->len; i++) {
         uint32_t region = g_array_index(ledger->totals.keys, uint32_t, i);
-        add_ns(&busy.ns, ledger->totals.times[region].exclusive_ns);
+        add_saturating(&busy.ns, ledger->totals.times[region].exclusive_ns);
         runs_program |= ledger->uses.of_region[region] != USE_TRACING;
     }
     bool is_in_team = ledger->uses.has_openmp && !is_main;
@@ -116,10 +117,10 @@ static void book_stream(Reading *reading) {
         int64_t ns = ledger->totals.times[region].exclusive_ns;
         if (use_keeps_gpu_busy(ledger->uses.of_region[region])) {
             book_region(&ledger->regions[region], (Holder){reading->location, ns});
-            add_ns(&busy.ns, ns);
+            add_saturating(&busy.ns, ns);
         }
     }
-    add_ns(&reading->process.gpu_busy_ns, busy.ns);
+    add_saturating(&reading->process.gpu_busy_ns, busy.ns);
     keep_most(&reading->process.busiest_stream, busy);
 }
 

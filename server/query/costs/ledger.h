@@ -2,6 +2,7 @@
  * instant of a thread is booked once: as a wait, as the rest of a region, or as idle. */
 #pragma once
 
+#include "schema/saturating.h"
 #include "schema/waits.h"
 #include "server/query/costs/region_uses.h"
 #include "server/query/read/call_tree.h"
@@ -69,13 +70,6 @@ static inline int64_t ledger_window_ns(const Ledger *ledger) {
 
 static inline double ledger_available_ns(const Ledger *ledger) {
     return (double)ledger_window_ns(ledger) * ledger->workers;
-}
-
-/* Adds a time that isn't negative, and stops at INT64_MAX. */
-static inline void add_ns(int64_t *sum, int64_t ns) {
-    if (__builtin_add_overflow(*sum, ns, sum)) {
-        *sum = INT64_MAX;
-    }
 }
 
 static inline void keep_most(Holder *most, Holder other) {

@@ -33,26 +33,12 @@ typedef struct {
     Holder top;
 } UseTotal;
 
-static void keep_longest(StateSearch *search, const State *state) {
-    State *longest = search->context;
-    int64_t lead = (state->end - state->start) - (longest->end - longest->start);
-    if (lead > 0 || (lead == 0 && state->id < longest->id)) {
-        *longest = *state;
-    }
-}
-
 /* The region's longest call on the location that spends most time in it. */
 static Instance worst_call(const Ledger *ledger, int64_t region) {
-    Query *query = ledger->query;
     uint32_t location = (uint32_t)ledger->regions[region].most.id;
-    g_auto(LocationSet) one = {0};
-    location_set_init_range(&one, query->location_count, location, location + 1);
-    g_auto(StateFilter) filter = state_filter_of_region(query, region);
-    State longest = {.id = INT64_MAX};
-    StateSearch search = {ledger->totals.window, ANY_START, &filter, .found = keep_longest,
-                          .context = &longest};
-    longest_search(query, &one, &search, &longest);
-    if (longest.id == INT64_MAX) {
+    CallSearch wanted = {location, ledger->totals.window, region, ANY_PATH};
+    State longest;
+    if (!longest_call_find(ledger->query, wanted, &longest)) {
         return NO_INSTANCE;
     }
     return (Instance){window_intersect(ledger->window, (Window){longest.start, longest.end}),
@@ -130,8 +116,8 @@ void find_region_costs(const Ledger *ledger, GArray *costs) {
     for (uint32_t region = 0; region < ledger->query->region_count; region++) {
         const RegionAccount *account = &ledger->regions[region];
         UseTotal *total = &totals[ledger->uses.of_region[region]];
-        add_ns(&total->ns, account->ns);
-        add_ns(&total->wait_ns, account->wait_ns);
+        add_saturating(&total->ns, account->ns);
+        add_saturating(&total->wait_ns, account->wait_ns);
         keep_most(&total->top, (Holder){region, account->ns});
     }
     for (RegionUse use = 0; use < USE_COUNT; use++) {

@@ -93,3 +93,30 @@ void longest_search(Query *query, const LocationSet *locations, StateSearch *sea
         goes_on = follow(&hunt, &lead);
     }
 }
+
+typedef struct {
+    uint32_t path;
+    State longest;
+} Champion;
+
+static void keep_if_longest(StateSearch *search, const State *state) {
+    Champion *champion = search->context;
+    const State *longest = &champion->longest;
+    int64_t excess = (state->end - state->start) - (longest->end - longest->start);
+    if ((champion->path == ANY_PATH || champion->path == state->path) &&
+        (excess > 0 || (excess == 0 && state->id < longest->id))) {
+        champion->longest = *state;
+    }
+}
+
+bool longest_call_find(Query *query, CallSearch wanted, State *call) {
+    g_auto(LocationSet) only = {0};
+    location_set_init_range(&only, query->location_count, wanted.location, wanted.location + 1);
+    g_auto(StateFilter) filter = state_filter_of_region(query, wanted.region);
+    Champion champion = {wanted.path, .longest.id = INT64_MAX};
+    StateSearch search = {wanted.window, ANY_START, &filter, .found = keep_if_longest,
+                          .context = &champion};
+    longest_search(query, &only, &search, &champion.longest);
+    *call = champion.longest;
+    return call->id != INT64_MAX;
+}

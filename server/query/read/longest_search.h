@@ -8,3 +8,15 @@
  * {.id = INT64_MAX}: a state is needed only if it is longer, or as long and of a lower id. */
 void longest_search(Query *query, const LocationSet *locations, StateSearch *search,
                     const State *bar);
+
+#define ANY_PATH UINT32_MAX
+
+typedef struct {
+    uint32_t location;
+    Window window; /* which it overlaps */
+    int64_t region;
+    uint32_t path; /* one that ends in `region`, or ANY_PATH */
+} CallSearch;
+
+/* Finds one location's longest call, and of equals the first. Returns false if it has none. */
+bool longest_call_find(Query *query, CallSearch wanted, State *call);

@@ -164,7 +164,9 @@ WindowTotals window_totals_new(Query *query, TotalsKey by, uint32_t key_count, W
 
 bool window_totals_of_one(WindowTotals *totals, uint32_t location) {
     for (guint i = 0; i < totals->keys->len; i++) {
-        totals->times[g_array_index(totals->keys, uint32_t, i)] = (RegionTotals){0};
+        uint32_t key = g_array_index(totals->keys, uint32_t, i);
+        totals->times[key] = (RegionTotals){0};
+        totals->counted[key] = (Counted){0}; /* the same location may be asked for again */
     }
     g_array_set_size(totals->keys, 0);
     Location read = location_read(totals->query, location);

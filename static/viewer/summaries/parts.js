@@ -63,7 +63,7 @@ export class Guide {
 
   /** @param {number} path */
   toCallPath(path) {
-    this.#ask("profile/longest", { path });
+    this.#ask("profile/longest", { call_path: path });
   }
 
   /**
