@@ -28,8 +28,9 @@ static void read_rows(const WaitReader *reader, RowRange rows) {
     Query *query = reader->query;
     sqlite3_stmt *row = QUERY_START(query,
                                     "SELECT id, start_ns, duration_ns, kind, call_path, cause "
-                                    "FROM waits WHERE id >= ?1 AND id < ?2",
-                                    rows.first, rows.end);
+                                    "FROM waits WHERE id >= ?1 AND id < ?2 "
+                                    "AND start_ns < ?4 AND start_ns + duration_ns > ?3",
+                                    rows.first, rows.end, reader->window.from, reader->window.to);
     while (query_step(query, row)) {
         int column = 0;
         int64_t id = sqlite3_column_int64(row, column++);
@@ -101,6 +102,11 @@ void waits_read(Query *query, uint32_t location, Window window, WaitSink sink, v
     }
     WaitReader reader = {query, window, sink, context,
                          .all = query_column_range(query, row, 0, "locations")};
+    bool is_whole_trace = window.from <= 0 && window.to >= query->duration_ns;
+    if (!is_whole_trace && reader.all.end - reader.all.first <= WAIT_BLOCK_ROWS) {
+        read_rows(&reader, reader.all); /* one pass over a block costs less than two bisections */
+        return;
+    }
     RowRange *inner = &reader.inner;
     *inner = (RowRange){first_starting_from(&reader, window.from),
                         first_starting_from(&reader, window.to)};
