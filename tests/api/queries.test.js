@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { rootFolder } from "../support/folders.js";
+import { collective, mpiProgram } from "../support/mpi.js";
 import { assertDescribed, operations, pathOf } from "../support/openapi.js";
 import { mpiRun, writeOtf2 } from "../support/otf2.js";
 import { startServer } from "../support/server.js";
@@ -20,6 +21,15 @@ const [message] = (await server.json(`${base}/messages`)).messages;
 const withActivities = await server.upload(
   pack(writeOtf2([...mpiRun(1), ["ThreadAcquireLock", 0, 1, 0, 7, 1]])),
 );
+const withCollective = await server.upload(
+  pack(mpiProgram(2, [collective(0, "MPI_Barrier", 0, 9), collective(1, "MPI_Barrier", 4, 9)])),
+);
+
+/** The trace that has what a route is about. */
+function subjectOf(path) {
+  if (path.includes("activities")) return withActivities;
+  return path.includes("collectives") ? withCollective : trace;
+}
 
 /** By operation: the parameters of the requests to try, where none at all won't do. */
 const EXAMPLES = {
@@ -56,8 +66,7 @@ for (const operation of operations) {
   const names = described.map(({ name }) => name);
 
   test(`${method} ${operation.path} is as openapi.json describes it`, async () => {
-    const subject = operation.path.includes("activities") ? withActivities : trace;
-    const { id } = method === "GET" ? subject : await server.upload(archive);
+    const { id } = method === "GET" ? subjectOf(operation.path) : await server.upload(archive);
     const path = pathOf(operation, { id });
     if (path.includes("/notes")) {
       await server.json(`/api/v1/traces/${id}/notes`, { method: "POST", body: '{"text": "0"}' });

@@ -133,7 +133,7 @@ static void write_groups(Query *query, GArray *groups, int64_t limit) {
         write_group(query, &g_array_index(groups, Tally, i));
     }
     reply_end_table(&query->reply);
-    reply_integer(reply_key(&query->reply, "total"), groups->len);
+    reply_integer(reply_key(&query->reply, "operation_count"), groups->len);
     reply_bool(reply_key(&query->reply, "truncated"), groups->len > limit);
     if (groups->len > limit) {
         query->notice = g_strdup_printf("These are the %" PRId64 " of %u rows with most time. For "

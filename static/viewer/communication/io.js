@@ -31,7 +31,7 @@ const RELAYED = "It carries out the I/O of a higher layer, such as MPI-IO, and r
  * @property {number} longest_ns
  * @property {number} longest An activity's id.
  *
- * @typedef {{operations: IoLine[], total: number, truncated: boolean}} IoReply
+ * @typedef {{operations: IoLine[], operation_count: number, truncated: boolean}} IoReply
  */
 
 /** @param {IoLine} line */
@@ -73,7 +73,7 @@ const COLUMNS = [
 ];
 
 /** @param {IoReply} reply */
-function describeScope({ operations, total, truncated }) {
+function describeScope({ operations, operation_count: total, truncated }) {
   if (truncated) {
     return `The ${formatCount(operations.length)} rows with most time, of ${formatCount(total)}`;
   }
