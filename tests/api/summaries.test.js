@@ -108,7 +108,7 @@ test("efficiencies, rankings and spreads of any window are what SQL gives", asyn
   const below = randomNumbers(11);
   for (let round = 0; round < 20; round++) {
     const from = below(duration);
-    const to = from + 2000 + below(duration >> below(8));
+    const to = round === 0 ? 2 * duration : from + 2000 + below(duration >> below(8));
     const scope = `from=${from}&to=${to}&locations=${["0-3", "1,3", "0,2-3"][round % 3]}`;
     const get = (route, options) => server.json(`/api/v1/traces/${id}/${route}&${scope}`, options);
     const body = JSON.stringify({ sql: MPI_TIMES });

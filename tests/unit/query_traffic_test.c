@@ -122,8 +122,7 @@ static void check_participants(RandomTrace *trace) {
     assert_rows(array_of(reply, "participants"), expected);
 }
 
-static void check_view(RandomTrace *trace) {
-    Span window = random_window(trace);
+static void check_view(RandomTrace *trace, Span window) {
     g_autofree char *locations = random_locations(trace);
     g_autofree char *parameters =
         g_strdup_printf(WINDOW "&locations=%s", window.from, window.to, locations);
@@ -144,7 +143,16 @@ static void test_equals_sql(RandomTrace *trace) {
     sqlite3_create_function(trace->db, "bytes_before", 3, SQLITE_UTF8, NULL, bytes_before, NULL,
                             NULL);
     for (int view = 0; view < VIEWS; view++) {
-        check_view(trace);
+        check_view(trace, random_window(trace));
+    }
+    /* A run of summed rows ends at a sender's last message, which chance would rarely hit. */
+    json_auto_t *lasts = plain_select(
+        trace->db,
+        "SELECT max(send_ns) AS time FROM messages GROUP BY sender ORDER BY count(*) DESC LIMIT 2");
+    for (size_t i = 0; i < json_array_size(lasts); i++) {
+        int64_t time = integer_of(json_array_get(lasts, i), "time");
+        check_view(trace, (Span){-1, time});
+        check_view(trace, (Span){time, trace->duration_ns + 1});
     }
 }
 
