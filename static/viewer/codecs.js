@@ -1,6 +1,7 @@
 // The ways in which a field of the view is kept in the URL.
 
 /** @import { Trace } from "./trace.js" */
+import { formatRanges, parseRanges } from "../shared/numbers.js";
 
 /**
  * How one field is kept in the URL. `read` gives a usable value whatever the URL holds.
@@ -46,6 +47,17 @@ export function flagCodec(name, usual) {
   return {
     read: (params) => (params.has(name) ? params.get(name) === "1" : usual),
     write: (on) => (on === usual ? [] : [[name, on ? "1" : "0"]]),
+  };
+}
+
+/**
+ * @param {string} name
+ * @returns {Codec<ReadonlySet<number>>}
+ */
+export function locationSetCodec(name) {
+  return {
+    read: (params, trace) => new Set(parseRanges(params.get(name) ?? "", trace.locations.length)),
+    write: (ids) => (ids.size === 0 ? [] : [[name, formatRanges(ids)]]),
   };
 }
 

@@ -29,6 +29,15 @@ const GESTURES = [
   ["Click", "Select a state"],
   ["Double click", "Zoom to a state"],
   ["Click on a name", "Show its call stack"],
+  ["Click on a heading", "Collapse its rows"],
+  ["Drag a name", "Move its row"],
+];
+
+const ROW_KEYS = [
+  { label: "Select a neighbour", keys: ["←", "→", "↑", "↓"] },
+  { label: "Scroll", keys: ["Page Up", "Page Down"] },
+  { label: "Move a name's row", keys: ["Alt + ↑", "Alt + ↓"] },
+  { label: "Pin a name's row", keys: ["Alt + P"] },
 ];
 
 /** @param {string} key */
@@ -41,16 +50,20 @@ export function keyCaps(keys) {
   return span("keys", ...keys.map((key) => el("kbd", {}, keyName(key))));
 }
 
+/**
+ * @param {string} title
+ * @param {{label: string, keys: string[]}[]} entries
+ */
+function keyList(title, entries) {
+  const list = facts(entries.map(({ label, keys }) => [label, keyCaps(keys)]));
+  return div("", el("h3", {}, title), list);
+}
+
 export function showHelp() {
-  const keys = facts([
-    ...ALL_COMMANDS.map(
-      ({ label, keys }) => /** @type {[string, Node]} */ ([label, keyCaps(keys)]),
-    ),
-    ["Select a neighbour, in the timeline", keyCaps(["←", "→", "↑", "↓"])],
-    ["This help", keyCaps(["?"])],
-  ]);
   const pointer = div("", el("h3", {}, "Pointer"), facts(GESTURES));
-  showDialog("Getting around", [div("help", pointer, div("", el("h3", {}, "Keys"), keys))]);
+  const first = div("help-column", pointer, keyList("Keys, in the rows", ROW_KEYS));
+  const anywhere = keyList("Keys", [...ALL_COMMANDS, { label: "This help", keys: ["?"] }]);
+  showDialog("Getting around", [div("help", first, anywhere)]);
 }
 
 /** @param {KeyboardEvent} event */

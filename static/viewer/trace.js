@@ -88,6 +88,11 @@ export class Trace {
     return this.#subjects.get(subject);
   }
 
+  /** @param {Region} region */
+  categoryLabel({ category }) {
+    return this.categories.get(category)?.label ?? category;
+  }
+
   /**
    * The colour that a region or category has when it is not hidden.
    * @param {ShownRegion | ShownCategory} shown

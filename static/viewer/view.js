@@ -9,8 +9,15 @@
 /** @import { Trace } from "./trace.js" */
 /** @import { TimeWindow } from "./time-window.js" */
 import { formatRanges, parseRanges } from "../shared/numbers.js";
-import { hasActivities } from "./activities.js";
-import { flagCodec, idCodec, textCodec, wholeNumber } from "./codecs.js";
+import { hasActivities, KINDS } from "./activities.js";
+import {
+  choiceCodec,
+  flagCodec,
+  idCodec,
+  locationSetCodec,
+  textCodec,
+  wholeNumber,
+} from "./codecs.js";
 import { formatTrack, parseTrack, withOneColouring } from "./counters/choices.js";
 import { usualTrack } from "./counters/metric.js";
 import { FEATURES } from "./features.js";
@@ -33,6 +40,7 @@ const OPENING_TRACKS = 3;
  * @property {boolean} fit Whether all rows are squeezed into sight.
  * @property {boolean} arrows
  * @property {boolean} activities
+ * @property {string} activityKind The kind that the Activities panel lists; empty for all.
  * @property {number | null} state The selected state.
  * @property {number | null} activity The selected activity.
  * @property {string | null} region The region that stands out.
@@ -66,12 +74,6 @@ const locationsCodec = {
   write: (ids) => (ids === null ? [] : [["locations", formatRanges(ids)]]),
 };
 
-/** @type {Codec<ReadonlySet<number>>} */
-const stacksCodec = {
-  read: (params, trace) => new Set(parseRanges(params.get("stacks") ?? "", trace.locations.length)),
-  write: (ids) => (ids.size === 0 ? [] : [["stacks", formatRanges(ids)]]),
-};
-
 /** @type {Codec<readonly TrackChoice[]>} */
 const tracksCodec = {
   read: (params) => withOneColouring(params.getAll("track").filter(Boolean).map(parseTrack)),
@@ -98,10 +100,11 @@ const CORE_CODECS = {
   window: windowCodec,
   locations: locationsCodec,
   top: idCodec("top"),
-  stacks: stacksCodec,
+  stacks: locationSetCodec("stacks"),
   fit: flagCodec("fit", false),
   arrows: flagCodec("arrows", true),
   activities: flagCodec("activities", true),
+  activityKind: choiceCodec("activity_kind", ["", ...Object.keys(KINDS)]),
   state: idCodec("state"),
   activity: idCodec("activity"),
   region: textCodec("region"),

@@ -119,7 +119,7 @@ test("the list has pages, a choice of kind, and no faults of accessibility", asy
   const page = await open(t, { panel: "activities" });
   await page.getByText(/^1 to 1,000 .*more follow/).waitFor();
   await page.getByRole("button", { name: "Next" }).click();
-  await page.getByText("1,001 to 1,505 in this window").waitFor();
+  await page.getByText("1,001 to 1,505, by location").waitFor();
   assert.deepEqual(await accessibilityFaults(page), []);
   await page.getByLabel("Kind of activity").selectOption("lock");
   await page.getByText("No activities of this kind").waitFor();

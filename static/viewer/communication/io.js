@@ -5,18 +5,19 @@
 /** @import { PanelContent } from "../panels/panels.js" */
 /** @import { Viewer } from "../viewer.js" */
 import { ApiError, getJson } from "../../shared/api.js";
-import { clipped, downloadLink, filterBox } from "../../shared/controls.js";
-import { div, el, setText, span } from "../../shared/dom.js";
+import { clipped, filterBox } from "../../shared/controls.js";
+import { div, el, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatBytes, formatCount, formatDuration, plural } from "../../shared/format.js";
 import { toast } from "../../shared/overlays.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { minor, numberColumn, Table, textColumn } from "../../shared/table.js";
+import { Status } from "../panels/status.js";
+import { CsvLink, MOST_IN_CSV, scopeText, ToolRow } from "../panels/tools.js";
 import { windowFor } from "../selection.js";
 import { formatBandwidth } from "./traffic.js";
 
-/** The API gives no more in one reply. */
-const MOST_IN_CSV = 100_000;
+const NO_IO = "No operation on a file is recorded in this window, on these locations.";
 const RELAYED = "It carries out the I/O of a higher layer, such as MPI-IO, and repeats its bytes";
 
 /**
@@ -73,14 +74,14 @@ const COLUMNS = [
 ];
 
 /** @param {IoReply} reply */
-function describeScope({ operations, operation_count: total, truncated }) {
+function describeTotal({ operations, operation_count: total, truncated }) {
   if (truncated) {
     return `The ${formatCount(operations.length)} rows with most time, of ${formatCount(total)}`;
   }
   const own = operations.filter(({ relayed }) => !relayed);
   const count = own.reduce((sum, line) => sum + line.count, 0);
   const bytes = own.reduce((sum, line) => sum + line.bytes, 0);
-  return `${plural(count, "operation")} · ${formatBytes(bytes)} in this window · click a row for its longest`;
+  return `${plural(count, "operation")} · ${formatBytes(bytes)} · Click a row for its longest`;
 }
 
 /**
@@ -112,32 +113,34 @@ export function ioPanel(viewer) {
     columns: COLUMNS,
     sort: { title: "Time", descending: true },
     onPick: ({ longest }) => goToActivity(viewer, longest),
-    empty: "No I/O to show for this window and filter.",
+    empty: "Nothing matches the filter.",
   });
   const filter = filterBox("Filter files", () =>
     store.update({ ioFilter: filter.element.value || null }),
   );
-  const scope = div("soft scope spacer", "Loading…");
-  const csv = downloadLink("CSV", trace.url("io"));
-  const problem = el("p", { class: "error-text", role: "alert" });
+  const csv = new CsvLink(trace, "io");
+  const tools = new ToolRow([filter.element], [csv]);
+  const status = new Status();
   const follow = whenChanged((/** @type {string | null} */ text) => {
     filter.element.value = text ?? "";
   });
   const show = whenChanged((/** @type {IoReply} */ reply, /** @type {string} */ _filter) => {
-    setText(scope, describeScope(reply));
     table.show(
       reply.operations.filter((line) => filter.matches(`${fileOf(line)} ${line.operation}`)),
     );
   });
   return {
-    element: div("", problem, table.element),
-    tools: [scope, filter.element, csv],
+    element: div("", status.element, table.element),
+    tools: tools.elements,
     render(view) {
       follow(view.ioFilter);
       const params = viewer.scope(view);
       feed.want(trace.url("io", params));
-      csv.href = trace.url("io", { ...params, limit: MOST_IN_CSV, format: "csv" }).href;
-      setText(problem, feed.error?.message ?? "");
+      csv.point({ ...params, limit: MOST_IN_CSV });
+      const listed = feed.reply?.operation_count ? feed.reply : null;
+      table.element.hidden = !listed;
+      status.show(feed, !listed && NO_IO);
+      tools.say(scopeText(trace, view), listed && describeTotal(listed));
       if (feed.reply) {
         show(feed.reply, filter.element.value);
       }

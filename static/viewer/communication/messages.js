@@ -9,11 +9,13 @@
 /** @import { Cell } from "./matrix-picture.js" */
 /** @import { Size } from "./sizes.js" */
 /** @import { Figure } from "./traffic.js" */
-import { downloadLink, placeholder } from "../../shared/controls.js";
+import { placeholder } from "../../shared/controls.js";
 import { div, el, fill, setText, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatBytes, formatCount, plural } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
+import { Status } from "../panels/status.js";
+import { CsvLink, scopeText, ToolRow } from "../panels/tools.js";
 import { hasMessages } from "../timeline/arrows.js";
 import { Matrix } from "./matrix.js";
 import { linesOf, MatrixFrame } from "./matrix-frame.js";
@@ -62,7 +64,7 @@ function matrixChart(viewer) {
   const matrix = new Matrix(viewer);
   const title = el("h2");
   const key = div("colour-scale");
-  const csv = downloadLink("Matrix CSV", trace.url("matrix"));
+  const csv = new CsvLink(trace, "matrix", "Matrix CSV");
   /** @type {WeakMap<URL, MatrixFrame>} A reply is drawn in the frame that it was asked for. */
   const frames = new WeakMap();
   /** @type {MatrixFrame | undefined} */
@@ -103,7 +105,7 @@ function matrixChart(viewer) {
       const url = trace.url("matrix", { ...params, by, times: 1, block: frame.block });
       frames.set(url, frame);
       feed.want(url);
-      csv.href = trace.url("matrix", { ...params, by, times: 1, format: "csv" }).href;
+      csv.point({ ...params, by, times: 1 });
       const shown = answered ?? frame;
       const cells = feed.reply?.cells ?? [];
       matrix.show(shown, cells, FIGURES[figure], scaleOf(cells, FIGURES[figure], view.matrixScale));
@@ -122,7 +124,7 @@ function sizeChart(viewer) {
   const title = el("h2", {}, "Sizes");
   const total = span("soft clipped", "Loading…");
   const columns = div("sizes");
-  const csv = downloadLink("Sizes CSV", trace.url("messages/sizes"));
+  const csv = new CsvLink(trace, "messages/sizes", "Sizes CSV");
   const show = whenChanged(
     (
       /** @type {Size[]} */ sizes,
@@ -141,7 +143,7 @@ function sizeChart(viewer) {
     /** @type {(view: View, params: Params) => void} */
     render(view, params) {
       feed.want(trace.url("messages/sizes", params));
-      csv.href = trace.url("messages/sizes", { ...params, format: "csv" }).href;
+      csv.point(params);
       if (feed.reply) {
         show(feed.reply.sizes, FIGURES[choicesOf(trace, view).figure], view.matrixScale);
       }
@@ -162,19 +164,21 @@ export function messagesPanel(viewer) {
   const pairs = matrixChart(viewer);
   const sizes = sizeChart(viewer);
   const tools = toolsFor(viewer, pairs.matrix);
-  const problem = el("p", { class: "error-text", role: "alert" });
+  const row = new ToolRow(tools.elements, [pairs.csv, sizes.csv]);
+  const status = new Status();
   const charts = div("traffic-charts", pairs.element, sizes.element);
   const remark = remarkOn(trace);
   return {
-    element: div("traffic", problem, remark && div("traffic-remark", remark), charts),
-    tools: [...tools.elements, div("spacer"), pairs.csv, sizes.csv],
+    element: div("traffic", status.element, remark && div("traffic-remark", remark), charts),
+    tools: row.elements,
     render(view) {
       tools.render(view);
       const params = pairs.render(view);
       if (params) {
         sizes.render(view, params);
       }
-      setText(problem, (pairs.feed.error ?? sizes.feed.error)?.message ?? "");
+      row.say(scopeText(trace, view));
+      status.showError(pairs.feed.error ?? sizes.feed.error);
     },
   };
 }

@@ -3,12 +3,14 @@
 /** @import { PanelContent } from "../panels/panels.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Cost, CostsReply, EfficiencyReply } from "./replies.js" */
-import { downloadLink, textButton } from "../../shared/controls.js";
-import { div, el, fill, setText, span } from "../../shared/dom.js";
+import { textButton } from "../../shared/controls.js";
+import { div, el, fill } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatDuration, formatPercent } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { shareBar } from "../panels/cells.js";
+import { Status } from "../panels/status.js";
+import { CsvLink, scopeText, ToolRow } from "../panels/tools.js";
 import { keepingFocus, lead, showWorst } from "./parts.js";
 
 const LOSSES_IN_SIGHT = 4;
@@ -84,7 +86,7 @@ function costSections(viewer, reply, more) {
   const smaller = losses.slice(LOSSES_IN_SIGHT);
   fill(more, el("summary", {}, `${smaller.length} more`), list(smaller));
   const lossPart = [
-    el("h2", {}, verdict(reply)),
+    el("h2", { title: "Shares are of the time of all threads and GPUs" }, verdict(reply)),
     losses.length > 0 && list(losses.slice(0, LOSSES_IN_SIGHT)),
     smaller.length > 0 && more,
   ];
@@ -114,13 +116,14 @@ export function costsPanel(viewer) {
   const costs = new Feed(store.redraw);
   /** @type {Feed<EfficiencyReply>} */
   const efficiency = new Feed(store.redraw);
-  const csv = downloadLink("CSV", trace.url("costs"));
-  const problem = el("p", { class: "error-text", role: "alert" });
+  const csv = new CsvLink(trace, "costs");
+  const tools = new ToolRow([], [csv]);
+  const status = new Status();
   const more = el("details");
   const tiles = div("");
-  const ranking = div("", el("p", { class: "soft" }, "Adding up the costs…"));
+  const ranking = div("");
   const caveats = div("");
-  const element = div("costs", problem, tiles, ranking, caveats);
+  const element = div("costs", status.element, tiles, ranking, caveats);
 
   const show = whenChanged(
     (/** @type {CostsReply} */ reply, /** @type {EfficiencyReply | null} */ figures) => {
@@ -141,13 +144,14 @@ export function costsPanel(viewer) {
   );
   return {
     element,
-    tools: [span("soft scope", "Shares of all threads and GPUs"), span("spacer"), csv],
+    tools: tools.elements,
     render(view) {
       const scope = viewer.scope(view);
       costs.want(trace.url("costs", scope));
       efficiency.want(trace.url("efficiency", scope));
-      csv.href = trace.url("costs", { ...scope, format: "csv" }).href;
-      setText(problem, (costs.error ?? efficiency.error)?.message ?? "");
+      csv.point(scope);
+      tools.say(scopeText(trace, view));
+      status.show({ reply: costs.reply, error: costs.error ?? efficiency.error });
       element.ariaBusy = String(costs.loading);
       if (costs.reply) {
         rank(costs.reply);

@@ -4,20 +4,23 @@
 /** @import { PanelContent } from "../panels/panels.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { PathReply } from "./replies.js" */
-import { downloadLink } from "../../shared/controls.js";
-import { div, el, fill, setText, span } from "../../shared/dom.js";
+import { div, el, fill } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatDuration, plural } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { minor, numberColumn, Table, textColumn } from "../../shared/table.js";
 import { regionName, shareBar } from "../panels/cells.js";
 import { fieldSelect } from "../panels/field-select.js";
+import { Status } from "../panels/status.js";
+import { CsvLink, scopeText, ToolRow } from "../panels/tools.js";
 
 const TITLES = { region: "By region", location: "By location" };
+const NOTABLE_SHARE = 0.01;
 const CAVEATS = {
   complete: "",
-  partial: ". It misses the waits that the trace can't show",
-  unavailable: ". The trace shows no waits, so it stays with the process that ends last",
+  partial: "The path misses the waits that the trace can't show.",
+  unavailable:
+    "The trace shows no waits between processes, so this is only the one that ends last.",
 };
 
 /** @typedef {{id: number, path_ns: number, share: number}} Line Of a region or a location. */
@@ -59,7 +62,7 @@ function pathTables(viewer) {
           ...textColumn("Region", (/** @type {Line} */ line) => regionOf(line).label),
           cell: (line) => regionName(regionOf(line)),
         },
-        minor(textColumn("Category", (line) => regionOf(line).category)),
+        minor(textColumn("Category", (line) => trace.categoryLabel(regionOf(line)))),
       ],
       (line) => regionOf(line).colour,
       (line) => viewer.toggleHighlight(regionOf(line).name),
@@ -82,6 +85,18 @@ function linesOf({ regions, locations, path_ns }, by) {
   return rows.map((row) => ({ ...row, share: row.path_ns / path_ns }));
 }
 
+/** @param {PathReply} reply */
+function extentOf({ path_ns, segment_count }) {
+  return `${formatDuration(path_ns)} in ${plural(segment_count, "segment")}`;
+}
+
+/** @param {PathReply} reply */
+function caveatsOf({ coverage, regions, path_ns }) {
+  const outsideNs = regions.reduce((rest, region) => rest - region.path_ns, path_ns);
+  const outside = `${formatDuration(outsideNs)} of the path are outside any state.`;
+  return `${CAVEATS[coverage]} ${outsideNs > NOTABLE_SHARE * path_ns ? outside : ""}`.trim();
+}
+
 /**
  * @param {Viewer} viewer
  * @returns {PanelContent}
@@ -95,28 +110,25 @@ export function pathPanel(viewer) {
   const drawn = el("input", { type: "checkbox" });
   drawn.addEventListener("change", () => store.update({ criticalPath: drawn.checked }));
   const drawnLabel = el("label", { class: "path-switch" }, drawn, "Draw it over the timeline");
-  const total = span("soft scope", "Loading…");
-  const csv = downloadLink("CSV", trace.url("critical_path"));
-  const problem = el("p", { class: "error-text", role: "alert" });
-  const element = div("path", problem);
+  const csv = new CsvLink(trace, "critical_path");
+  const tools = new ToolRow([grouping, drawnLabel], [csv]);
+  const status = new Status();
+  const element = div("path", status.element);
 
-  const show = whenChanged((/** @type {PathReply} */ reply, /** @type {keyof TITLES} */ by) => {
-    fill(element, problem, tables[by].show(linesOf(reply, by)).element);
-    const segments = plural(reply.segment_count, "segment");
-    setText(
-      total,
-      `${formatDuration(reply.path_ns)} in ${segments}, over all locations${CAVEATS[reply.coverage]}`,
-    );
-  });
+  const show = whenChanged((/** @type {PathReply} */ reply, /** @type {keyof TITLES} */ by) =>
+    fill(element, status.element, tables[by].show(linesOf(reply, by)).element),
+  );
   return {
     element,
-    tools: [grouping, drawnLabel, total, span("spacer"), csv],
+    tools: tools.elements,
     render({ window, pathBy, criticalPath, region }) {
       feed.want(trace.url("critical_path", { ...window, limit: 1 }));
-      csv.href = trace.url("critical_path", { ...window, format: "csv", table: `${pathBy}s` }).href;
+      csv.point({ ...window, table: `${pathBy}s` });
       grouping.value = pathBy;
       drawn.checked = criticalPath;
-      setText(problem, feed.error?.message ?? "");
+      status.show(feed, feed.reply !== null && caveatsOf(feed.reply));
+      // The path crosses all locations, whichever are chosen.
+      tools.say(scopeText(trace, { window, locations: null }), feed.reply && extentOf(feed.reply));
       if (feed.reply) {
         show(feed.reply, pathBy);
         tables.region.markCurrent(({ id }) => trace.regions[id].name === region);

@@ -5,12 +5,14 @@
 /** @import { Viewer } from "../viewer.js" */
 /** @import { WaitGrouping } from "./feature.js" */
 /** @import { WaitsReply } from "./replies.js" */
-import { button, downloadLink } from "../../shared/controls.js";
-import { div, el, fill, setText, span } from "../../shared/dom.js";
+import { button } from "../../shared/controls.js";
+import { div, fill, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatCount, formatDuration } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { fieldSelect } from "../panels/field-select.js";
+import { Status } from "../panels/status.js";
+import { CsvLink, scopeText, ToolRow } from "../panels/tools.js";
 import { WAIT_KINDS } from "./feature.js";
 import { keepingFocus } from "./parts.js";
 import { waitTables } from "./wait-tables.js";
@@ -78,35 +80,30 @@ export function waitsPanel(viewer) {
   const tables = waitTables({ viewer, totalNs: () => (feed.reply ? totalOf(feed.reply) : 0) });
   const grouping = fieldSelect(viewer, "waitsBy", "Group the waits", TITLES);
   const filters = span("wait-filters");
-  const total = span("soft scope", "Loading…");
-  const csv = downloadLink("CSV", trace.url("waits"));
-  const problem = el("p", { class: "error-text", role: "alert" });
-  const element = div("waits", problem);
+  const csv = new CsvLink(trace, "waits");
+  const tools = new ToolRow([grouping, filters], [csv]);
+  const status = new Status();
+  const element = div("waits", status.element);
 
   const show = whenChanged((/** @type {WaitsReply} */ reply, /** @type {WaitGrouping} */ by) => {
-    keepingFocus(element, () => fill(element, problem, tables[by](reply)));
-    setText(total, summary(reply, by));
+    keepingFocus(element, () => fill(element, status.element, tables[by](reply)));
   });
   const showFilters = whenChanged((/** @type {unknown[]} */ ..._causesOfChange) =>
     fill(filters, ...filterButtons(viewer, feed.reply)),
   );
   return {
     element,
-    tools: [grouping, filters, total, span("spacer"), csv],
+    tools: tools.elements,
     render(view) {
       const { waitsBy, waitKind, waitPath, waitCause } = view;
       const filter = { kind: waitKind || null, call_path: waitPath, cause: waitCause };
       const params = { ...viewer.scope(view), ...filter };
       feed.want(trace.url("waits", { ...params, limit: MOST_ROWS }));
       const limit = Math.max(MOST_ROWS, trace.locations.length);
-      csv.href = trace.url("waits", {
-        ...params,
-        limit,
-        format: "csv",
-        table: TABLES[waitsBy],
-      }).href;
+      csv.point({ ...params, limit, table: TABLES[waitsBy] });
       grouping.value = waitsBy;
-      setText(problem, feed.error?.message ?? "");
+      status.show(feed);
+      tools.say(scopeText(trace, view), feed.reply && summary(feed.reply, waitsBy));
       showFilters(feed.reply, waitKind, waitPath, waitCause);
       if (feed.reply) {
         show(feed.reply, waitsBy);

@@ -3,17 +3,13 @@
 /** @import { PanelContent } from "../panels/panels.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Note } from "./notebook.js" */
-import {
-  button,
-  downloadLink,
-  iconButton,
-  placeholder,
-  textButton,
-} from "../../shared/controls.js";
-import { div, el, fill, setText, span } from "../../shared/dom.js";
+import { button, iconButton, placeholder, textButton } from "../../shared/controls.js";
+import { div, el, fill, span } from "../../shared/dom.js";
 import { formatDate, formatWindow } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { isOwner } from "../../shared/token.js";
+import { Status } from "../panels/status.js";
+import { CsvLink, ToolRow } from "../panels/tools.js";
 import { askForNote, askToDelete, askToEdit } from "./editing.js";
 import { notebookOf, windowOf } from "./notebook.js";
 
@@ -38,8 +34,8 @@ export function notesPanel(viewer) {
     icon: "edit",
     title: "On the present window",
   });
-  const problem = el("p", { class: "error-text", role: "alert" });
-  const list = div("", el("p", { class: "soft" }, "Loading…"));
+  const status = new Status();
+  const list = div("");
   let mayWrite = false;
   isOwner(trace.record.id).then((owns) => {
     mayWrite = owns;
@@ -87,12 +83,11 @@ export function notesPanel(viewer) {
     }
   });
   return {
-    element: div("notes-panel", problem, list),
-    tools: [add, span("spacer"), downloadLink("CSV", trace.url("notes", { format: "csv" }))],
+    element: div("notes-panel", status.element, list),
+    tools: new ToolRow([add], [new CsvLink(trace, "notes")]).elements,
     render(view) {
       add.hidden = !mayWrite;
-      setText(problem, notebook.error?.message ?? "");
-      list.hidden = !notebook.notes && notebook.error !== null;
+      status.show({ reply: notebook.notes, error: notebook.error });
       if (notebook.notes) {
         mark(build(notebook.notes, mayWrite), view.note);
       }

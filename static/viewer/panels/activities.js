@@ -5,18 +5,19 @@
 /** @import { Trace } from "../trace.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { PanelContent } from "./panels.js" */
-import { button, downloadLink } from "../../shared/controls.js";
-import { div, el, setText } from "../../shared/dom.js";
+import { button } from "../../shared/controls.js";
+import { div } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatBytes, formatCount, formatDuration, formatInstant } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { minor, numberColumn, Table, textColumn } from "../../shared/table.js";
 import { KINDS, titleOf } from "../activities.js";
 import { activityName } from "./cells.js";
+import { fieldSelect } from "./field-select.js";
+import { Status } from "./status.js";
+import { CsvLink, MOST_IN_CSV, scopeText, ToolRow } from "./tools.js";
 
 const PAGE_SIZE = 1000;
-/** The API gives no more in one reply. */
-const MOST_IN_CSV = 100_000;
 const NO_BYTES = -1;
 
 /**
@@ -44,18 +45,17 @@ function columns(trace) {
   ];
 }
 
-/** @param {() => void} onChange */
-function kindMenu(onChange) {
-  const options = Object.entries(KINDS).map(([value, { title }]) => el("option", { value }, title));
-  const all = el("option", { value: "" }, "All kinds");
-  const element = el("select", { "aria-label": "Kind of activity" }, all, ...options);
-  element.addEventListener("change", onChange);
-  return element;
+/** @param {Viewer} viewer */
+function kindMenu(viewer) {
+  const titles = Object.entries(KINDS).map(([kind, { title }]) => [kind, title]);
+  const texts = { "": "All kinds", ...Object.fromEntries(titles) };
+  return fieldSelect(viewer, "activityKind", "Kind of activity", texts);
 }
 
 /** The way through the pages of a list. */
 class Pager {
-  scope = div("soft scope");
+  /** Which of the activities the page holds. */
+  extent = "";
   /** @type {number[]} The `after` of each page but the first, up to the one that is shown. */
   #trail = [];
   /** @type {number | null} */
@@ -88,9 +88,9 @@ class Pager {
     const skipped = this.#trail.length * PAGE_SIZE;
     const last = formatCount(skipped + activities.length);
     const isAll = skipped === 0 && next === null;
-    const part = `${formatCount(skipped + 1)} to ${last} in this window, by location`;
+    const part = `${formatCount(skipped + 1)} to ${last}, by location`;
     const rest = next === null ? "" : "; more follow";
-    setText(this.scope, isAll ? `${last} in this window` : part + rest);
+    this.extent = isAll ? `${last} in all` : part + rest;
     this.#next = next;
     this.back.hidden = this.forward.hidden = isAll;
     this.back.disabled = skipped === 0;
@@ -113,25 +113,28 @@ export function activitiesPanel(viewer) {
     onPick: ({ id }) => selection.selectActivity(id),
     empty: "No activities of this kind are in this window.",
   });
-  const kind = kindMenu(store.redraw);
+  const kind = kindMenu(viewer);
   const pager = new Pager(store.redraw);
-  const csv = downloadLink("CSV", trace.url("activities"));
-  csv.title = `The first ${formatCount(MOST_IN_CSV)} at most`;
-  const problem = el("p", { class: "error-text", role: "alert" });
+  const csv = new CsvLink(trace, "activities");
+  const tools = new ToolRow([kind], [pager.back, pager.forward, csv]);
+  csv.element.title = `The first ${formatCount(MOST_IN_CSV)} at most`;
+  const status = new Status();
   const show = whenChanged((/** @type {ActivitiesReply} */ page) => table.show(page.activities));
   return {
-    element: div("", problem, table.element),
-    tools: [pager.scope, pager.back, pager.forward, kind, csv],
+    element: div("", status.element, table.element),
+    tools: tools.elements,
     render(view) {
+      kind.value = view.activityKind;
       const list = { ...viewer.scope(view), kind: kind.value || null };
-      csv.href = trace.url("activities", { ...list, limit: MOST_IN_CSV, format: "csv" }).href;
-      pager.follow(csv.href);
+      csv.point({ ...list, limit: MOST_IN_CSV });
+      pager.follow(csv.element.href);
       feed.want(trace.url("activities", { ...list, limit: PAGE_SIZE, after: pager.after }));
-      setText(problem, feed.error?.message ?? "");
+      status.show(feed);
       if (feed.reply && !feed.loading) {
         pager.show(feed.reply);
         show(feed.reply).markCurrent(({ id }) => id === view.activity);
       }
+      tools.say(scopeText(trace, view), pager.extent);
     },
   };
 }

@@ -5,12 +5,14 @@
 /** @import { Trace } from "../trace.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { PanelContent } from "./panels.js" */
-import { clipped, downloadLink } from "../../shared/controls.js";
-import { div, el, fill, setText, span } from "../../shared/dom.js";
+import { clipped } from "../../shared/controls.js";
+import { div, el, fill, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatCount, formatDuration, sentenceCase } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { minor, numberColumn, Table } from "../../shared/table.js";
+import { Status } from "./status.js";
+import { CsvLink, ToolRow } from "./tools.js";
 
 /**
  * A zero is a faint dash, so that what was changed stands out.
@@ -114,16 +116,18 @@ export function clocksPanel(viewer) {
   /** @type {Feed<ClocksReply>} */
   const feed = new Feed(store.redraw);
   const content = div("clocks");
-  const problem = el("p", { class: "error-text", role: "alert" });
+  const status = new Status();
+  const tools = new ToolRow([], [new CsvLink(trace, "clocks")]);
+  tools.say("Whole run, all processes");
   const show = whenChanged((/** @type {ClocksReply} */ reply) =>
     fill(content, ...tables(viewer, reply)),
   );
   return {
-    element: div("", problem, content),
-    tools: [downloadLink("CSV", trace.url("clocks", { format: "csv" }))],
+    element: div("", status.element, content),
+    tools: tools.elements,
     render() {
       feed.want(trace.url("clocks"));
-      setText(problem, feed.error?.message ?? "");
+      status.show(feed);
       if (feed.reply) {
         show(feed.reply);
       }

@@ -19,6 +19,7 @@ import { participantsOf } from "../communication/participants.js";
 import { activityDetails } from "./activity-details.js";
 import { activityName, regionName } from "./cells.js";
 import { attributesSection, line, locationWithHost, section } from "./detail-parts.js";
+import { ToolRow } from "./tools.js";
 
 /**
  * False where clock correction changed nothing.
@@ -39,7 +40,7 @@ function summary({ trace }, state) {
   const source = region.file && `${region.file}${region.line ? `:${region.line}` : ""}`;
   return div(
     "detail",
-    el("h2", {}, regionName(region), span("badge", region.category)),
+    el("h2", {}, regionName(region), span("badge", trace.categoryLabel(region))),
     facts([
       ["Location", locationWithHost(trace, state.location)],
       ["Duration", formatDuration(state.duration_ns)],
@@ -159,8 +160,8 @@ export function selectionPanel(viewer) {
   const { selection } = viewer;
   const participants = participantsOf(viewer);
   const element = el("div", { "aria-live": "polite" });
-  const cut = div("soft scope", "Long lists are cut at 100");
   const zoom = button("Zoom to it", () => selection.reveal(), { icon: "target", tone: "quiet" });
+  const tools = new ToolRow([], [zoom]);
   const show = whenChanged(
     (
       /** @type {StateDetails | Activity | string | null} */ subject,
@@ -182,11 +183,11 @@ export function selectionPanel(viewer) {
   );
   return {
     element,
-    tools: [cut, zoom],
+    tools: tools.elements,
     render() {
       const subject = selection.subject ?? selection.error?.message ?? null;
       zoom.hidden = selection.isEmpty;
-      cut.hidden = !selection.details?.truncated;
+      tools.say(selection.details?.truncated ? "Long lists are cut at 100" : null);
       // While details are on their way, the last ones stay, which spares a flicker.
       if (subject !== null || selection.isEmpty) {
         show(subject, participants.current() ?? participants.error);

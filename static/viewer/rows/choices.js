@@ -61,17 +61,6 @@ export function sortRows(store, subject) {
   store.update({ sort, moves: [], top: null });
 }
 
-/**
- * @param {string} name
- * @returns {Codec<ReadonlySet<number>>}
- */
-export function locationSetCodec(name) {
-  return {
-    read: (params, trace) => new Set(parseRanges(params.get(name) ?? "", trace.locations.length)),
-    write: (ids) => (ids.size === 0 ? [] : [[name, formatRanges(ids)]]),
-  };
-}
-
 /** @type {Codec<Sort | null>} */
 export const sortCodec = {
   read(params, trace) {

@@ -2,8 +2,8 @@
 
 /** @import { Feature } from "../features.js" */
 /** @import { Viewer } from "../viewer.js" */
-import { flagCodec, textCodec } from "../codecs.js";
-import { locationSetCodec, movesCodec, sortCodec } from "./choices.js";
+import { flagCodec, locationSetCodec, textCodec } from "../codecs.js";
+import { movesCodec, sortCodec } from "./choices.js";
 import { stylesCodec } from "./styles.js";
 
 /**

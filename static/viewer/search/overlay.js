@@ -52,19 +52,21 @@ function stretchesOf({ from_ns, bucket_ns }, runs, { scale }) {
  * @param {Surface} surface
  * @param {Stretch[]} stretches
  * @param {LocationRow} row
- * @param {number} top
+ * @param {Scene} scene
  */
-function paintRow(surface, stretches, { height, depths, laneHeight }, top) {
-  const lanesHeight = Math.max(1, depths) * laneHeight;
+function paintRow(surface, stretches, row, scene) {
+  const { y: top, height } = scene.rowBox(row);
+  const lowest = scene.laneBox(row, Math.max(0, row.depths - 1));
+  const lanesHeight = Math.max(1, row.depths) * row.laneHeight;
   const veil = themeColour("veil");
   const ink = themeColour("text");
-  const line = Math.min(LINE_HEIGHT, lanesHeight);
+  const line = Math.min(LINE_HEIGHT, lowest.height);
   let x = 0;
   for (const { left, right } of stretches) {
     surface.fill(veil, x, top, left - x, height);
     // In a row that is too low for both, only a narrow match gives up its colour.
     if (lanesHeight > 2 * line || right - left <= 2 * NARROWEST) {
-      surface.fill(ink, left, top + lanesHeight - line, right - left, line);
+      surface.fill(ink, left, lowest.y + lowest.height - line, right - left, line);
     }
     x = right;
   }
@@ -116,7 +118,7 @@ export function matchOverlay({ trace, store }) {
       }
       for (const row of scene.locationRows) {
         const runs = byLocation(reply).get(row.location.id) ?? [];
-        paintRow(surface, stretchesOf(reply, runs, scene), row, row.y - scene.scrollTop);
+        paintRow(surface, stretchesOf(reply, runs, scene), row, scene);
       }
     },
   };

@@ -7,13 +7,16 @@
 /** @import { View } from "../view.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Bin } from "./histogram.js" */
-import { button, downloadLink } from "../../shared/controls.js";
+import { button } from "../../shared/controls.js";
 import { div, el, setText, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatCount, formatDuration, formatInstant } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { Table } from "../../shared/table.js";
 import { regionName } from "../panels/cells.js";
+import { fieldSelect } from "../panels/field-select.js";
+import { Status } from "../panels/status.js";
+import { CsvLink, MOST_IN_CSV } from "../panels/tools.js";
 import { durationBox, patternBox } from "./boxes.js";
 import { matchCount } from "./count.js";
 import { criteria, isSearching, nameCriteria } from "./criteria.js";
@@ -21,8 +24,8 @@ import { Histogram } from "./histogram.js";
 import { focus, listed, STEPS, zoomToMatch } from "./steps.js";
 
 const LISTED = 100;
-/** The API gives no more in one reply. */
-const MOST_IN_CSV = 100_000;
+const ORDERS = { longest: "Longest first", earliest: "Earliest first" };
+const NO_UNIT = { message: "Give a duration a unit, as in 1.5 ms." };
 
 /**
  * @param {Trace} trace
@@ -49,8 +52,8 @@ function matchList(viewer) {
     empty: "No match starts in this window.",
   });
   const rest = el("p", { class: "table-footer" });
-  const csv = downloadLink("CSV", trace.url("states"));
-  csv.title = `The first ${formatCount(MOST_IN_CSV)} matches at most`;
+  const csv = new CsvLink(trace, "states");
+  csv.element.title = `The first ${formatCount(MOST_IN_CSV)} matches at most`;
   const show = whenChanged((/** @type {State[]} */ states) => table.show(states));
   return {
     element: div("search-list", table.element, rest),
@@ -59,7 +62,7 @@ function matchList(viewer) {
     /** @param {View} view */
     render(view) {
       const list = { ...criteria(view), ...viewer.scope(view), starting: 1, order: view.findOrder };
-      csv.href = trace.url("states", { ...list, limit: MOST_IN_CSV, format: "csv" }).href;
+      csv.point({ ...list, limit: MOST_IN_CSV });
       feed.want(trace.url("states", { ...list, limit: LISTED }));
       if (feed.reply) {
         show(feed.reply.states).markCurrent(({ id }) => id === view.state);
@@ -83,16 +86,16 @@ function durationChart(viewer) {
     store.update(isPicked ? { findMin: null, findMax: null } : bar);
   });
   const title = span("clipped soft");
-  const csv = downloadLink("CSV", trace.url("durations"));
-  csv.ariaLabel = "CSV of the durations";
+  const csv = new CsvLink(trace, "durations");
+  csv.element.ariaLabel = "CSV of the durations";
   const show = whenChanged((/** @type {Bin[]} */ bins) => histogram.show(bins));
   return {
-    element: div("search-chart", div("search-caption", title, csv), histogram.element),
+    element: div("search-chart", div("search-caption", title, csv.element), histogram.element),
     feed,
     /** @param {View} view */
     render(view) {
       const states = { ...nameCriteria(view), ...viewer.scope(view) };
-      csv.href = trace.url("durations", { ...states, format: "csv" }).href;
+      csv.point(states);
       feed.want(trace.url("durations", states));
       const region = trace.regions.find(({ name }) => name === states.region);
       const subject = view.find ?? region?.label ?? "all states";
@@ -103,20 +106,6 @@ function durationChart(viewer) {
       }
     },
   };
-}
-
-/** @param {Viewer} viewer */
-function orderMenu({ store }) {
-  const element = el(
-    "select",
-    { "aria-label": "Order of the matches" },
-    el("option", { value: "longest" }, "Longest first"),
-    el("option", { value: "earliest" }, "Earliest first"),
-  );
-  element.addEventListener("change", () =>
-    store.update({ findOrder: /** @type {View["findOrder"]} */ (element.value) }),
-  );
-  return element;
 }
 
 /** @param {Viewer} viewer */
@@ -162,14 +151,14 @@ export function searchPanel(viewer) {
   const boxes = [input, suggestions, least.element, most.element];
   const form = div("search-form", ...boxes, stepButtons(viewer), clear);
   stepOnEnter(viewer, form);
-  const order = orderMenu(viewer);
+  const order = fieldSelect(viewer, "findOrder", "Order of the matches", ORDERS);
   const list = matchList(viewer);
   const chart = durationChart(viewer);
   const count = matchCount(viewer, chart.feed);
-  const problem = el("p", { class: "error-text", role: "alert" });
+  const status = new Status();
   return {
-    element: div("search", problem, div("search-halves", list.element, chart.element)),
-    tools: [form, count.element, order, list.csv],
+    element: div("search", status.element, div("search-halves", list.element, chart.element)),
+    tools: [form, order, count.element, list.csv.element],
     render(view) {
       if (input.value !== (view.find ?? "")) {
         input.value = view.find ?? "";
@@ -181,8 +170,8 @@ export function searchPanel(viewer) {
       for (const part of [list, chart, count]) {
         part.render(listed.of(view));
       }
-      const advice = least.isWrong || most.isWrong ? "Give a duration a unit, as in 1.5 ms." : "";
-      setText(problem, (list.feed.error ?? chart.feed.error)?.message ?? advice);
+      const advice = least.isWrong || most.isWrong ? NO_UNIT : null;
+      status.showError(list.feed.error ?? chart.feed.error ?? advice);
       if (focus.isWanted) {
         focus.isWanted = false;
         input.focus();

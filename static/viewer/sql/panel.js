@@ -12,13 +12,12 @@ import { formatCount, formatWindow, plural } from "../../shared/format.js";
 import { toast } from "../../shared/overlays.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { HeldWindow } from "../held-window.js";
+import { MOST_IN_CSV } from "../panels/tools.js";
 import { EXAMPLES } from "./examples.js";
 import { fetchFile, postSql, sqlUrl } from "./requests.js";
 import { hasTimes, placeOf, resultTable } from "./result.js";
 import { schemaList } from "./schema.js";
 
-/** The API gives no more in one reply. */
-const MOST_IN_CSV = 100_000;
 const USES_WINDOW = /:(from|to)\b/;
 const USES_LOCATIONS = /:locations\b/;
 

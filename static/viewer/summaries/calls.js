@@ -4,22 +4,22 @@
 /** @import { View } from "../view.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { CallActions, CallForest, PathsReply } from "./call-nodes.js" */
-import { button, clipped, downloadLink, textButton } from "../../shared/controls.js";
-import { div, el, fill, keepChildren, setText } from "../../shared/dom.js";
+import { button, clipped, textButton } from "../../shared/controls.js";
+import { div, el, fill, keepChildren } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatCount } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { fieldSelect } from "../panels/field-select.js";
+import { noStatesText, Status } from "../panels/status.js";
+import { CsvLink, MOST_IN_CSV, scopeText, ToolRow } from "../panels/tools.js";
 import { forestOf } from "./call-nodes.js";
 import { CallTree } from "./call-tree.js";
 import { FlameGraph } from "./flame-graph.js";
 import { neighboursPane } from "./neighbours.js";
-import { Guide, Status } from "./parts.js";
+import { Guide } from "./parts.js";
 
 const PICTURES = { tree: "Call tree", flame: "Flame graph" };
 const ADVICE = "Click or Enter selects a long call · double click or Space zooms in";
-/** The API gives no more. */
-const EXPORTED_PATHS = 100_000;
 
 /**
  * The highlighted region, or else the one in the call path with most exclusive time.
@@ -35,7 +35,7 @@ function middleRegion({ trace }, { nodes }, highlighted) {
 /** @param {PathsReply} reply */
 function cutNote({ truncated, paths, path_count }) {
   const counts = `${formatCount(paths.length)} of ${formatCount(path_count)}`;
-  return truncated ? `The heaviest ${counts} paths · ` : "";
+  return truncated ? `The heaviest ${counts} paths` : "";
 }
 
 /**
@@ -87,12 +87,12 @@ export function callsPanel(viewer) {
   const status = new Status();
   const holder = div("call-picture");
   const choice = fieldSelect(viewer, "callsAs", "Picture", PICTURES);
-  const note = div("soft scope");
   const reveal = button("Zoom to the call", () => selection.reveal(), {
     icon: "target",
     tone: "quiet",
   });
-  const csv = downloadLink("CSV", trace.url("profile"));
+  const csv = new CsvLink(trace, "profile");
+  const tools = new ToolRow([choice], [reveal, csv]);
   const forestFor = whenChanged(forestOf);
   const middleFor = whenChanged(middleRegion);
 
@@ -102,7 +102,7 @@ export function callsPanel(viewer) {
     const picture = pictures[view.callsAs];
     keepChildren(holder, forest.nodes.length > 0 ? [picture.element] : []);
     picture.render(forest, view);
-    setText(note, `${cutNote(reply)}${ADVICE}`);
+    tools.say(scopeText(trace, view), cutNote(reply), forest.nodes.length > 0 && ADVICE);
     const middle = middleFor(viewer, forest, view.region);
     neighbours.element.hidden = !middle;
     if (middle) {
@@ -116,16 +116,16 @@ export function callsPanel(viewer) {
       div("call-paths", trail.element, status.element, holder),
       neighbours.element,
     ),
-    tools: [choice, note, reveal, csv],
+    tools: tools.elements,
     render(view) {
       const params = { ...viewer.scope(view), by: "path", root: view.callsRoot };
       feed.want(trace.url("profile", params));
-      csv.href = trace.url("profile", { ...params, limit: EXPORTED_PATHS, format: "csv" }).href;
+      csv.point({ ...params, limit: MOST_IN_CSV });
       choice.value = view.callsAs;
       reveal.disabled = view.state === null;
       trail.element.hidden = view.callsRoot === null;
       trail.show(feed.reply);
-      status.show(feed, feed.reply?.paths.length === 0);
+      status.show(feed, feed.reply?.paths.length === 0 && noStatesText(trace));
       if (feed.reply) {
         show(feed.reply, view);
       }

@@ -4,13 +4,14 @@
 /** @import { View } from "../view.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Times } from "./parts.js" */
-import { downloadLink } from "../../shared/controls.js";
 import { div, el, fill, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { Table } from "../../shared/table.js";
 import { regionName } from "../panels/cells.js";
-import { Status, TIME_COLUMNS } from "./parts.js";
+import { Status } from "../panels/status.js";
+import { CsvLink } from "../panels/tools.js";
+import { TIME_COLUMNS } from "./parts.js";
 
 /**
  * @typedef {Times & {id: number | null, name: string | null}} Neighbour With no id, the tree's top.
@@ -50,10 +51,10 @@ export function neighboursPane(viewer) {
   const sides = SIDES.map((side) => ({
     key: side.key,
     table: sideTable(viewer, side),
-    csv: downloadLink(side.key === "callers" ? "Callers" : "Callees", trace.url("callers")),
+    csv: new CsvLink(trace, "callers", side.key === "callers" ? "Callers" : "Callees"),
   }));
   const tables = div("", ...sides.map(({ table }) => table.element));
-  const heading = div("neighbours-heading", name, ...sides.map(({ csv }) => csv));
+  const heading = div("neighbours-heading", name, ...sides.map(({ csv }) => csv.element));
   const attributes = { class: "neighbours", "aria-label": "Callers and callees" };
   const choose = whenChanged((/** @type {ShownRegion} */ region) => {
     fill(name, regionName(region));
@@ -74,7 +75,7 @@ export function neighboursPane(viewer) {
       choose(region);
       feed.want(trace.url("callers", params));
       for (const { key, csv } of sides) {
-        csv.href = trace.url("callers", { ...params, format: "csv", table: key }).href;
+        csv.point({ ...params, table: key });
       }
       status.show(feed);
       if (feed.reply) {

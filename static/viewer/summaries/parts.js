@@ -1,9 +1,8 @@
-// What the summaries have in common: their status, and the way to the timeline.
+// What the summaries have in common: their columns, and the way to the timeline.
 
 /** @import { Params } from "../../shared/api.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Group } from "./groups.js" */
-import { div, el, setText } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatCount, formatDuration } from "../../shared/format.js";
 import { toast } from "../../shared/overlays.js";
@@ -13,7 +12,6 @@ import { groupFilter } from "./groups.js";
 /** @typedef {{calls: number, inclusive_ns: number, exclusive_ns: number}} Times */
 
 export const GROUPINGS = { region: "By region", category: "By category" };
-const NOTHING_HERE = "Nothing to show for this window and these locations.";
 
 /** @type {import("../../shared/table.js").Column<Times>[]} */
 export const TIME_COLUMNS = [
@@ -21,23 +19,6 @@ export const TIME_COLUMNS = [
   numberColumn("Inclusive", (times) => times.inclusive_ns, formatDuration),
   numberColumn("Exclusive", (times) => times.exclusive_ns, formatDuration),
 ];
-
-/** Says that a first reply is awaited, that there is nothing to show, or why a request failed. */
-export class Status {
-  #problem = el("p", { class: "error-text", role: "alert" });
-  #note = el("p", { class: "soft" });
-  element = div("summary-status", this.#problem, this.#note);
-
-  /**
-   * @param {{reply: unknown, error: Error | null}} feed
-   * @param {boolean} [isEmpty]
-   */
-  show({ reply, error }, isEmpty = false) {
-    const note = reply ? (isEmpty ? NOTHING_HERE : "") : "Loading…";
-    setText(this.#problem, error?.message ?? "");
-    setText(this.#note, error ? "" : note);
-  }
-}
 
 /** Selects a state that stands for a figure, and brings its row into sight. The window stays. */
 export class Guide {

@@ -5,15 +5,17 @@
 /** @import { Trace } from "../trace.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Group, Look } from "./groups.js" */
-import { downloadLink, textButton } from "../../shared/controls.js";
-import { div, el, fill, setText, span } from "../../shared/dom.js";
+import { textButton } from "../../shared/controls.js";
+import { div, el, fill, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
-import { formatPercent, plural } from "../../shared/format.js";
+import { formatPercent } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { regionName } from "../panels/cells.js";
 import { fieldSelect } from "../panels/field-select.js";
+import { noStatesText, Status } from "../panels/status.js";
+import { CsvLink, scopeText, ToolRow } from "../panels/tools.js";
 import { groupLooks } from "./groups.js";
-import { GROUPINGS, Status } from "./parts.js";
+import { GROUPINGS } from "./parts.js";
 import { ProcessBars, sumOf } from "./process-bars.js";
 
 /**
@@ -123,27 +125,27 @@ export function processesPanel(viewer) {
   const status = new Status();
   const chart = div("process-chart", list.element, key.element);
   const by = fieldSelect(viewer, "processesBy", "Grouping", GROUPINGS);
-  const note = div("soft scope");
-  const csv = downloadLink("CSV", trace.url("summary/locations"));
+  const csv = new CsvLink(trace, "summary/locations");
+  const tools = new ToolRow([by], [csv]);
   const partsFor = whenChanged(partsOf);
   const barsFor = whenChanged(barsOf);
   const rewind = whenChanged((/** @type {Sort | null} */ _sort) => list.rewind());
   return {
     element: div("processes", status.element, chart),
-    tools: [by, note, csv],
+    tools: tools.elements,
     render(view) {
       const params = { ...viewer.scope(view), by: view.processesBy };
       feed.want(trace.url("summary/locations", params));
-      csv.href = trace.url("summary/locations", { ...params, format: "csv" }).href;
+      csv.point(params);
       by.value = view.processesBy;
       const parts = feed.reply ? partsFor(trace, feed.reply) : [];
-      status.show(feed, parts.length === 0);
+      status.show(feed, parts.length === 0 && noStatesText(trace));
+      tools.say(scopeText(trace, view));
       chart.hidden = parts.length === 0;
       if (feed.reply && parts.length > 0) {
         const bars = barsFor(feed.reply.rows, parts, view.processesSort);
-        const figure = bars.ranked ? `time in ${bars.ranked.look.label}` : "all time in states";
-        const count = plural(bars.rows.length, "location");
-        setText(note, `Exclusive time of ${count} in this window. The figure is ${figure}.`);
+        const figure = bars.ranked ? `the time in ${bars.ranked.look.label}` : "all time in states";
+        tools.say(scopeText(trace, view), `Bars show exclusive time, and figures ${figure}`);
         rewind(view.processesSort);
         list.render(bars);
         key.show(parts, bars.ranked, view.processesSort);

@@ -9,15 +9,17 @@
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Grouping, Measure } from "./feature.js" */
 /** @import { Line, SummaryRow } from "./profile-columns.js" */
-import { downloadLink, filterBox } from "../../shared/controls.js";
-import { div, fill, setText } from "../../shared/dom.js";
+import { filterBox } from "../../shared/controls.js";
+import { div, fill } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { plural } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { Table } from "../../shared/table.js";
 import { fieldSelect } from "../panels/field-select.js";
+import { noStatesText, Status } from "../panels/status.js";
+import { CsvLink, scopeText, ToolRow } from "../panels/tools.js";
 import { groupLooks } from "./groups.js";
-import { GROUPINGS, Guide, Status } from "./parts.js";
+import { GROUPINGS, Guide } from "./parts.js";
 import { MEASURES, summaryColumns } from "./profile-columns.js";
 import { columnPicker, countersParam, metricColumns } from "./profile-counters.js";
 
@@ -41,7 +43,8 @@ function linesOf(trace, { groups }, counted, measure) {
   return groups.map((row) => ({
     ...row,
     look: lookOf(row),
-    category: row.region === null ? row.name : trace.regions[row.region].category,
+    category:
+      row.region === null ? lookOf(row).label : trace.categoryLabel(trace.regions[row.region]),
     share: row[MEASURES[measure].sum] / (total || 1),
     counts: counts.get(row.region ?? -1),
   }));
@@ -59,7 +62,7 @@ class ProfilePanel {
   #status = new Status();
   #holder = div("");
   element = div("profile", this.#status.element, this.#holder);
-  #scope = div("soft scope");
+  #toolRow;
   /** @type {Feed<SummaryReply>} */
   #summary;
   /** @type {Feed<ProfileReply>} */
@@ -83,11 +86,12 @@ class ProfilePanel {
       measure: fieldSelect(viewer, "profileMeasure", "Measure to compare", MEASURE_TEXTS),
       filter,
       picker: columnPicker(viewer),
-      countersCsv: downloadLink("Counters' CSV", trace.url("profile")),
-      csv: downloadLink("CSV", trace.url("summary")),
+      countersCsv: new CsvLink(trace, "profile", "Counters' CSV"),
+      csv: new CsvLink(trace, "summary"),
     };
     const { by, measure, picker, countersCsv, csv } = this.#controls;
-    this.tools = [by, measure, filter.element, this.#scope, ...picker, countersCsv, csv];
+    this.#toolRow = new ToolRow([by, measure, filter.element, ...picker], [countersCsv, csv]);
+    this.tools = this.#toolRow.elements;
   }
 
   /** @param {View} view */
@@ -97,10 +101,16 @@ class ProfilePanel {
     this.#showChoices(view, measure);
     this.#ask(view);
     const { reply, error } = this.#summary;
-    this.#status.show({ reply, error: error ?? this.#counted.error });
-    this.#holder.hidden = !reply;
+    const { trace } = this.#viewer;
+    const isEmpty = reply?.groups.length === 0;
+    this.#status.show(
+      { reply, error: error ?? this.#counted.error },
+      isEmpty && noStatesText(trace),
+    );
+    this.#holder.hidden = !reply || isEmpty;
+    const compared = reply && `Minimum, mean and maximum of ${plural(reply.locations, "location")}`;
+    this.#toolRow.say(scopeText(trace, view), !isEmpty && compared);
     if (reply) {
-      setText(this.#scope, `In this window, across ${plural(reply.locations, "location")}`);
       const metrics = JSON.stringify(this.#counted.reply?.metrics ?? []);
       const show = this.#arrange(view.profileBy, measure, metrics);
       const lines = this.#lines(reply, this.#counted.reply, measure, view.profileFilter);
@@ -136,13 +146,13 @@ class ProfilePanel {
     const scope = this.#viewer.scope(view);
     const counters = view.profileBy === "region" ? countersParam(view.columns) : null;
     this.#summary.want(trace.url("summary", { ...scope, by: view.profileBy }));
-    csv.href = trace.url("summary", { ...scope, by: view.profileBy, format: "csv" }).href;
-    countersCsv.hidden = counters === null;
+    csv.point({ ...scope, by: view.profileBy });
+    countersCsv.element.hidden = counters === null;
     if (counters === null) {
       this.#counted.forget();
     } else {
       this.#counted.want(trace.url("profile", { ...scope, counters }));
-      countersCsv.href = trace.url("profile", { ...scope, counters, format: "csv" }).href;
+      countersCsv.point({ ...scope, counters });
     }
   }
 
@@ -173,7 +183,7 @@ class ProfilePanel {
       columns,
       onSort: (profileSort) => store.update({ profileSort }),
       onPick: (line) => this.#pick(line),
-      empty: "No regions to show for this window and filter.",
+      empty: "Nothing matches the filter.",
     });
     fill(this.#holder, table.element);
     return whenChanged((lines, sort) => {
@@ -186,9 +196,9 @@ class ProfilePanel {
    * A region stands out in the timeline, and a category opens into its regions.
    * @param {Line} line
    */
-  #pick({ region, name }) {
+  #pick({ region, name, category }) {
     if (region === null) {
-      this.#viewer.store.update({ profileBy: "region", profileFilter: name });
+      this.#viewer.store.update({ profileBy: "region", profileFilter: category });
     } else {
       this.#viewer.toggleHighlight(name);
     }

@@ -5,7 +5,7 @@
 /** @import { Trace } from "../trace.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Group, Look } from "./groups.js" */
-import { downloadLink, textButton } from "../../shared/controls.js";
+import { textButton } from "../../shared/controls.js";
 import { div, pointIn, setText, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatInstant, formatPercent, plural } from "../../shared/format.js";
@@ -15,9 +15,11 @@ import { Surface } from "../canvas/surface.js";
 import { addTooltip, tooltipLine } from "../canvas/tooltip.js";
 import { bucketAt, bucketsIn } from "../counters/buckets.js";
 import { fieldSelect } from "../panels/field-select.js";
+import { noStatesText, Status } from "../panels/status.js";
+import { CsvLink } from "../panels/tools.js";
 import { requestGrid } from "../time-window.js";
 import { groupLooks } from "./groups.js";
-import { GROUPINGS, Status } from "./parts.js";
+import { GROUPINGS } from "./parts.js";
 
 /**
  * @typedef {object} MixReply
@@ -108,9 +110,9 @@ export function summaryTimeline(viewer) {
   }, "Make exact");
   makeExact.classList.add("make-exact");
   const by = fieldSelect(viewer, "summaryBy", "Grouping of the summary timeline", GROUPINGS);
-  const csv = downloadLink("Summary timeline as CSV", trace.url("summary/timeline"));
-  csv.classList.add("icon-only");
-  csv.title = "CSV";
+  const csv = new CsvLink(trace, "summary/timeline", "Summary timeline as CSV");
+  csv.element.classList.add("icon-only");
+  csv.element.title = "CSV";
   /** @type {(reply: MixReply, regions: Trace["regions"]) => Layer[]} Regions can be restyled. */
   const layersFor = whenChanged((reply, _regions) => layersOf(trace, reply));
   /** @type {(reply: MixReply, layers: Layer[], window: TimeWindow, columns: number) => void} */
@@ -125,19 +127,19 @@ export function summaryTimeline(viewer) {
   return {
     element: div(
       "strip",
-      div("gutter", div("summary-title", title, makeExact), by, csv),
+      div("gutter", div("summary-title", title, makeExact), by, csv.element),
       div("plot", surface.canvas, status.element),
     ),
     render(view) {
       const params = { ...viewer.scope(view), by: view.summaryBy };
       by.value = view.summaryBy;
-      csv.href = trace.url("summary/timeline", { ...params, format: "csv" }).href;
+      csv.point(params);
       if (surface.isVisible) {
         const grid = requestGrid(view.window, surface.width);
         const exact = view.window === exactWindow ? 1 : null;
         feed.want(trace.url("summary/timeline", { ...params, ...grid, exact }));
       }
-      status.show(feed, feed.reply?.locations === 0);
+      status.show(feed, feed.reply?.locations === 0 && noStatesText(trace));
       setText(title, feed.reply?.estimated ? "Estimated" : "Summary");
       makeExact.hidden = !feed.reply?.estimated;
       if (feed.reply && surface.isVisible) {

@@ -1,6 +1,6 @@
 // Messages, as arrows from the send to the end of the receive.
 
-/** @import { Message, MessagesReply, UnmatchedMessage } from "../../shared/replies.js" */
+/** @import { Message, MessagesReply, StateDetails, UnmatchedMessage } from "../../shared/replies.js" */
 /** @import { Bundle, BundlesReply, Label } from "../communication/bundles.js" */
 /** @import { TimeScale } from "../time-window.js" */
 /** @import { Trace } from "../trace.js" */
@@ -34,6 +34,8 @@ const HEAD_LENGTH = 6;
 const HEAD_SPREAD = 0.42;
 const BUNDLE_WIDTH = 1.5;
 const SELECTED_WIDTH = 2;
+/** A state with more messages is a long caller, whose arrows would hide the rows. */
+const MOST_SELECTED = 32;
 const STUB_LENGTH = 7;
 const STUB_KNOB = 3;
 const POINTER_REACH = 3;
@@ -171,6 +173,11 @@ function reversed({ message, tail, tip }) {
   return { message, tail: tip, tip: tail };
 }
 
+/** @param {StateDetails | null} selected */
+function messagesToStress(selected) {
+  return selected && selected.messages.length <= MOST_SELECTED ? selected.messages : [];
+}
+
 /** @param {Trace} trace */
 export function hasUnmatched({ record }) {
   return record.findings.some(({ kind }) => kind === "unmatched_message");
@@ -235,7 +242,7 @@ export class Arrows {
     const { loose, spines } = bundleBlots(messages.filter(isUpright));
     const singles = [...loose, ...messages.filter((arrow) => !isUpright(arrow))];
     const bundled = [...spines, ...place(bundles, scene)];
-    const selected = place(this.#viewer.selection.details?.messages ?? [], scene);
+    const selected = place(messagesToStress(this.#viewer.selection.details), scene);
     paintArrows(context, singles);
     paintShapes(context, arrowShapes([...bundled, ...spines.map(reversed)]), {
       width: BUNDLE_WIDTH,
