@@ -117,11 +117,13 @@ test("a state shows its exact attributes, and leads to its activities", async (t
 
 test("the list has pages, a choice of kind, and no faults of accessibility", async (t) => {
   const page = await open(t, { panel: "activities" });
-  await page.getByText(/^1 to 1,000 .*more follow/).waitFor();
+  await page.getByText(/1 to 1,000, .*more follow/).waitFor();
   await page.getByRole("button", { name: "Next" }).click();
   await page.getByText("1,001 to 1,505, by location").waitFor();
   assert.deepEqual(await accessibilityFaults(page), []);
   await page.getByLabel("Kind of activity").selectOption("lock");
+  await viewParams(page, ({ activity_kind }) => activity_kind === "lock");
+  await page.reload();
   await page.getByText("No activities of this kind").waitFor();
   await page.getByLabel("Kind of activity").selectOption("io");
   await page.locator("tbody tr").first().click();

@@ -183,3 +183,16 @@ test("the summary timeline stacks the locations' shares over the rows, and zooms
   await page.mouse.wheel(0, -200);
   await viewParams(page, ({ from, summary }) => Number(from) > 0 && summary === "1");
 });
+
+test("a renamed and recoloured category shows so in every summary", async (t) => {
+  const style = "label.category:MPI=Waiting&colour.category:MPI=ff00ff";
+  const page = await open(t, `panel=profile&profile_by=category&summary=1&locations=0-3&${style}`);
+  await page.getByText(/^Whole run, 4 of 100 locations/).waitFor();
+  await page.getByRole("cell", { name: "Waiting" }).click();
+  await viewParams(page, ({ profile_filter }) => profile_filter === "Waiting");
+  await settle(page);
+  const names = (await rowTexts(page, ".profile")).map((row) => row.split("|")[0]);
+  assert.deepEqual(names, ["MPI_Barrier"]);
+  const strip = await page.locator(STRIP).boundingBox();
+  assert.ok((await coloursAcross(page, strip.y + strip.height / 2, STRIP)).includes("#ff00ff"));
+});

@@ -116,12 +116,14 @@ test("a saved picture has the timeline's pixels, the rows' names and a caption",
   assert.ok(found.captionHeight > 30);
 });
 
-test("the help lists the keys of every feature, and passes axe", async (t) => {
+test("the help lists the keys of every feature, fits a small screen and passes axe", async (t) => {
   const page = await open(t, {});
+  await page.setViewportSize({ width: 1280, height: 720 });
   await page.keyboard.press("?");
   const help = page.getByRole("dialog");
   const keys = await help.locator("kbd").allTextContents();
-  assert.ok(["W", "T", "["].every((key) => keys.includes(key)));
+  assert.ok(["W", "T", "[", "Alt + P"].every((key) => keys.includes(key)));
   assert.deepEqual(keys, [...new Set(keys)], "two commands share a key");
+  assert.equal(await help.evaluate((box) => box.scrollHeight - box.clientHeight), 0);
   assert.deepEqual(await accessibilityFaults(page), []);
 });

@@ -4,6 +4,7 @@
 /** @import { PanelContent } from "../panels/panels.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { PathReply } from "./replies.js" */
+import { placeholder } from "../../shared/controls.js";
 import { div, el, fill } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatDuration, plural } from "../../shared/format.js";
@@ -11,7 +12,7 @@ import { whenChanged } from "../../shared/pacing.js";
 import { minor, numberColumn, Table, textColumn } from "../../shared/table.js";
 import { regionName, shareBar } from "../panels/cells.js";
 import { fieldSelect } from "../panels/field-select.js";
-import { Status } from "../panels/status.js";
+import { noStatesText, Status } from "../panels/status.js";
 import { CsvLink, scopeText, ToolRow } from "../panels/tools.js";
 
 const TITLES = { region: "By region", location: "By location" };
@@ -93,7 +94,7 @@ function extentOf({ path_ns, segment_count }) {
 /** @param {PathReply} reply */
 function caveatsOf({ coverage, regions, path_ns }) {
   const outsideNs = regions.reduce((rest, region) => rest - region.path_ns, path_ns);
-  const outside = `${formatDuration(outsideNs)} of the path are outside any state.`;
+  const outside = `${formatDuration(outsideNs)} of the path is outside any state.`;
   return `${CAVEATS[coverage]} ${outsideNs > NOTABLE_SHARE * path_ns ? outside : ""}`.trim();
 }
 
@@ -103,6 +104,9 @@ function caveatsOf({ coverage, regions, path_ns }) {
  */
 export function pathPanel(viewer) {
   const { trace, store } = viewer;
+  if (trace.record.counts.states === 0) {
+    return { element: placeholder("There is no critical path", noStatesText(trace)), render() {} };
+  }
   /** @type {Feed<PathReply>} */
   const feed = new Feed(store.redraw);
   const tables = pathTables(viewer);

@@ -186,7 +186,7 @@ export function selectionPanel(viewer) {
     tools: tools.elements,
     render() {
       const subject = selection.subject ?? selection.error?.message ?? null;
-      zoom.hidden = selection.isEmpty;
+      zoom.disabled = selection.isEmpty;
       tools.say(selection.details?.truncated ? "Long lists are cut at 100" : null);
       // While details are on their way, the last ones stay, which spares a flicker.
       if (subject !== null || selection.isEmpty) {

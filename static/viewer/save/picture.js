@@ -17,7 +17,7 @@ const LEGEND_REGIONS = 12;
  */
 function caption({ trace, store }, profile) {
   const leading = profile.regions
-    .filter(({ exclusive_ns }) => exclusive_ns > 0)
+    .filter(({ id, exclusive_ns }) => exclusive_ns > 0 && !trace.regions[id].isHidden)
     .sort((a, b) => b.exclusive_ns - a.exclusive_ns)
     .slice(0, LEGEND_REGIONS)
     .map(({ id }) => trace.regions[id]);

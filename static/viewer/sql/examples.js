@@ -5,27 +5,31 @@ const CHOSEN = "(SELECT value FROM json_each(:locations))";
 /** By title. */
 export const EXAMPLES = {
   "Time by region": `-- :from and :to are the timeline's window, in nanoseconds.
+-- :locations is a JSON array of the chosen locations' ids.
 SELECT region, count(*) AS calls,
        sum(exclusive_ns) AS exclusive_ns, max(duration_ns) AS longest_ns
 FROM named_states
 WHERE start_ns >= :from AND start_ns < :to
+  AND location IN ${CHOSEN}
 GROUP BY region ORDER BY 3 DESC`,
 
   "The longest MPI calls": `-- A row with start_ns leads to the timeline, and selects its state.
 SELECT name, states.id AS state, location, start_ns, duration_ns
 FROM states JOIN regions ON regions.id = region
 WHERE category = 'MPI' AND start_ns >= :from AND start_ns < :to
+  AND location IN ${CHOSEN}
 ORDER BY duration_ns DESC LIMIT 20`,
 
-  "Calls far slower than usual": `WITH usual AS (
+  "Calls far slower than usual": `-- CROSS JOIN keeps this order, so that the join reads the states once.
+WITH usual AS (
   SELECT region, avg(duration_ns) AS mean_ns FROM states GROUP BY region)
 SELECT name, round(duration_ns / mean_ns, 1) AS times_mean,
        states.id AS state, location, start_ns, duration_ns
-FROM states JOIN usual USING (region) JOIN regions ON regions.id = region
+FROM states CROSS JOIN usual USING (region)
+CROSS JOIN regions ON regions.id = region
 ORDER BY times_mean DESC LIMIT 20`,
 
-  "Time by location, outside MPI": `-- :locations is a JSON array of the chosen locations' ids.
--- A location's states have consecutive ids, so no others are read.
+  "Time by location, outside MPI": `-- A location's states have consecutive ids, so no others are read.
 SELECT process, l.name, sum(exclusive_ns) AS outside_mpi_ns
 FROM locations AS l
 JOIN states AS s ON s.id BETWEEN first_state AND first_state + l.states - 1

@@ -145,7 +145,7 @@ export function processesPanel(viewer) {
       if (feed.reply && parts.length > 0) {
         const bars = barsFor(feed.reply.rows, parts, view.processesSort);
         const figure = bars.ranked ? `the time in ${bars.ranked.look.label}` : "all time in states";
-        tools.say(scopeText(trace, view), `Bars show exclusive time, and figures ${figure}`);
+        tools.say(scopeText(trace, view), `Exclusive time · The figure is ${figure}`);
         rewind(view.processesSort);
         list.render(bars);
         key.show(parts, bars.ranked, view.processesSort);

@@ -17,6 +17,7 @@ import {
   describeBundle,
   paintCounts,
 } from "../communication/bundles.js";
+import { isSearching } from "../search/criteria.js";
 
 const MOST_ARROWS = 400;
 /** The square pixels that a bundle and its count get. */
@@ -250,7 +251,9 @@ export class Arrows {
     paintShapes(context, stubShapes(reply?.unmatched ?? [], scene));
     paintShapes(context, arrowShapes(selected), { width: SELECTED_WIDTH });
     const room = { width: scene.scale.width, height: scene.height };
-    this.#labels = paintCounts(context, bundled, room);
+    // A count's label would hide the marks of a search, and the critical path.
+    const isMarked = isSearching(scene.view) || scene.view.criticalPath;
+    this.#labels = isMarked ? [] : paintCounts(context, bundled, room);
     this.#drawn = [...selected, ...singles, ...bundled];
     const crowd = reply?.sampled ? describeCrowd(bundles, reply.unmatched) : "";
     this.note = (this.#feed.error ?? this.#bundles.error)?.message ?? crowd;
