@@ -29,6 +29,8 @@ export class Trace {
   #recordedRegions;
   #categoryColours;
   #styles = NO_STYLES;
+  /** The owner's labels that the regions show. Saving others replaces them in the record. */
+  #appliedLabels = {};
   /** @type {ShownRegion[]} Replaced when the view restyles them. The API knows them by `name`. */
   regions = [];
   /** @type {Map<string, ShownCategory>} By name; replaced along with the regions. */
@@ -75,7 +77,7 @@ export class Trace {
    * @returns {boolean} Whether they have been replaced.
    */
   restyle(styles) {
-    const isNew = styles !== this.#styles;
+    const isNew = styles !== this.#styles || this.record.region_labels !== this.#appliedLabels;
     if (isNew) {
       this.#styles = styles;
       this.#applyStyles();
@@ -107,6 +109,7 @@ export class Trace {
   }
 
   #applyStyles() {
+    this.#appliedLabels = this.record.region_labels;
     const ownersLabels = new Map(Object.entries(this.record.region_labels));
     this.categories = new Map();
     for (const [name, colour] of this.#categoryColours) {

@@ -124,6 +124,7 @@ test("every example query runs", async () => {
     const options = { method: "POST", body: JSON.stringify({ sql }) };
     results[title] = (await server.json(`/api/v1/traces/${record.id}/sql`, options)).rows;
   }
+  assert.deepEqual(results["Time by region"].at(-1), ["MPI_Wait", 2, 40_000, 30_000]);
   assert.deepEqual(results["The longest MPI calls"][0], ["MPI_Waitall", 2, 0, 5e9, 900_000]);
   assert.equal(results["Time by location, outside MPI"][0][2], 10e9 - 940_000);
 });

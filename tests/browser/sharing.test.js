@@ -72,7 +72,7 @@ async function checkSharing(t, path, regionName) {
   if ((await viewParams(owner)).stacks) await owner.keyboard.press("c");
   await owner.keyboard.press("m");
   await settle(owner);
-  const y = await rowY(owner.locator(".timeline"), "MPI Rank 1");
+  const y = await rowY(owner, "MPI Rank 1");
   const zoomed = await zoomTo(owner, state, y);
   // Near its end, where no caption is.
   const point = { x: await timeX(owner, zoomed, state.start_ns + 0.95 * state.duration_ns), y };
@@ -95,7 +95,7 @@ async function checkSharing(t, path, regionName) {
   await openView(colleague, owner.url());
   assert.deepEqual(await viewParams(colleague), view);
   // The rows share the room that the panel leaves, so the selection may have moved them.
-  const laterY = await rowY(colleague.locator(".timeline"), "MPI Rank 1");
+  const laterY = await rowY(colleague, "MPI Rank 1");
   assert.equal(await colourAt(colleague, { x: point.x, y: laterY }), colour);
   assert.ok((await picture(colleague)) === (await picture(owner)), "the two pictures differ");
   assert.equal(await detailsOf(colleague), await detailsOf(owner));

@@ -6,9 +6,9 @@ const CHOSEN = "(SELECT value FROM json_each(:locations))";
 export const EXAMPLES = {
   "Time by region": `-- :from and :to are the timeline's window, in nanoseconds.
 -- :locations is a JSON array of the chosen locations' ids.
-SELECT region, count(*) AS calls,
+SELECT name, count(*) AS calls,
        sum(exclusive_ns) AS exclusive_ns, max(duration_ns) AS longest_ns
-FROM named_states
+FROM states JOIN regions ON regions.id = region
 WHERE start_ns >= :from AND start_ns < :to
   AND location IN ${CHOSEN}
 GROUP BY region ORDER BY 3 DESC`,
