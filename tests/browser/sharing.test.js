@@ -82,7 +82,8 @@ async function checkSharing(t, path, regionName) {
   const unselected = await picture(owner);
 
   await owner.mouse.click(point.x, point.y);
-  const view = await viewParams(owner, (params) => "state" in params);
+  await owner.waitForURL(/panel=selection/);
+  const view = await viewParams(owner);
   await settle(owner);
   assert.equal(Number(view.state), state.id);
   assert.notEqual(await picture(owner), unselected, "the selection has no outline");
@@ -99,6 +100,7 @@ async function checkSharing(t, path, regionName) {
   assert.equal(await colourAt(colleague, { x: point.x, y: laterY }), colour);
   assert.ok((await picture(colleague)) === (await picture(owner)), "the two pictures differ");
   assert.equal(await detailsOf(colleague), await detailsOf(owner));
+  await colleague.getByRole("tab", { name: "Legend" }).click();
   const swatch = colleague.locator(".legend-entry", { hasText: regionName }).locator(".swatch");
   assert.equal(await swatch.evaluate((e) => e.style.background), `rgb(${red}, ${green}, ${blue})`);
   assert.ok(requests.every((one) => one.method() === "GET" && !one.headers().authorization));
