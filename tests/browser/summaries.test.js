@@ -196,3 +196,11 @@ test("a renamed and recoloured category shows so in every summary", async (t) =>
   const strip = await page.locator(STRIP).boundingBox();
   assert.ok((await coloursAcross(page, strip.y + strip.height / 2, STRIP)).includes("#ff00ff"));
 });
+
+test("a link to the last rows shows them, though the summary timeline arrives late", async (t) => {
+  const page = await open(t, `summary=1&top=${RANKS - 1}`);
+  const gap = await page
+    .locator(".rows")
+    .evaluate((rows) => rows.scrollHeight - rows.clientHeight - rows.scrollTop);
+  assert.equal(gap, 0);
+});

@@ -13,6 +13,8 @@ export class RowScroller {
   #top = null;
   /** The last position that is accounted for in the view. */
   #position = 0;
+  /** Where it should be. That can lie past the end, until a late strip takes some of the room. */
+  #goal = 0;
   #store;
 
   /**
@@ -37,9 +39,10 @@ export class RowScroller {
     const before = this.#layout;
     if (layout !== before || top !== this.#top) {
       const stays = before && !before.isFitted && top === this.#top;
-      const offset = stays ? this.#position - topOf(before, top) : 0;
+      const offset = stays ? this.#goal - topOf(before, top) : 0;
       this.#content.style.height = `${Math.floor(layout.height)}px`;
-      this.element.scrollTop = topOf(layout, top) + offset;
+      this.#goal = topOf(layout, top) + offset;
+      this.element.scrollTop = this.#goal;
       this.#position = this.element.scrollTop;
       this.#layout = layout;
       this.#top = top;
@@ -68,7 +71,7 @@ export class RowScroller {
     const { locationRows: rows, pinnedHeight } = this.#layout;
     const first =
       rows[firstIndex(rows, ({ y, height }) => y + height / 2 > position + pinnedHeight)];
-    this.#position = position;
+    this.#position = this.#goal = position;
     this.#top = position > 0 ? ((first ?? rows.at(-1))?.location.id ?? null) : null;
     this.#store.update({ top: this.#top });
   }
