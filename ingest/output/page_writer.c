@@ -14,7 +14,7 @@ enum {
     LOCK_PAGE = (1 << 30) / PAGE_BYTES + 1, /* SQLite keeps the page at 1 GiB empty */
     BUFFERED_PAGES = 64,
     RELEASE_STEP_PAGES = (8 << 20) / PAGE_BYTES,
-    CACHED_PAGES = (256 << 20) / PAGE_BYTES,
+    CACHED_PAGES = (128 << 20) / PAGE_BYTES,
 
     FILE_PAGE_COUNT = 28, /* offsets in the file's header */
     FILE_FIRST_FREE_PAGE = 32,

@@ -5,6 +5,7 @@ typedef struct {
     SpoolWriter segments;
     int64_t count;
     Jump *passed; /* by location: the last that went by while the walk was elsewhere, or zeros */
+    int64_t fewest_states; /* of a location that the walk may start on, or fall back to */
 
     /* Where the walk is. */
     uint32_t location;
@@ -18,6 +19,22 @@ static int64_t first_ns(const Recording *recording, uint32_t location) {
 
 static int64_t last_ns(const Recording *recording, uint32_t location) {
     return recording_ns(recording, location, recording->locations[location].last_time);
+}
+
+static bool counts(const Walk *walk, uint32_t location) {
+    return walk->recording->locations[location].states >= walk->fewest_states;
+}
+
+/* With no waits to lead it, the walk would stay on a helper thread that merely woke up last. */
+static int64_t fewest_states_without_waits(const Recording *recording) {
+    enum {
+        BUSIEST_TO_IDLE = 100
+    };
+    int64_t most = 0;
+    for (uint32_t id = 0; id < recording_location_count(recording); id++) {
+        most = MAX(most, recording->locations[id].states);
+    }
+    return MAX(1, most / BUSIEST_TO_IDLE);
 }
 
 /* Stays on the location back to `time_ns`. */
@@ -48,7 +65,7 @@ static void move_to(Walk *walk, uint32_t location) {
 /* A further thread or stream was started by its process, so the walk goes on there. */
 static void leave_thread(Walk *walk) {
     uint32_t first = definitions_first_of_process(&walk->recording->definitions, walk->location);
-    if (first != walk->location && walk->recording->locations[first].states > 0) {
+    if (first != walk->location && counts(walk, first)) {
         go_back(walk, walk->floor_ns);
         move_to(walk, first);
     }
@@ -72,7 +89,7 @@ static bool start_walk(Walk *walk) {
     const Recording *recording = walk->recording;
     walk->location = NO_ID;
     for (uint32_t id = 0; id < recording_location_count(recording); id++) {
-        if (recording->locations[id].states > 0 &&
+        if (counts(walk, id) &&
             (walk->location == NO_ID || last_ns(recording, id) > walk->time_ns)) {
             walk->location = id;
             walk->time_ns = last_ns(recording, id);
@@ -84,7 +101,7 @@ static bool start_walk(Walk *walk) {
     /* A thread that outlasts its process's first one holds up the run only from there on. */
     walk->floor_ns = first_ns(recording, walk->location);
     uint32_t first = definitions_first_of_process(&recording->definitions, walk->location);
-    if (first != walk->location && recording->locations[first].states > 0) {
+    if (first != walk->location && counts(walk, first)) {
         walk->floor_ns = MAX(walk->floor_ns, last_ns(recording, first));
     }
     return true;
@@ -137,6 +154,7 @@ CriticalPath critical_path_walk(const Recording *recording, const SpoolRun *jump
         .recording = recording,
         .segments = {.spool = recording->spool, .piece_size = SPOOL_SMALL_PIECE},
         .passed = passed,
+        .fewest_states = jumps ? 1 : fewest_states_without_waits(recording),
     };
     if (start_walk(&walk)) {
         g_auto(SpoolReader) reader = {.spool = recording->spool, .run = jumps};

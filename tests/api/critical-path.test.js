@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { fileOf, slice } from "../support/chrome.js";
 import { scratchFolder } from "../support/folders.js";
 import { ingest, TraceFile } from "../support/ingest.js";
 import { call, mpiProgram, randomNumbers, randomProgram, receive, send } from "../support/mpi.js";
@@ -135,4 +136,10 @@ test("any window of a random program gives what a plain walk and SQL give", asyn
 test("the demo's path runs through the slow rank's slow function", async () => {
   const { locations, regions } = await (await serve(generateTrace("demo"))).path({});
   assert.deepEqual([locations[0].rank, regions[0].name], [21, "compute_fluxes"]);
+});
+
+test("with no waits, the path passes over a helper thread that woke up last", () => {
+  const work = Array.from({ length: 200 }, (_, step) => slice("work", step, 1, { tid: 2 }));
+  const trace = ingest(fileOf([slice("poll", 500, 1), ...work]));
+  assert.deepEqual(trace.rows(SEGMENTS), [[1, 0, 200_000]]);
 });

@@ -1,11 +1,26 @@
 #include "server/query/costs/wording.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
     MAX_NAME_CHARACTERS = 60,
     UNIT_STEP = 1000,
 };
+
+/* As the page does, so that a sentence and a table agree. */
+static void say_long_duration(GString *text, int64_t seconds) {
+    enum {
+        MINUTE = 60,
+        HOUR = 60 * MINUTE
+    };
+    int minutes = (int)(seconds % HOUR / MINUTE);
+    if (seconds < HOUR) {
+        g_string_append_printf(text, "%d min %d s", minutes, (int)(seconds % MINUTE));
+    } else {
+        g_string_append_printf(text, "%d h %d min", (int)(seconds / HOUR), minutes);
+    }
+}
 
 void say_duration(GString *text, int64_t ns) {
     static const char *const UNITS[] = {"ns", "µs", "ms", "s"};
@@ -15,8 +30,12 @@ void say_duration(GString *text, int64_t ns) {
     for (; unit + 1 < G_N_ELEMENTS(UNITS) && value >= ROUNDS_TO_NEXT_UNIT; unit++) {
         value /= UNIT_STEP;
     }
+    if (value >= ROUNDS_TO_NEXT_UNIT) {
+        say_long_duration(text, llround(value));
+        return;
+    }
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    g_ascii_formatd(digits, sizeof digits, value < UNIT_STEP ? "%.4g" : "%.0f", value);
+    g_ascii_formatd(digits, sizeof digits, "%.4g", value);
     g_string_append_printf(text, "%s %s", digits, UNITS[unit]);
 }
 
