@@ -5,6 +5,11 @@ typedef struct {
     Shuffle *by_location;
     WaitHistory *histories;
     SpoolWriter jumps;
+
+    const Shuffle *delays;
+    size_t partitions_done;
+    GMutex turn_lock;
+    GCond turn_passed;
 } WaitFinder;
 
 /* Adds as much of a delay as the location's earlier waits don't cover. */
@@ -56,6 +61,23 @@ static const Delay *add_call(WaitFinder *finder, RecordCursor *cursor, const Del
     return delay;
 }
 
+/* Partitions are sorted side by side, but taken in turn, since a cause lies in earlier waits. */
+static void add_partition(void *context, int worker G_GNUC_UNUSED, size_t partition) {
+    WaitFinder *finder = context;
+    g_autoptr(SortedRecords) sorted = shuffle_sort(finder->delays, partition, SHUFFLE_SORT_BYTES);
+    g_autoptr(RecordCursor) cursor = record_cursor_new(sorted);
+    g_mutex_lock(&finder->turn_lock);
+    while (finder->partitions_done < partition) {
+        g_cond_wait(&finder->turn_passed, &finder->turn_lock);
+    }
+    for (const Delay *delay = record_cursor_next(cursor); delay;) {
+        delay = add_call(finder, cursor, delay);
+    }
+    finder->partitions_done++;
+    g_cond_broadcast(&finder->turn_passed);
+    g_mutex_unlock(&finder->turn_lock);
+}
+
 Waits waits_find(const Delays *delays) {
     const Recording *recording = delays->recording;
     g_autofree WaitHistory *histories = g_new0(WaitHistory, recording_location_count(recording));
@@ -64,15 +86,9 @@ Waits waits_find(const Delays *delays) {
         .by_location = shuffle_new(recording->spool, RECORD_SHAPE(Wait, end_ns), 1),
         .histories = histories,
         .jumps = {.spool = recording->spool, .piece_size = SPOOL_LARGE_PIECE},
+        .delays = delays->found,
     };
-    for (size_t partition = 0; partition < SHUFFLE_PARTITIONS; partition++) {
-        g_autoptr(SortedRecords) sorted =
-            shuffle_sort(delays->found, partition, SHUFFLE_SORT_BYTES);
-        g_autoptr(RecordCursor) cursor = record_cursor_new(sorted);
-        for (const Delay *delay = record_cursor_next(cursor); delay;) {
-            delay = add_call(&finder, cursor, delay);
-        }
-    }
+    workers_run(recording->workers, SHUFFLE_PARTITIONS, add_partition, &finder);
     shuffle_seal(finder.by_location);
     SpoolRun *jumps = spool_finish(&finder.jumps);
     Waits waits = {delays->coverage, finder.by_location, critical_path_walk(recording, jumps)};
