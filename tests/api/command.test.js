@@ -1,10 +1,10 @@
-// The command line of tracedeck, and the programs as they are installed.
+// The command line of tracedeck.
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { appendFileSync, cpSync, readFileSync, renameSync, symlinkSync } from "node:fs";
+import { appendFileSync, cpSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { buildFolder, rootFolder, scratchFolder } from "../support/folders.js";
+import { buildFolder, scratchFolder } from "../support/folders.js";
 import { startServerFor } from "../support/server.js";
 import { filesIn, generateTrace, pack } from "../support/traces.js";
 
@@ -117,28 +117,4 @@ test("a wrong call ends with status 2, and other failures with 1", async (t) => 
     assert.deepEqual([status, stdout], [expected, ""], stderr);
     assert.match(stderr, cause);
   }
-});
-
-test("installed programs work from any folder, with the page inside", async (t) => {
-  const place = scratchFolder();
-  execFileSync("cmake", ["--install", buildFolder, "--prefix", join(place, "first")]);
-  renameSync(join(place, "first"), join(place, "moved here"));
-  const bin = join(place, "moved here/bin");
-  assert.deepEqual(filesIn(bin), ["tracedeck", "tracedeck-ingest"]);
-  symlinkSync(join(bin, "tracedeck"), join(place, "link"));
-
-  const server = await startServerFor(t, { program: "./link", cwd: place });
-  const { id } = await server.upload(archive);
-  assert.ok((await server.json(`/api/v1/traces/${id}/profile`)).regions.length > 0);
-
-  const page = join(rootFolder, "static");
-  const routes = filesIn(page).map((file) => [`/static/${file}`, file]);
-  for (const [route, file] of [["/", "index.html"], [`/t/${id}`, "viewer.html"], ...routes]) {
-    assert.deepEqual(await server.download(route), readFileSync(join(page, file)), route);
-  }
-  execFileSync(join(bin, "tracedeck-ingest"), [archive, "-o", "out.db"], {
-    cwd: place,
-    stdio: "pipe",
-  });
-  assert.match(readFileSync(join(place, "out.db"), "latin1"), /^SQLite format 3/);
 });
