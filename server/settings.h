@@ -16,6 +16,10 @@ typedef struct {
     char *public_url; /* with no final slash; or NULL */
     uint64_t max_upload;
     int max_queue;
+    int max_owner_uploads;
+    int max_connections;
+    int max_idle_seconds;
+    int max_stall_seconds;
     int max_sql_seconds;
     IngestLimits ingest;
     gboolean show_version;
