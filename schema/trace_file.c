@@ -67,10 +67,9 @@ sqlite3 *trace_file_open(const char *path, GError **error) {
         return NULL;
     }
     if (version > TRACE_FILE_VERSION) {
-        g_set_error(error, TRACE_FILE_ERROR, TRACE_FILE_ERROR_NEWER,
-                    "this trace file has format version %d, and Tracedeck " TRACEDECK_VERSION
-                    " reads up to version %d: upgrade Tracedeck",
-                    version, TRACE_FILE_VERSION);
+        g_autofree char *name = g_path_get_basename(path);
+        g_set_error(error, TRACE_FILE_ERROR, TRACE_FILE_ERROR_NEWER, NEWER_FORMAT_MESSAGE, name,
+                    (gint64)version, TRACE_FILE_VERSION);
         return NULL;
     }
     return g_steal_pointer(&db);

@@ -11,6 +11,12 @@ enum {
     TRACE_FILE_PAGE_SIZE = 8192,
 };
 
+/* How every file from a later release is refused. It takes the file's name, its version as a
+ * gint64, and the latest version that is read. */
+#define NEWER_FORMAT_MESSAGE                                                                       \
+    "%s has format version %" G_GINT64_FORMAT ", and Tracedeck " TRACEDECK_VERSION                 \
+    " reads up to version %d: upgrade Tracedeck"
+
 #define TRACE_FILE_ERROR (trace_file_error_quark())
 GQuark trace_file_error_quark(void);
 

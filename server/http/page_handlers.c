@@ -56,6 +56,14 @@ bool handle_comparison_page(Request *request, GError **error) {
     return serve_file(request, "compare.html", error);
 }
 
+bool handle_api_page(Request *request, GError **error) {
+    return serve_file(request, "api.html", error);
+}
+
+bool handle_api_description(Request *request, GError **error) {
+    return serve_file(request, "openapi.json", error);
+}
+
 bool handle_static_file(Request *request, GError **error) {
     return serve_file(request, request->rest, error);
 }

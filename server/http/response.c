@@ -1,5 +1,6 @@
 #include "server/http/response.h"
 
+#include "schema/trace_file.h"
 #include "server/library/files.h"
 #include "server/library/record.h"
 #include "server/log.h"
@@ -119,6 +120,7 @@ static unsigned status_for(const GError *error) {
         [LIBRARY_ERROR_INVALID] = MHD_HTTP_BAD_REQUEST,
         [LIBRARY_ERROR_BUSY] = MHD_HTTP_CONFLICT,
         [LIBRARY_ERROR_CONFLICT] = MHD_HTTP_CONFLICT,
+        [LIBRARY_ERROR_NEWER] = MHD_HTTP_NOT_IMPLEMENTED,
         [LIBRARY_ERROR_QUEUE_FULL] = MHD_HTTP_SERVICE_UNAVAILABLE,
     };
     if (error->domain == HTTP_ERROR) {
@@ -129,6 +131,9 @@ static unsigned status_for(const GError *error) {
     }
     if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_BUSY)) {
         return MHD_HTTP_SERVICE_UNAVAILABLE;
+    }
+    if (g_error_matches(error, TRACE_FILE_ERROR, TRACE_FILE_ERROR_NEWER)) {
+        return MHD_HTTP_NOT_IMPLEMENTED;
     }
     if (error->domain == QUERY_ERROR) {
         return error->code == QUERY_ERROR_NOT_FOUND ? MHD_HTTP_NOT_FOUND : MHD_HTTP_BAD_REQUEST;

@@ -16,6 +16,8 @@ static const Route ROUTES[] = {
     {"GET", "/", ACCESS_OPEN, handle_library_page, NULL, false},
     {"GET", "/t/{id}", ACCESS_OPEN, handle_viewer_page, NULL, false},
     {"GET", "/compare/{id}/{rest}", ACCESS_OPEN, handle_comparison_page, NULL, false},
+    {"GET", "/api", ACCESS_OPEN, handle_api_page, NULL, false},
+    {"GET", "/api/v1/openapi.json", ACCESS_OPEN, handle_api_description, "", false},
     {"GET", "/static/{rest}", ACCESS_OPEN, handle_static_file, NULL, false},
     {"GET", "/healthz", ACCESS_OPEN, handle_health, "", false},
     {"PUT", "/api/v1/upload/{rest}", ACCESS_TOKEN, handle_upload, UPLOAD_PARAMETERS, true},

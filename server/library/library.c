@@ -1,10 +1,37 @@
 #include "server/library/library.h"
 
+#include "schema/trace_file.h"
 #include "server/library/queue.h"
 #include "server/log.h"
 
 #include <errno.h>
 #include <fcntl.h>
+
+enum {
+    LAYOUT_VERSION = 1
+};
+
+static bool check_layout(const char *folder, GError **error) {
+    g_autofree char *path = g_build_filename(folder, "layout", NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        return true;
+    }
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, error)) {
+        return false;
+    }
+    gint64 version = 0;
+    if (!g_ascii_string_to_signed(g_strstrip(text), 10, 1, G_MAXINT64, &version, NULL)) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s holds no version number", path);
+        return false;
+    }
+    if (version > LAYOUT_VERSION) {
+        g_set_error(error, LIBRARY_ERROR, LIBRARY_ERROR_NEWER, NEWER_FORMAT_MESSAGE, path, version,
+                    LAYOUT_VERSION);
+        return false;
+    }
+    return true;
+}
 
 static bool make_folder(const char *path, GError **error) {
     return g_mkdir_with_parents(path, PRIVATE_FOLDER_MODE) == 0 ||
@@ -17,8 +44,9 @@ Library *library_open(const char *folder, GError **error) {
     library->traces = g_build_filename(library->folder, "traces", NULL);
     library->links = g_build_filename(library->folder, "links", NULL);
     library->queue = g_build_filename(library->folder, "queue", NULL);
-    if (!make_folder(library->traces, error) || !make_folder(library->links, error) ||
-        !make_folder(library->queue, error) || !files_sync(library->folder, error)) {
+    if (!check_layout(library->folder, error) || !make_folder(library->traces, error) ||
+        !make_folder(library->links, error) || !make_folder(library->queue, error) ||
+        !files_sync(library->folder, error)) {
         return NULL;
     }
     return g_steal_pointer(&library);

@@ -1,6 +1,7 @@
 /* The folder of traces. It has no central database and nothing about it is kept in memory, so
  * several servers can share it, and any thread may call these functions.
  *
+ *     layout                   the version of this list, as a number; without the file it is 1
  *     tokens                   who may upload (tokens.h)
  *     lock                     byte 0 guards the tokens and the queue; other bytes guard records
  *     links/ID                 a symbolic link to the trace; valid only while its record agrees

@@ -59,9 +59,10 @@ Claim *queue_claim_next(const Library *library, GError **error) {
     for (guint i = 0; keys && i < keys->len; i++) {
         const char *key = keys->pdata[i];
         bool is_nfs_remnant = key[0] == '.';
-        Claim *claim = is_nfs_remnant ? NULL : try_claim(library, key);
-        if (claim) {
-            return claim;
+        g_autoptr(Claim) claim = is_nfs_remnant ? NULL : try_claim(library, key);
+        g_autofree char *folder = library_trace_folder(library, key);
+        if (claim && !record_is_newer(folder)) { /* that one waits for a newer server */
+            return g_steal_pointer(&claim);
         }
     }
     return NULL;

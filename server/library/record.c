@@ -1,5 +1,6 @@
 #include "server/library/record.h"
 
+#include "schema/trace_file.h"
 #include "server/library/files.h"
 
 enum {
@@ -44,6 +45,7 @@ void record_free(Record *record) {
     json_decref(record->region_labels);
     json_decref(record->reingest_options);
     g_free(record->reingest_error);
+    json_decref(record->unknown_fields);
     g_free(record);
 }
 
@@ -150,31 +152,9 @@ static Record *from_json(const json_t *stored, const char *folder) {
     return is_whole ? g_steal_pointer(&record) : NULL;
 }
 
-Record *record_load(const char *folder, GError **error) {
-    g_autofree char *path = g_build_filename(folder, RECORD_NAME, NULL);
-    g_autofree char *text = NULL;
-    g_autoptr(GError) failure = NULL;
-    if (!g_file_get_contents(path, &text, NULL, &failure)) {
-        if (g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOENT)) {
-            record_fail_missing(error);
-        } else {
-            g_propagate_error(error, g_steal_pointer(&failure));
-        }
-        return NULL;
-    }
-    json_auto_t *stored = json_loads(text, 0, NULL);
-    bool is_newer = get_integer(stored, "version") > RECORD_VERSION;
-    Record *record = is_newer ? NULL : from_json(stored, folder);
-    if (!record) {
-        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s %s", path,
-                    is_newer ? "was written by a newer Tracedeck" : "is damaged");
-    }
-    return record;
-}
-
-bool record_save(const Record *record, const char *folder, GError **error) {
+static json_t *to_json(const Record *record) {
     Status status = record->status == STATUS_INGESTING ? STATUS_QUEUED : record->status;
-    json_auto_t *stored = json_object();
+    json_t *stored = json_object();
     json_object_set_new(stored, "version", json_integer(RECORD_VERSION));
     json_object_set_new(stored, "id", json_string(record->id));
     json_object_set_new(stored, "owner", json_string(record->owner));
@@ -196,6 +176,53 @@ bool record_save(const Record *record, const char *folder, GError **error) {
     json_object_set_new(stored, "source_digest", json_string(record->source_digest));
     json_object_set(stored, "reingest_options", record->reingest_options);
     json_object_set_new(stored, "reingest_error", json_string(record->reingest_error));
+    return stored;
+}
+
+/* Reduces `stored` to the fields that `record` would not store by itself, and keeps those. */
+static void keep_unknown_fields(Record *record, json_t *stored) {
+    json_auto_t *known = to_json(record);
+    const char *field = NULL;
+    const json_t *value = NULL;
+    json_object_foreach(known, field, value) {
+        json_object_del(stored, field);
+    }
+    record->unknown_fields = json_incref(stored);
+}
+
+Record *record_load(const char *folder, GError **error) {
+    g_autofree char *path = g_build_filename(folder, RECORD_NAME, NULL);
+    g_autofree char *text = NULL;
+    g_autoptr(GError) failure = NULL;
+    if (!g_file_get_contents(path, &text, NULL, &failure)) {
+        if (g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOENT)) {
+            record_fail_missing(error);
+        } else {
+            g_propagate_error(error, g_steal_pointer(&failure));
+        }
+        return NULL;
+    }
+    json_auto_t *stored = json_loads(text, 0, NULL);
+    gint64 version = get_integer(stored, "version");
+    if (version > RECORD_VERSION) {
+        g_autofree char *key = g_path_get_basename(folder);
+        g_autofree char *name = g_build_filename(key, RECORD_NAME, NULL);
+        g_set_error(error, LIBRARY_ERROR, LIBRARY_ERROR_NEWER, NEWER_FORMAT_MESSAGE, name, version,
+                    RECORD_VERSION);
+        return NULL;
+    }
+    Record *record = from_json(stored, folder);
+    if (!record) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s is damaged", path);
+        return NULL;
+    }
+    keep_unknown_fields(record, stored);
+    return record;
+}
+
+bool record_save(const Record *record, const char *folder, GError **error) {
+    json_auto_t *stored = to_json(record);
+    json_object_update_missing(stored, record->unknown_fields);
     g_autofree char *text = json_dumps(stored, JSON_INDENT(2));
     return files_replace(folder, RECORD_NAME, text, error);
 }
@@ -214,4 +241,10 @@ bool record_fail_missing(GError **error) {
 
 bool record_is_missing(const GError *error) {
     return g_error_matches(error, LIBRARY_ERROR, LIBRARY_ERROR_NOT_FOUND);
+}
+
+bool record_is_newer(const char *folder) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Record) record = record_load(folder, &error);
+    return !record && g_error_matches(error, LIBRARY_ERROR, LIBRARY_ERROR_NEWER);
 }

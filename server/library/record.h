@@ -15,6 +15,7 @@ typedef enum {
     LIBRARY_ERROR_QUEUE_FULL,
     LIBRARY_ERROR_BUSY,     /* an ingest of the trace has not ended */
     LIBRARY_ERROR_CONFLICT, /* with a later edit, or with what the record holds already */
+    LIBRARY_ERROR_NEWER,    /* a later release wrote it, so it is left as it is */
 } LibraryError;
 
 #define RECORD_NAME "record.json"
@@ -63,6 +64,8 @@ typedef struct {
     /* A trace stays ready while its next generation is made, and if that fails. */
     json_t *reingest_options; /* until the re-ingest ends; else NULL */
     char *reingest_error;     /* why the last one failed; else NULL */
+
+    json_t *unknown_fields; /* a later release's, stored again as they were; or NULL */
 } Record;
 
 /* A queued trace with a new key, and as yet no id or name. */
@@ -92,3 +95,6 @@ bool record_remove(const char *folder, GError **error);
 /* Sets LIBRARY_ERROR_NOT_FOUND and returns false; and tests for that error. */
 bool record_fail_missing(GError **error);
 bool record_is_missing(const GError *error);
+
+/* Whether a later release wrote the folder's record, in a format that this one does not read. */
+bool record_is_newer(const char *folder);

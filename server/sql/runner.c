@@ -1,5 +1,6 @@
 #include "server/sql/runner.h"
 
+#include "schema/trace_file.h"
 #include "server/library/files.h"
 #include "server/sql/protocol.h"
 
@@ -114,6 +115,11 @@ static bool take_output(int output, int status, QueryAnswer *answer, GError **er
 
 bool sql_run(const QueryRequest *request, const char *sql, int seconds, QueryAnswer *answer,
              GError **error) {
+    /* Of the child's errors only the text comes back, and callers act on the kind of these. */
+    g_autoptr(sqlite3) readable = trace_file_open(request->trace_path, error);
+    if (!readable) {
+        return false;
+    }
     if (!take_place()) {
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_BUSY,
                     "%d SQL queries are running already: try again soon", MAX_CHILDREN);

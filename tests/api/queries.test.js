@@ -93,7 +93,7 @@ test("docs/api.md names every route", () => {
   const manual = readFileSync(join(rootFolder, "docs/api.md"), "utf8");
   for (const { path } of operations) {
     const lastStep = path.match(/(?<=\/)\w+/g).at(-1);
-    assert.match(manual, new RegExp(`[\`/]${lastStep}[\`/]`));
+    assert.match(manual, new RegExp(`[\`/]${lastStep}[\`/.]`));
   }
 });
 
