@@ -69,6 +69,30 @@ as_root() {
   fi
 }
 
+apt_install() {
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120 install \
+    --no-install-recommends "$@" >&2
+}
+
+# without_nginx_service COMMAND...: Debian starts nginx on port 80 when it is installed, and at each
+# boot. The tests need only the program. A policy of the system's own is left as it is.
+without_nginx_service() {
+  local policy=/usr/sbin/policy-rc.d has_policy=false status=0
+  if [[ -e $policy ]]; then
+    has_policy=true
+  else
+    printf '%s\n' '#!/bin/sh' 'case "$*" in *nginx*) exit 101 ;; esac' |
+      as_root install -m 755 /dev/stdin "$policy"
+  fi
+  "$@" || status=$?
+  $has_policy || as_root rm -f "$policy"
+  if [[ -x /etc/init.d/nginx ]]; then
+    as_root update-rc.d nginx disable >&2
+    as_root invoke-rc.d nginx stop >&2 || true
+  fi
+  return "$status"
+}
+
 # install_packages SECTION...: installs what is missing. Fails where it can't tell or can't install;
 # callers go on, since a cluster often has the libraries as modules.
 install_packages() {
@@ -87,8 +111,11 @@ install_packages() {
   while read -ra choices; do
     packages+=("$(first_known "${choices[@]}")")
   done <<<"$missing"
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120 install \
-    --no-install-recommends "${packages[@]}" >&2
+  if [[ " ${packages[*]} " == *" nginx "* ]]; then
+    without_nginx_service apt_install "${packages[@]}"
+  else
+    apt_install "${packages[@]}"
+  fi
 }
 
 # build_in FOLDER [CMAKE_OPTION...]: configures and builds, showing output only if that fails.
