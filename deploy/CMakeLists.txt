@@ -1,0 +1,22 @@
+# What is installed beside the two programs.
+set(man_pages)
+foreach(program tracedeck tracedeck-ingest)
+  set(page ${CMAKE_CURRENT_BINARY_DIR}/${program}.1.gz)
+  set(template ${CMAKE_CURRENT_SOURCE_DIR}/man/${program}.1.in)
+  add_custom_command(
+    OUTPUT ${page}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/man/make-page $<TARGET_FILE:${program}> ${template} ${page}
+    DEPENDS ${program} ${template} man/make-page
+    VERBATIM)
+  list(APPEND man_pages ${page})
+endforeach()
+add_custom_target(man-pages ALL DEPENDS ${man_pages})
+install(FILES ${man_pages} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+
+# The manual is laid out as in the source, so that its links hold.
+install(FILES ../README.md ../CONTRIBUTING.md ../LICENSE TYPE DOC)
+install(DIRECTORY ../docs TYPE DOC)
+install(FILES ../schema/openapi.json DESTINATION ${CMAKE_INSTALL_DOCDIR}/schema)
+install(FILES nginx.conf ingest.sbatch DESTINATION ${CMAKE_INSTALL_DOCDIR}/deploy OPTIONAL)
+
+add_subdirectory(debian)
