@@ -1,4 +1,6 @@
 /* tracedeck: opens the library, adds the traces it is given, and serves until it is stopped. */
+#include "server/commands.h"
+#include "server/http/access_log.h"
 #include "server/http/daemon.h"
 #include "server/http/listener.h"
 #include "server/library/local.h"
@@ -7,9 +9,10 @@
 #include "server/log.h"
 #include "server/sql/child.h"
 #include "server/sql/protocol.h"
+#include "server/stop.h"
 
-#include <glib-unix.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
 
@@ -34,14 +37,10 @@ static bool add_traces(const Service *service, const char *owner, GError **error
         if (!record) {
             return false;
         }
-        log_line("%s is at %s/t/%s", *path, base_url, record->id);
+        g_autofree char *url = g_strdup_printf("%s/t/%s", base_url, record->id);
+        log_link(*path, url);
     }
     return true;
-}
-
-static gboolean on_stop_signal(void *stopping) {
-    g_cancellable_cancel(stopping);
-    return G_SOURCE_CONTINUE;
 }
 
 static bool serve(Service *service, GSocket *socket, const char *token, GError **error) {
@@ -49,19 +48,18 @@ static bool serve(Service *service, GSocket *socket, const char *token, GError *
     if (!daemon) {
         return false;
     }
-    g_unix_signal_add(SIGTERM, on_stop_signal, service->stopping);
-    g_unix_signal_add(SIGINT, on_stop_signal, service->stopping);
     printf("Tracedeck is ready: %s/#token=%s\n", service->listen_url, token);
     (void)fflush(stdout);
 
-    while (!g_cancellable_is_cancelled(service->stopping)) {
-        g_main_context_iteration(NULL, TRUE);
-    }
+    stop_wait();
     log_line("stopping");
     return true;
 }
 
 static bool run(const Settings *settings, GError **error) {
+    if (!access_log_check(settings, error)) {
+        return false;
+    }
     g_autofree char *listen_url = NULL;
     g_autoptr(GSocket) socket = listener_open(settings, &listen_url, error);
     if (!socket) {
@@ -80,9 +78,19 @@ static bool run(const Settings *settings, GError **error) {
     if (!add_traces(&service, token->owner, error)) {
         return false;
     }
+    g_autoptr(Census) census = census_new(library);
+    g_autoptr(Keeper) keeper = keeper_start(library, census);
+    service.quotas = (Quotas){.library = library, .census = census, .usual = settings->quota};
+    service.keeper = keeper;
     g_autoptr(Workers) workers = workers_start(library, settings->ingest, error);
     service.workers = workers;
     return workers && serve(&service, socket, token->secret, error);
+}
+
+static int report(const GError *error) {
+    bool is_wrong_call = error->domain == G_OPTION_ERROR;
+    log_line("%s%s", error->message, is_wrong_call ? " (see tracedeck --help)" : "");
+    return is_wrong_call ? EXIT_WRONG_CALL : EXIT_FAILURE;
 }
 
 int main(int argc, char **argv) {
@@ -96,16 +104,22 @@ int main(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     g_auto(Settings) settings = {0};
     if (!settings_parse(&settings, argv, &error)) {
-        log_line("%s (see tracedeck --help)", error->message);
-        return EXIT_WRONG_CALL;
+        return report(error);
     }
     if (settings.show_version) {
         puts("tracedeck " TRACEDECK_VERSION);
         return EXIT_SUCCESS;
     }
-    if (!run(&settings, &error)) {
-        log_line("%s", error->message);
-        return EXIT_FAILURE;
+    if (commands_are_meant(settings.traces)) {
+        return commands_run(&settings, &error) ? EXIT_SUCCESS : report(error);
     }
-    return EXIT_SUCCESS;
+    stop_catch_signals();
+    if (run(&settings, &error)) {
+        return EXIT_SUCCESS;
+    }
+    if (!stop_check(NULL)) {
+        log_line("stopped before it was ready");
+        return EXIT_SUCCESS;
+    }
+    return report(error);
 }

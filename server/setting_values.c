@@ -60,6 +60,34 @@ static bool parse_count(const char *text, void *count) {
     return ok;
 }
 
+static bool parse_quota(const char *text, void *bytes) {
+    *(uint64_t *)bytes = 0;
+    return g_str_equal(text, "none") || parse_size(text, bytes);
+}
+
+/* A bare number is refused: 30 meant as days and taken as seconds would cost traces. */
+static bool parse_lifetime(const char *text, void *seconds) {
+    static const char UNITS[] = "smhd";
+    static const GTimeSpan SPANS[] = {G_TIME_SPAN_SECOND, G_TIME_SPAN_MINUTE, G_TIME_SPAN_HOUR,
+                                      G_TIME_SPAN_DAY};
+    *(gint64 *)seconds = 0;
+    if (!g_regex_match_simple("^[1-9][0-9]{0,5}[smhd]\\z", text, G_REGEX_RAW, 0)) {
+        return g_str_equal(text, "never");
+    }
+    char *unit = NULL;
+    gint64 count = g_ascii_strtoll(text, &unit, 0);
+    *(gint64 *)seconds = count * (SPANS[strchr(UNITS, *unit) - UNITS] / G_TIME_SPAN_SECOND);
+    return true;
+}
+
+char *size_to_text(uint64_t bytes) {
+    g_autofree char *text = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
+    return g_str_to_ascii(text, "C"); /* GLib puts in a no-break space */
+}
+
+const ValueKind QUOTA_VALUE = {"SIZE", "a size such as 500M or 20G, or none", parse_quota};
+const ValueKind LIFETIME_VALUE = {"TIME", "a time such as 12h or 90d, or never", parse_lifetime};
+const ValueKind LOG_VALUE = {"WHERE", "off, stderr or a file", parse_path};
 const ValueKind FOLDER_VALUE = {"DIR", "a folder", parse_path};
 const ValueKind URL_VALUE = {"URL", "an address such as https://example.org/tracedeck", parse_url};
 const ValueKind ADDRESS_VALUE = {"HOST:PORT", "HOST:PORT, such as 127.0.0.1:8470 or [::1]:0",

@@ -1,5 +1,6 @@
 #include "server/settings.h"
 
+#include "server/commands.h"
 #include "server/setting_values.h"
 
 typedef struct {
@@ -19,6 +20,12 @@ static const Setting SETTINGS[] = {
      "Listen here; port 0 takes any free one"},
     {"public-url", &URL_VALUE, FIELD(public_url), NULL,
      "Start links with this address, as behind a proxy"},
+    {"quota", &QUOTA_VALUE, FIELD(quota), "none", "Let each owner's traces take this much"},
+    {"expire-after", &LIFETIME_VALUE, FIELD(lifetime_seconds), "never",
+     "Remove new uploads after this time, such as 90d"},
+    {"access-log", &LOG_VALUE, FIELD(access_log), "off", "Log requests: off, stderr or a file"},
+    {"stop-seconds", &COUNT_VALUE, FIELD(stop_seconds), "5",
+     "On SIGTERM, give running requests N seconds"},
     {"max-upload", &SIZE_VALUE, FIELD(max_upload), "64G", "Refuse larger uploads"},
     {"max-queue", &COUNT_VALUE, FIELD(max_queue), "256", "Refuse uploads while N are unfinished"},
     {"max-owner-uploads", &COUNT_VALUE, FIELD(max_owner_uploads), "64",
@@ -72,7 +79,9 @@ static bool settle(Settings *settings, const Setting *setting, const char *flag,
 /* Sets the text of each setting's flag, or NULL. */
 static bool read_flags(Settings *settings, char **command_line, char **flags, GError **error) {
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_option_context_set_summary(context, SUMMARY);
+    g_autofree char *commands = commands_describe();
+    g_autofree char *summary = g_strjoin("\n\n", SUMMARY, commands, NULL);
+    g_option_context_set_summary(context, summary);
     g_option_context_set_description(context, DESCRIPTION);
     g_autoptr(GPtrArray) helps = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < SETTING_COUNT; i++) {
@@ -118,4 +127,5 @@ void settings_clear(Settings *settings) {
     g_free(settings->data_folder);
     g_free(settings->listen.host);
     g_free(settings->public_url);
+    g_free(settings->access_log);
 }

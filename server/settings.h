@@ -10,10 +10,14 @@ typedef struct {
 } Address;
 
 typedef struct {
-    char **traces; /* to add to the library; NULL for none */
+    char **traces; /* to add to the library, or a command's words; NULL for none */
     char *data_folder;
     Address listen;
-    char *public_url; /* with no final slash; or NULL */
+    char *public_url;        /* with no final slash; or NULL */
+    uint64_t quota;          /* 0 for none */
+    gint64 lifetime_seconds; /* 0 for ever */
+    char *access_log;        /* "off", "stderr" or a path */
+    int stop_seconds;
     uint64_t max_upload;
     int max_queue;
     int max_owner_uploads;

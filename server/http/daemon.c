@@ -14,7 +14,7 @@ enum {
     IDLE_SECONDS = 60,
     UPLOAD_IDLE_SECONDS = 600, /* a tar that feeds the upload may wait on a cluster's disks */
     LINGER_SECONDS = 5,        /* for a refused client to notice, and stop sending */
-    STOP_GRACE_MS = 1000,
+    LAST_REPLIES_MS = 1000,    /* for cancelled requests to say that the server is stopping */
     STOP_POLL_MS = 10,
 };
 
@@ -152,12 +152,21 @@ Daemon *daemon_start(Service *service, GSocket *socket, GError **error) {
     return daemon;
 }
 
-void daemon_stop(Daemon *daemon) {
-    MHD_quiesce_daemon(daemon->http); /* also leaves the socket for its owner to close */
-    for (int waited = 0; daemon->open_requests > 0 && waited < STOP_GRACE_MS;
-         waited += STOP_POLL_MS) {
+static void wait_for_requests(const Daemon *daemon, GTimeSpan patience) {
+    gint64 deadline = g_get_monotonic_time() + patience;
+    while (daemon->open_requests > 0 && g_get_monotonic_time() < deadline) {
+        g_main_context_iteration(NULL, FALSE);
         g_usleep(STOP_POLL_MS * G_TIME_SPAN_MILLISECOND);
     }
+}
+
+void daemon_stop(Daemon *daemon) {
+    /* New clients are refused at once, so a proxy tries another server. The socket's owner closes
+     * it. */
+    shutdown(MHD_quiesce_daemon(daemon->http), SHUT_RDWR);
+    wait_for_requests(daemon, daemon->service->settings->stop_seconds * G_TIME_SPAN_SECOND);
+    g_cancellable_cancel(daemon->service->stopping);
+    wait_for_requests(daemon, LAST_REPLIES_MS * G_TIME_SPAN_MILLISECOND);
     MHD_stop_daemon(daemon->http);
     g_thread_pool_free(g_steal_pointer(&daemon->service->query_pool), FALSE, TRUE);
     g_free(daemon);

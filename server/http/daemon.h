@@ -9,6 +9,7 @@ typedef struct Daemon Daemon;
 /* The caller then runs GLib's default main context, which watches for clients that hang up. */
 Daemon *daemon_start(Service *service, GSocket *socket, GError **error);
 
-/* Gives the open requests a moment to finish, and then ends their connections. */
+/* Gives the open requests --stop-seconds to finish, and then cancels them and ends their
+ * connections. */
 void daemon_stop(Daemon *daemon);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Daemon, daemon_stop)

@@ -12,6 +12,9 @@ bool handle_api_description(Request *request, GError **error);
 bool handle_static_file(Request *request, GError **error);
 bool handle_health(Request *request, GError **error);
 
+/* metrics_handler.c */
+bool handle_metrics(Request *request, GError **error);
+
 /* trace_handlers.c */
 bool handle_upload(Request *request, GError **error);
 bool handle_list(Request *request, GError **error);

@@ -1,7 +1,9 @@
 #include "server/http/intake.h"
 
 #include "server/http/multipart.h"
+#include "server/library/expiry.h"
 #include "server/query/query.h"
+#include "server/setting_values.h"
 
 #define UNNAMED "trace"
 
@@ -20,10 +22,9 @@ static bool check_size(const Request *request, uint64_t size, GError **error) {
     if (size <= limit) {
         return true;
     }
-    g_autofree char *text = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
-    g_autofree char *ascii = g_str_to_ascii(text, "C"); /* GLib puts in a no-break space */
+    g_autofree char *text = size_to_text(limit);
     return http_fail(error, HTTP_CONTENT_TOO_LARGE,
-                     "the upload is larger than this server's limit of %s (--max-upload)", ascii);
+                     "the upload is larger than this server's limit of %s (--max-upload)", text);
 }
 
 /* The name in the address: a parameter, or else what follows /upload/. NULL for none. */
@@ -59,7 +60,9 @@ Intake *intake_begin(Request *request, GError **error) {
     intake->request = request;
     intake->upload =
         upload_begin(service->library, request->owner, service->settings->max_queue, error);
-    if (!intake->upload || !apply_parameters(intake, error)) {
+    if (!intake->upload || !apply_parameters(intake, error) ||
+        !upload_apply_quota(intake->upload, &service->quotas, request_content_length(request),
+                            error)) {
         return NULL;
     }
     if (!multipart_is_used_by(request)) {
@@ -85,6 +88,8 @@ Record *intake_finish(Intake *intake, bool *waits, GError **error) {
         return NULL;
     }
     *waits = intake->waits;
+    upload_record(intake->upload)->expires =
+        expiry_after(intake->request->service->settings->lifetime_seconds);
     return upload_commit(intake->upload, error);
 }
 

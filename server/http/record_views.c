@@ -1,5 +1,6 @@
 #include "server/http/record_views.h"
 
+#include "server/library/expiry.h"
 #include "server/query/write/reply.h"
 
 static json_t *text_or_null(const char *text) {
@@ -28,6 +29,8 @@ json_t *record_to_json(const Request *request, const Record *record) {
     json_object_set_new(view, "id", json_string(record->id));
     json_object_set_new(view, "name", json_string(record->name));
     json_object_set_new(view, "created", json_string(record->created));
+    g_autofree char *expires = expiry_to_text(record->expires);
+    json_object_set_new(view, "expires", text_or_null(expires));
     json_object_set_new(view, "size_bytes", json_integer(record->size_bytes));
     json_object_set_new(view, "owned", json_boolean(g_strcmp0(record->owner, request->owner) == 0));
     json_object_update_new(view, json_pack("{s:n, s:n, s:n, s:n, s:n, s:[]}", "format", "producer",
@@ -76,7 +79,7 @@ GBytes *records_to_csv(const Request *request, const GPtrArray *records) {
         "id",          "name",      "url",        "status",   "progress",
         "error",       "created",   "size_bytes", "format",   "producer",
         "duration_ns", "locations", "states",     "messages", "counter_samples",
-        NULL};
+        "expires",     NULL};
     g_autoptr(GPtrArray) views = g_ptr_array_new_with_free_func((GDestroyNotify)json_decref);
     for (guint i = 0; i < records->len; i++) {
         json_t *view = record_to_json(request, records->pdata[i]);

@@ -1,5 +1,6 @@
 #include "server/http/request.h"
 
+#include "server/http/access_log.h"
 #include "server/http/intake.h"
 
 #include <glib-unix.h>
@@ -15,6 +16,7 @@ Request *request_new(const Service *service, struct MHD_Connection *connection,
     request->service = service;
     request->connection = connection;
     request->method = method;
+    request->began_at = g_get_monotonic_time();
     request->parameters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     request->body = g_string_new(NULL);
     response_init(&request->response);
@@ -22,6 +24,7 @@ Request *request_new(const Service *service, struct MHD_Connection *connection,
 }
 
 void request_free(Request *request) {
+    access_log_note(request);
     if (request->cancellable) {
         g_source_destroy(request->hang_up);
         g_source_unref(request->hang_up);

@@ -20,6 +20,8 @@ typedef struct {
     GString *body;  /* of all but uploads */
     Intake *intake; /* of an upload */
     Response response;
+    gint64 began_at;
+    bool is_answered;
     gint64 refused_at; /* when it was answered before its body's end; else 0 */
 
     GCancellable *cancellable; /* these three serve request_cancellable */

@@ -20,6 +20,7 @@ static const Route ROUTES[] = {
     {"GET", "/api/v1/openapi.json", ACCESS_OPEN, handle_api_description, "", false},
     {"GET", "/static/{rest}", ACCESS_OPEN, handle_static_file, NULL, false},
     {"GET", "/healthz", ACCESS_OPEN, handle_health, "", false},
+    {"GET", "/metrics", ACCESS_OPEN, handle_metrics, "", false},
     {"PUT", "/api/v1/upload/{rest}", ACCESS_TOKEN, handle_upload, UPLOAD_PARAMETERS, true},
     {"GET", TRACES, ACCESS_TOKEN, handle_list, "format", false},
     {"POST", TRACES, ACCESS_TOKEN, handle_upload, UPLOAD_PARAMETERS, true},

@@ -55,6 +55,7 @@ static struct MHD_Response *wrap_content(Response *response) {
 
 enum MHD_Result send_response(Request *request) {
     Response *response = &request->response;
+    request->is_answered = true;
     apply_cache_rules(request);
     if (request_accepts_gzip(request)) {
         response_compress(response);
@@ -78,6 +79,7 @@ enum MHD_Result send_response(Request *request) {
  * socket itself; the text is short enough for the socket's buffer. */
 void send_refusal(Request *request) {
     Response *response = &request->response;
+    request->is_answered = true;
     add_last_headers(response);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "HTTP/1.1 %u %s\r\n", response->status,

@@ -1,7 +1,8 @@
 /* What all requests share. */
 #pragma once
 
-#include "server/library/library.h"
+#include "server/library/keeper.h"
+#include "server/library/quota.h"
 #include "server/library/workers.h"
 #include "server/settings.h"
 
@@ -9,7 +10,9 @@ typedef struct {
     const Settings *settings;
     const Library *library;
     const char *listen_url; /* http://HOST:PORT */
+    Quotas quotas;
+    Keeper *keeper;
     Workers *workers;
     GThreadPool *query_pool; /* while the daemon runs */
-    GCancellable *stopping;
+    GCancellable *stopping;  /* cancelled when the requests' grace is over */
 } Service;

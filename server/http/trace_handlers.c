@@ -3,6 +3,7 @@
 #include "server/http/intake.h"
 #include "server/http/record_views.h"
 #include "server/library/annotations.h"
+#include "server/stop.h"
 
 enum {
     FIRST_WAIT_MS = 5,
@@ -22,7 +23,8 @@ static bool answer_with(Request *request, Record *record) {
 /* Watches the record's file, since another server may be the one that ingests the trace. */
 static Record *wait_for_ingest(Request *request, const char *key, GError **error) {
     GCancellable *cancellable = request_cancellable(request);
-    for (gulong pause_ms = FIRST_WAIT_MS; !g_cancellable_is_cancelled(cancellable);
+    for (gulong pause_ms = FIRST_WAIT_MS;
+         !g_cancellable_is_cancelled(cancellable) && stop_check(NULL);
          pause_ms = MIN(pause_ms + FIRST_WAIT_MS, LONGEST_WAIT_MS)) {
         g_usleep(pause_ms * G_TIME_SPAN_MILLISECOND);
         g_autoptr(Record) record = library_read(request->service->library, key, error);
@@ -81,6 +83,19 @@ bool handle_reingest(Request *request, GError **error) {
     return queued && answer_ingest(request, queued, waits, MHD_HTTP_OK, error);
 }
 
+static json_t *describe_allowance(const Request *request, GError **error) {
+    const Service *service = request->service;
+    uint64_t used = 0;
+    uint64_t quota = 0;
+    if (!quota_measure_use(&service->quotas, request->owner, &used, error) ||
+        !quota_of(&service->quotas, request->owner, &quota, error)) {
+        return NULL;
+    }
+    return json_pack("{s:I, s:I, s:o?}", "max_upload_bytes",
+                     (json_int_t)service->settings->max_upload, "used_bytes", (json_int_t)used,
+                     "quota_bytes", quota > 0 ? json_integer((json_int_t)quota) : NULL);
+}
+
 bool handle_list(Request *request, GError **error) {
     bool is_csv = false;
     if (!request_read_format(request, &is_csv, error)) {
@@ -94,18 +109,22 @@ bool handle_list(Request *request, GError **error) {
         response_set_body(&request->response, CSV_TYPE, records_to_csv(request, records));
         return true;
     }
+    json_t *list = describe_allowance(request, error);
+    if (!list) {
+        return false;
+    }
     json_t *traces = json_array();
     for (guint i = 0; i < records->len; i++) {
         json_array_append_new(traces, record_to_json(request, records->pdata[i]));
     }
-    json_int_t max_upload = (json_int_t)request->service->settings->max_upload;
-    response_set_json(&request->response,
-                      json_pack("{s:o, s:I}", "traces", traces, "max_upload_bytes", max_upload));
+    json_object_set_new(list, "traces", traces);
+    response_set_json(&request->response, list);
     return true;
 }
 
 bool handle_record(Request *request, G_GNUC_UNUSED GError **error) {
-    return answer_with(request, g_steal_pointer(&request->trace));
+    response_set_json(&request->response, record_to_json(request, request->trace));
+    return true;
 }
 
 typedef struct {

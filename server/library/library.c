@@ -1,6 +1,7 @@
 #include "server/library/library.h"
 
 #include "schema/trace_file.h"
+#include "server/library/expiry.h"
 #include "server/library/queue.h"
 #include "server/log.h"
 
@@ -122,7 +123,7 @@ Record *library_find(const Library *library, const char *id, GError **error) {
     }
     g_autofree char *key = g_path_get_basename(target);
     g_autoptr(Record) record = library_read(library, key, error);
-    if (record && strcmp(record->id, id) != 0) {
+    if (record && (strcmp(record->id, id) != 0 || expiry_has_passed(record->expires))) {
         record_fail_missing(error);
         return NULL;
     }
@@ -138,7 +139,7 @@ GPtrArray *library_list(const Library *library, const char *owner, GError **erro
     for (guint i = keys->len; i-- > 0;) {
         g_autoptr(GError) failure = NULL;
         g_autoptr(Record) record = library_read(library, keys->pdata[i], &failure);
-        if (record && strcmp(record->owner, owner) == 0) {
+        if (record && strcmp(record->owner, owner) == 0 && !expiry_has_passed(record->expires)) {
             g_ptr_array_add(records, g_steal_pointer(&record));
         } else if (!record && !record_is_missing(failure)) {
             log_line("%s", failure->message); /* one damaged record hides no other */

@@ -3,6 +3,7 @@
  *
  *     layout                   the version of this list, as a number; without the file it is 1
  *     tokens                   who may upload (tokens.h)
+ *     quotas                   how much some owners may keep (quota.h)
  *     lock                     byte 0 guards the tokens and the queue; other bytes guard records
  *     links/ID                 a symbolic link to the trace; valid only while its record agrees
  *     queue/KEY                the trace needs work (queue.h)

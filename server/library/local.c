@@ -3,6 +3,7 @@
 #include "server/library/local_files.h"
 #include "server/library/queue.h"
 #include "server/library/upload.h"
+#include "server/stop.h"
 
 #include <stdint.h>
 #include <zlib.h>
@@ -33,10 +34,10 @@ static char *compute_stamp(const GPtrArray *files) {
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, list->str, -1);
 }
 
-static bool extend_crc(void *context, const void *data, size_t size, G_GNUC_UNUSED GError **error) {
+static bool extend_crc(void *context, const void *data, size_t size, GError **error) {
     uLong *crc = context;
     *crc = crc32_z(*crc, data, size);
-    return true;
+    return stop_check(error);
 }
 
 /* Content goes through a CRC, which keeps up with a disk as GLib's hashes don't. */
@@ -88,7 +89,7 @@ static Record *reuse(const Library *library, const char *key, const Source *sour
 }
 
 static bool copy_block(void *upload, const void *data, size_t size, GError **error) {
-    return upload_write(upload, data, size, error);
+    return stop_check(error) && upload_write(upload, data, size, error);
 }
 
 static Record *copy_in(const Library *library, const Source *source, const char *owner,

@@ -131,6 +131,7 @@ static Record *from_json(const json_t *stored, const char *folder) {
     record->name = copy_text(stored, "name");
     record->file_name = copy_text(stored, "file_name");
     record->created = copy_text(stored, "created");
+    record->expires = get_integer(stored, "expires");
     record->size_bytes = get_integer(stored, "size_bytes");
     record->options = json_object();
     json_object_update(record->options, json_object_get(stored, "options"));
@@ -161,6 +162,7 @@ static json_t *to_json(const Record *record) {
     json_object_set_new(stored, "name", json_string(record->name));
     json_object_set_new(stored, "file_name", json_string(record->file_name));
     json_object_set_new(stored, "created", json_string(record->created));
+    json_object_set_new(stored, "expires", json_integer(record->expires));
     json_object_set_new(stored, "size_bytes", json_integer(record->size_bytes));
     json_object_set(stored, "options", record->options);
     json_object_set_new(stored, "status", json_string(STATUS_NAMES[status]));
@@ -234,7 +236,8 @@ bool record_remove(const char *folder, GError **error) {
 
 bool record_fail_missing(GError **error) {
     g_set_error(error, LIBRARY_ERROR, LIBRARY_ERROR_NOT_FOUND,
-                "there is no such trace: it was deleted, its link was changed, or the link is "
+                "there is no such trace: it was deleted or has expired, its link was changed, or "
+                "the link is "
                 "incomplete");
     return false;
 }

@@ -13,6 +13,7 @@ typedef enum {
     LIBRARY_ERROR_NOT_FOUND,
     LIBRARY_ERROR_INVALID, /* a name, path or option */
     LIBRARY_ERROR_QUEUE_FULL,
+    LIBRARY_ERROR_OVER_QUOTA,
     LIBRARY_ERROR_BUSY,     /* an ingest of the trace has not ended */
     LIBRARY_ERROR_CONFLICT, /* with a later edit, or with what the record holds already */
     LIBRARY_ERROR_NEWER,    /* a later release wrote it, so it is left as it is */
@@ -45,6 +46,7 @@ typedef struct {
     char *name;
     char *file_name; /* of the original; a rename leaves it */
     char *created;   /* ISO 8601 */
+    gint64 expires;  /* seconds since 1970; 0 for never (expiry.h) */
     json_int_t size_bytes;
     json_t *options; /* for the ingest (ingest_options.h): names to strings */
     Status status;

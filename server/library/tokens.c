@@ -1,7 +1,10 @@
 #include "server/library/tokens.h"
 
-#define TOKENS_NAME "tokens"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "server/log.h"
+
+enum {
+    FINGERPRINT_DIGITS = 8
+};
 
 void token_free(Token *token) {
     g_free(token->owner);
@@ -9,66 +12,68 @@ void token_free(Token *token) {
     g_free(token);
 }
 
-/* A missing file reads as an empty one. */
-static char *read_file(const Library *library, GError **error) {
-    g_autofree char *path = g_build_filename(library->folder, TOKENS_NAME, NULL);
-    g_autoptr(GError) failure = NULL;
-    char *text = NULL;
-    if (g_file_get_contents(path, &text, NULL, &failure)) {
-        return text;
-    }
-    if (g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOENT)) {
-        return g_strdup("");
-    }
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return NULL;
-}
-
-static Token *parse_line(char *line) {
-    char *text = g_strstrip(g_strdelimit(line, "\t", ' '));
-    char *gap = strrchr(text, ' ');
-    if (text[0] == '#' || !gap) {
-        return NULL;
-    }
+static Token *token_new(const char *owner, const char *secret) {
     Token *token = g_new(Token, 1);
-    token->owner = g_strchomp(g_utf8_make_valid(text, gap - text));
-    token->secret = g_strdup(gap + 1);
+    *token = (Token){.owner = g_strdup(owner), .secret = g_strdup(secret)};
     return token;
 }
 
-static GPtrArray *parse(const char *text) {
-    if (g_str_has_prefix(text, BYTE_ORDER_MARK)) {
-        text += strlen(BYTE_ORDER_MARK);
-    }
-    GPtrArray *tokens = g_ptr_array_new_with_free_func((GDestroyNotify)token_free);
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    for (char **line = lines; *line; line++) {
-        Token *token = parse_line(*line);
-        if (token) {
-            g_ptr_array_add(tokens, token);
-        }
-    }
-    return tokens;
+static Token *append_token(const Library *library, const char *owner, GError **error) {
+    g_autofree char *secret = files_new_secret();
+    OwnerEdit edit = {.new_owner = owner, .new_value = secret};
+    return owner_file_edit(library, TOKENS_NAME, &edit, error) ? token_new(owner, secret) : NULL;
 }
 
 Token *tokens_ensure_first(const Library *library, GError **error) {
     g_auto(Lock) lock = library_lock(library, NULL, error);
-    g_autofree char *text = lock >= 0 ? read_file(library, error) : NULL;
-    if (!text) {
+    g_autoptr(GPtrArray) lines = lock >= 0 ? owner_file_read(library, TOKENS_NAME, error) : NULL;
+    if (!lines) {
         return NULL;
     }
-    g_autoptr(GPtrArray) tokens = parse(text);
-    if (tokens->len > 0) {
-        return g_ptr_array_steal_index(tokens, 0);
+    if (lines->len > 0) {
+        const OwnerLine *first = lines->pdata[0];
+        return token_new(first->owner, first->value);
     }
-    g_autoptr(Token) token = g_new(Token, 1);
-    token->owner = g_utf8_make_valid(g_get_user_name(), -1);
-    token->secret = files_new_secret();
-    const char *line_end = *text && !g_str_has_suffix(text, "\n") ? "\n" : "";
-    g_autofree char *extended =
-        g_strconcat(text, line_end, token->owner, " ", token->secret, "\n", NULL);
-    return files_replace(library->folder, TOKENS_NAME, extended, error) ? g_steal_pointer(&token)
-                                                                        : NULL;
+    g_autofree char *user = g_utf8_make_valid(g_get_user_name(), -1);
+    log_line("there is no token, so one is made for %s", user);
+    return append_token(library, user, error);
+}
+
+Token *tokens_add(const Library *library, const char *owner, GError **error) {
+    g_auto(Lock) lock = library_lock(library, NULL, error);
+    return lock >= 0 ? append_token(library, owner, error) : NULL;
+}
+
+char *token_fingerprint(const char *secret) {
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, secret, -1);
+    return g_strndup(digest, FINGERPRINT_DIGITS);
+}
+
+typedef struct {
+    const char *owner;
+    const char *which;
+} Revocation;
+
+static bool is_revoked(const OwnerLine *line, const void *context) {
+    const Revocation *revocation = context;
+    const char *which = revocation->which;
+    g_autofree char *fingerprint = token_fingerprint(line->value);
+    return g_str_equal(line->owner, revocation->owner) &&
+           (!which || g_str_equal(which, fingerprint) || g_str_equal(which, line->value));
+}
+
+guint tokens_revoke(const Library *library, const char *owner, const char *which, GError **error) {
+    g_auto(Lock) lock = library_lock(library, NULL, error);
+    const Revocation revocation = {owner, which};
+    OwnerEdit edit = {.removes = is_revoked, .context = &revocation};
+    if (lock < 0 || !owner_file_edit(library, TOKENS_NAME, &edit, error)) {
+        return 0;
+    }
+    if (edit.removed_count == 0) {
+        g_set_error(error, LIBRARY_ERROR, LIBRARY_ERROR_NOT_FOUND,
+                    "%s has no %stoken (see tracedeck token list)", owner, which ? "such " : "");
+    }
+    return edit.removed_count;
 }
 
 /* The time taken tells nothing about where the two differ. */
@@ -86,16 +91,12 @@ static bool equal_in_constant_time(const char *known, const char *offered) {
 
 bool tokens_find_owner(const Library *library, const char *secret, char **owner, GError **error) {
     *owner = NULL;
-    g_autofree char *text = read_file(library, error);
-    if (!text) {
-        return false;
-    }
-    g_autoptr(GPtrArray) tokens = parse(text);
-    for (guint i = 0; i < tokens->len; i++) {
-        const Token *token = tokens->pdata[i];
-        if (equal_in_constant_time(token->secret, secret) && !*owner) {
-            *owner = g_strdup(token->owner);
+    g_autoptr(GPtrArray) lines = owner_file_read(library, TOKENS_NAME, error);
+    for (guint i = 0; lines && i < lines->len; i++) {
+        const OwnerLine *line = lines->pdata[i];
+        if (equal_in_constant_time(line->value, secret) && !*owner) {
+            *owner = g_strdup(line->owner);
         }
     }
-    return true;
+    return lines != NULL;
 }

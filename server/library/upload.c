@@ -13,6 +13,8 @@ struct Upload {
     const Library *library;
     Record *record; /* NULL once committed */
     Claim *claim;
+    Reservation *reservation; /* NULL where no quota applies */
+    uint64_t written;
     char *folder;
     char *original;
     /* A tar header needs its file's size, so each file arrives in this one first. */
@@ -44,6 +46,17 @@ Upload *upload_begin(const Library *library, const char *owner, guint queue_limi
         return NULL;
     }
     return g_steal_pointer(&upload);
+}
+
+bool upload_apply_quota(Upload *upload, const Quotas *quotas, uint64_t expected_bytes,
+                        GError **error) {
+    upload->reservation = reservation_new(quotas, upload->record, error);
+    return upload->reservation &&
+           reservation_cover(upload->reservation, MAX(expected_bytes, 1), false, error);
+}
+
+static bool reserve(const Upload *upload, uint64_t bytes, bool may_grow, GError **error) {
+    return !upload->reservation || reservation_cover(upload->reservation, bytes, may_grow, error);
 }
 
 Record *upload_record(Upload *upload) {
@@ -124,7 +137,9 @@ bool upload_next_file(Upload *upload, const char *path, GError **error) {
 }
 
 bool upload_write(Upload *upload, const void *data, size_t size, GError **error) {
-    return files_write_all(upload->staging_fd, data, size, error);
+    upload->written += size;
+    return reserve(upload, upload->written, true, error) &&
+           files_write_all(upload->staging_fd, data, size, error);
 }
 
 static bool store_original(Upload *upload, GError **error) {
@@ -140,7 +155,9 @@ static bool store_original(Upload *upload, GError **error) {
         return files_fail(error, "measure %s", upload->original);
     }
     upload->record->size_bytes = status.st_size;
-    return files_sync(upload->original, error) && files_sync(upload->folder, error) &&
+    /* A tar is larger than its files. */
+    return reserve(upload, (uint64_t)status.st_size, false, error) &&
+           files_sync(upload->original, error) && files_sync(upload->folder, error) &&
            files_sync(upload->library->traces, error);
 }
 
@@ -168,6 +185,7 @@ Record *upload_commit(Upload *upload, GError **error) {
 }
 
 void upload_free(Upload *upload) {
+    g_clear_pointer(&upload->reservation, reservation_free);
     g_clear_pointer(&upload->tar, tar_free);
     if (upload->staging_fd >= 0) {
         close(upload->staging_fd);

@@ -6,7 +6,7 @@
  * After a failure only upload_free remains, which removes all that wasn't committed. */
 #pragma once
 
-#include "server/library/library.h"
+#include "server/library/quota.h"
 
 enum {
     MAX_UPLOAD_FILES = 250000,
@@ -17,6 +17,10 @@ typedef struct Upload Upload;
 
 /* Takes a place in the queue, unless `queue_limit` traces are there already. */
 Upload *upload_begin(const Library *library, const char *owner, guint queue_limit, GError **error);
+
+/* Holds the upload to its owner's quota from here on. `expected_bytes` is 0 where unknown. */
+bool upload_apply_quota(Upload *upload, const Quotas *quotas, uint64_t expected_bytes,
+                        GError **error);
 
 /* The record to be, for the caller to give options or a name. */
 Record *upload_record(Upload *upload);

@@ -3,6 +3,7 @@
 #include "server/library/queue.h"
 #include "server/library/sweep.h"
 #include "server/log.h"
+#include "server/metrics.h"
 #include "server/query/query.h"
 
 #include <stdatomic.h>
@@ -90,6 +91,7 @@ static bool store_outcome(const Job *job, json_t *description, const GError *cau
     if (!library_write(library, record, error)) {
         return false;
     }
+    metrics_count_ingest(description != NULL);
     log_line("trace %s (%s): %s", record->key, record->name,
              description ? "ready" : cause->message);
     return true;

@@ -1,0 +1,109 @@
+#include "server/library/census.h"
+
+#include <sys/stat.h>
+
+typedef struct {
+    CensusEntry entry;
+    ino_t inode; /* these two are of the record's file, which every change replaces */
+    struct timespec changed;
+    guint64 survey; /* the last that found it */
+} Known;
+
+struct Census {
+    const Library *library;
+    GMutex mutex;
+    GHashTable *known; /* by key */
+    guint64 survey;
+};
+
+static void known_free(void *pointer) {
+    Known *known = pointer;
+    g_free(known->entry.owner);
+    g_free(known);
+}
+
+Census *census_new(const Library *library) {
+    Census *census = g_new0(Census, 1);
+    census->library = library;
+    g_mutex_init(&census->mutex);
+    census->known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, known_free);
+    return census;
+}
+
+void census_free(Census *census) {
+    g_hash_table_unref(census->known);
+    g_mutex_clear(&census->mutex);
+    g_free(census);
+}
+
+static Known *learn(Census *census, const char *key, const struct stat *record_file) {
+    g_autofree char *folder = library_trace_folder(census->library, key);
+    g_autoptr(Record) record = record_load(folder, NULL);
+    if (!record) {
+        return NULL;
+    }
+    g_autofree char *database = library_database_path(census->library, record);
+    struct stat status;
+    off_t database_bytes = stat(database, &status) == 0 ? status.st_size : 0;
+    char *own_key = g_strdup(key);
+    Known *known = g_new(Known, 1);
+    *known = (Known){.entry = {.key = own_key,
+                               .owner = g_strdup(record->owner),
+                               .status = record->status,
+                               .bytes = (uint64_t)(record->size_bytes + database_bytes),
+                               .expires = record->expires},
+                     .inode = record_file->st_ino,
+                     .changed = record_file->st_ctim};
+    g_hash_table_replace(census->known, own_key, known);
+    return known;
+}
+
+static bool is_current(const Known *known, const struct stat *record_file) {
+    return known && known->inode == record_file->st_ino &&
+           known->changed.tv_sec == record_file->st_ctim.tv_sec &&
+           known->changed.tv_nsec == record_file->st_ctim.tv_nsec;
+}
+
+static bool is_wanted(const Known *known, const char *owner) {
+    return !owner || g_str_equal(known->entry.owner, owner);
+}
+
+static void survey_trace(Census *census, const char *key, const char *owner, CensusVisitor visit,
+                         void *context) {
+    Known *known = g_hash_table_lookup(census->known, key);
+    if (!known || is_wanted(known, owner)) { /* a trace keeps its owner */
+        g_autofree char *path = g_build_filename(census->library->traces, key, RECORD_NAME, NULL);
+        struct stat record_file;
+        if (stat(path, &record_file) != 0) {
+            visit(&(CensusEntry){.key = key, .is_arriving = true}, context);
+            return;
+        }
+        known = is_current(known, &record_file) ? known : learn(census, key, &record_file);
+    }
+    if (known) {
+        known->survey = census->survey;
+        if (is_wanted(known, owner)) {
+            visit(&known->entry, context);
+        }
+    }
+}
+
+static gboolean is_gone(G_GNUC_UNUSED void *key, void *known, void *census) {
+    return ((const Known *)known)->survey != ((const Census *)census)->survey;
+}
+
+bool census_survey(Census *census, const char *owner, CensusVisitor visit, void *context,
+                   GError **error) {
+    g_autoptr(GPtrArray) keys = files_list(census->library->traces, error);
+    if (!keys) {
+        return false;
+    }
+    g_mutex_lock(&census->mutex);
+    census->survey++;
+    for (guint i = 0; i < keys->len; i++) {
+        survey_trace(census, keys->pdata[i], owner, visit, context);
+    }
+    g_hash_table_foreach_remove(census->known, is_gone, census);
+    g_mutex_unlock(&census->mutex);
+    return true;
+}

@@ -1,0 +1,28 @@
+/* What each trace takes of the disk, and whose it is. Every survey looks at the folder, so it sees
+ * other servers' work, but reads again only the records that have changed. For any thread. */
+#pragma once
+
+#include "server/library/library.h"
+
+#include <stdint.h>
+
+typedef struct Census Census;
+
+typedef struct {
+    const char *key;
+    bool is_arriving; /* it has no record yet, and so none of the rest */
+    char *owner;
+    Status status;
+    uint64_t bytes; /* of the original and the trace file */
+    gint64 expires; /* as in a Record */
+} CensusEntry;
+
+Census *census_new(const Library *library);
+void census_free(Census *census);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Census, census_free)
+
+/* Visits the owner's traces, or with NULL everyone's, and all that are arriving. A damaged record
+ * is passed over. The visitor must not start a survey. */
+typedef void (*CensusVisitor)(const CensusEntry *entry, void *context);
+bool census_survey(Census *census, const char *owner, CensusVisitor visit, void *context,
+                   GError **error);
