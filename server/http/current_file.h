@@ -1,6 +1,6 @@
 /* Gives a handler the trace file that a record names. Between the reading of the record and the
  * opening of that file, the trace may be deleted or get a new generation. Neither is the server's
- * trouble. */
+ * trouble. A file that proves to be damaged is not used, and is rebuilt. */
 #pragma once
 
 #include "server/http/request.h"

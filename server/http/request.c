@@ -108,6 +108,11 @@ bool request_check_ready(const Record *trace, GError **error) {
         return http_fail(error, MHD_HTTP_CONFLICT, "this trace could not be read: %s",
                          trace->error);
     }
+    if (record_is_being_rebuilt(trace)) {
+        return http_fail(error, MHD_HTTP_SERVICE_UNAVAILABLE,
+                         "this trace's file was damaged, and is being rebuilt from the original: "
+                         "try again shortly");
+    }
     return trace->status == STATUS_READY ||
            http_fail(error, MHD_HTTP_CONFLICT, "this trace is not ready yet: it is %s",
                      record_status_name(trace->status));

@@ -159,6 +159,14 @@ static void remove_link(const Library *library, const char *id) {
     unlink(link);
 }
 
+void library_remove_link_if_dead(const Library *library, const char *id) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Record) record = library_find(library, id, &error);
+    if (record_is_missing(error)) {
+        remove_link(library, id);
+    }
+}
+
 bool library_write_with_new_link(const Library *library, Record *record, GError **error) {
     g_autofree char *old_id = g_steal_pointer(&record->id);
     record->id = files_new_secret();
@@ -168,7 +176,12 @@ bool library_write_with_new_link(const Library *library, Record *record, GError 
         return files_fail(error, "create a link");
     }
     if (!files_sync(library->links, error) || !library_write(library, record, error)) {
-        return false; /* the record may name either link; a sweep removes the other */
+        /* The stored record may name either link, since the last step to fail is a sync. */
+        library_remove_link_if_dead(library, record->id);
+        if (old_id) {
+            library_remove_link_if_dead(library, old_id);
+        }
+        return false;
     }
     if (old_id) {
         remove_link(library, old_id);

@@ -51,6 +51,9 @@ GPtrArray *library_list(const Library *library, const char *owner, GError **erro
 bool library_write(const Library *library, Record *record, GError **error);
 bool library_write_with_new_link(const Library *library, Record *record, GError **error);
 
+/* The caller holds the lock of the trace that the link leads to. */
+void library_remove_link_if_dead(const Library *library, const char *id);
+
 /* Works on the latest record, under its lock. If it fails, nothing is stored. */
 typedef bool (*RecordChange)(Record *record, void *context, GError **error);
 

@@ -6,6 +6,7 @@
 enum {
     CLAIM_BYTE = 0,
     PROGRESS_SIZE = 64, /* fixed, so that one write replaces the last */
+    ATTEMPTS_BYTE = PROGRESS_SIZE,
 };
 
 static Claim *try_claim(const Library *library, const char *key) {
@@ -93,6 +94,19 @@ Progress queue_read_progress(const Library *library, const char *key) {
         g_strlcpy(progress.stage, g_strchug(stage), sizeof progress.stage);
     }
     return progress;
+}
+
+int claim_read_attempts(const Claim *claim) {
+    guint8 attempts = 0;
+    return pread(claim->lock, &attempts, 1, ATTEMPTS_BYTE) == 1 ? attempts : 0;
+}
+
+void claim_write_attempts(const Claim *claim, int attempts) {
+    guint8 byte = (guint8)attempts;
+    /* Synced, since what the count guards against may take the whole machine down. */
+    if (pwrite(claim->lock, &byte, 1, ATTEMPTS_BYTE) == 1 && attempts > 0) {
+        fdatasync(claim->lock);
+    }
 }
 
 void claim_finish(const Claim *claim) {

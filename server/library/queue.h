@@ -27,6 +27,10 @@ void queue_remove_unclaimed(const Library *library, const char *key);
 void claim_write_progress(const Claim *claim, const Progress *progress);
 Progress queue_read_progress(const Library *library, const char *key);
 
+/* How many ingests of the trace began, and were never seen to end by their servers. */
+int claim_read_attempts(const Claim *claim);
+void claim_write_attempts(const Claim *claim, int attempts);
+
 /* Takes the trace off the queue. */
 void claim_finish(const Claim *claim);
 

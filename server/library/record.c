@@ -67,7 +67,12 @@ const char *record_status_name(Status status) {
 
 json_t *record_pending_options(const Record *record) {
     bool is_first = record->status == STATUS_QUEUED || record->status == STATUS_INGESTING;
-    return is_first ? record->options : record->reingest_options;
+    return is_first && !record->reingest_options ? record->options : record->reingest_options;
+}
+
+bool record_is_being_rebuilt(const Record *record) {
+    return record->generation > 0 && record->status != STATUS_READY &&
+           record->status != STATUS_FAILED;
 }
 
 void record_request_ingest(Record *record, json_t *changes) {
@@ -78,6 +83,7 @@ void record_request_ingest(Record *record, json_t *changes) {
         record->status = STATUS_QUEUED;
         g_clear_pointer(&record->error, g_free);
     }
+    record->rebuilds = 0;
     json_object_update(record_pending_options(record), changes);
 }
 
@@ -93,14 +99,19 @@ void record_add_generation(Record *record, json_t *description) {
 }
 
 void record_fail_ingest(Record *record, const char *cause) {
-    char **error = &record->reingest_error;
-    if (record->status != STATUS_READY) {
-        record->status = STATUS_FAILED;
-        error = &record->error;
+    g_autofree char *text = g_utf8_make_valid(cause, -1);
+    /* If the old file was damaged during a re-ingest, the trace stays queued for its rebuild. */
+    if (record->reingest_options) {
+        g_clear_pointer(&record->reingest_options, json_decref);
+        g_free(record->reingest_error);
+        record->reingest_error = g_steal_pointer(&text);
+        return;
     }
-    g_free(*error);
-    *error = g_utf8_make_valid(cause, -1);
-    g_clear_pointer(&record->reingest_options, json_decref);
+    const char *preface =
+        record_is_being_rebuilt(record) ? "its file was damaged, and could not be rebuilt: " : "";
+    record->status = STATUS_FAILED;
+    g_free(record->error);
+    record->error = g_strconcat(preface, text, NULL);
 }
 
 static char *copy_text(const json_t *stored, const char *field) {
@@ -141,6 +152,10 @@ static Record *from_json(const json_t *stored, const char *folder) {
     record->revision = (int)get_integer(stored, "revision");
     record->source_stamp = copy_text(stored, "source_stamp");
     record->source_digest = copy_text(stored, "source_digest");
+    record->original_seal = seal_from_json(json_object_get(stored, "original_seal"));
+    record->file_seal = seal_from_json(json_object_get(stored, "file_seal"));
+    record->rebuilds = (int)get_integer(stored, "rebuilds");
+    record->damaged_at = get_integer(stored, "damaged_at");
     record->notes = json_array();
     json_array_extend(record->notes, json_object_get(stored, "notes"));
     record->next_note_id = get_integer(stored, "next_note_id");
@@ -171,7 +186,11 @@ static json_t *to_json(const Record *record) {
     json_object_set(stored, "notes", record->notes);
     json_object_set_new(stored, "next_note_id", json_integer(record->next_note_id));
     json_object_set(stored, "region_labels", record->region_labels);
+    json_object_set_new(stored, "rebuilds", json_integer(record->rebuilds));
+    json_object_set_new(stored, "damaged_at", json_integer(record->damaged_at));
     /* jansson leaves out those of the rest that are NULL. */
+    json_object_set_new(stored, "original_seal", seal_to_json(&record->original_seal));
+    json_object_set_new(stored, "file_seal", seal_to_json(&record->file_seal));
     json_object_set_new(stored, "error", json_string(record->error));
     json_object_set(stored, "description", record->description);
     json_object_set_new(stored, "source_stamp", json_string(record->source_stamp));

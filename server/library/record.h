@@ -1,6 +1,8 @@
 /* What the library knows about one trace, and the file record.json that holds it. */
 #pragma once
 
+#include "server/library/seal.h"
+
 #include <glib.h>
 #include <jansson.h>
 #include <stdbool.h>
@@ -58,6 +60,12 @@ typedef struct {
     char *source_stamp;  /* these two recognise a trace named on the command line; else NULL */
     char *source_digest;
 
+    /* For recognising and repairing damage (repair.h). Each ingest that succeeds sets the seals. */
+    Seal original_seal;
+    Seal file_seal;
+    int rebuilds;          /* in a row */
+    json_int_t damaged_at; /* in seconds since 1970 */
+
     /* The owner's additions (annotations.h). */
     json_t *notes;
     json_int_t next_note_id; /* a deleted note's id is not used again */
@@ -82,6 +90,9 @@ const char *record_status_name(Status status);
 
 /* The options of the ingest, first or later, that is queued or running; NULL if none is. */
 json_t *record_pending_options(const Record *record);
+
+/* Whether the trace had a file, lost it to damage, and waits for the next. */
+bool record_is_being_rebuilt(const Record *record);
 
 /* Asks for another ingest, with `changes` to the options. None may be pending. */
 void record_request_ingest(Record *record, json_t *changes);

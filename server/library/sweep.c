@@ -1,6 +1,7 @@
 #include "server/library/sweep.h"
 
 #include "server/library/queue.h"
+#include "server/library/repair.h"
 #include "server/log.h"
 
 static bool belongs_to(const Record *record, const char *name) {
@@ -44,6 +45,9 @@ static bool needs_work(const Library *library, const char *key) {
         }
         return record_is_missing(error);
     }
+    if (record->status == STATUS_READY && !repair_check(library, record, CHECK_SIZE, NULL)) {
+        return true;
+    }
     g_autofree char *folder = library_trace_folder(library, key);
     g_autoptr(GPtrArray) leftovers = list_leftovers(folder, record);
     return record_pending_options(record) || leftovers->len > 0;
@@ -57,11 +61,9 @@ static void remove_link_if_dead(const Library *library, const char *id) {
     }
     /* A link is made before its record names it, under this lock. */
     g_autofree char *key = g_path_get_basename(target);
-    g_autoptr(GError) error = NULL;
-    g_auto(Lock) lock = library_lock(library, key, &error);
-    g_autoptr(Record) record = lock >= 0 ? library_find(library, id, &error) : NULL;
-    if (!record && record_is_missing(error)) {
-        unlink(link);
+    g_auto(Lock) lock = library_lock(library, key, NULL);
+    if (lock >= 0) {
+        library_remove_link_if_dead(library, id);
     }
 }
 

@@ -15,6 +15,7 @@ enum {
     WORKER_COUNT = 2,
     QUEUE_POLL_SECONDS = 1,
     RETRY_SECONDS = 10,
+    MAX_ATTEMPTS = 5,
 };
 
 struct Workers {
@@ -30,6 +31,8 @@ typedef struct {
     Workers *workers;
     const Claim *claim;
     char *folder;
+    Seal original_seal;
+    Seal file_seal;
 } Job;
 
 static bool watch_ingest(void *context, const Progress *progress) {
@@ -71,7 +74,42 @@ static json_t *ingest(Job *job, const Record *record, GError **error) {
         return NULL;
     }
     bool is_synced = files_sync(generation, error) && files_sync(job->folder, error);
-    return is_synced ? query_describe(kept, error) : NULL;
+    bool is_sealed = is_synced && seal_make(kept, &job->file_seal, error);
+    return is_sealed ? query_describe(kept, error) : NULL;
+}
+
+/* Readers salvage what they can, so a damaged original might else give other figures unnoticed. */
+static bool check_original(Job *job, const Record *record, GError **error) {
+    g_autofree char *path = library_original_path(job->workers->library, record->key);
+    g_autoptr(GError) failure = NULL;
+    if (!seal_make(path, &job->original_seal, &failure)) {
+        log_line("%s", failure->message); /* it has a path, which is not for users */
+        g_set_error(error, G_FILE_ERROR, failure->code, "the original is missing or unreadable");
+        return false;
+    }
+    const Seal *known = &record->original_seal;
+    if (job->original_seal.bytes != record->size_bytes ||
+        (known->bytes > 0 && !seal_has_same_content(known, &job->original_seal))) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_IO,
+                    "the original has changed on the server's disk since it was uploaded");
+        return false;
+    }
+    return true;
+}
+
+/* Gives up on a trace that may be what ends each server that takes it. */
+static json_t *attempt_ingest(Job *job, const Record *record, GError **error) {
+    int attempts = claim_read_attempts(job->claim);
+    if (attempts >= MAX_ATTEMPTS) {
+        claim_write_attempts(job->claim, 0);
+        g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED,
+                    "the server went down during each of %d attempts at this ingest", attempts);
+        return NULL;
+    }
+    claim_write_attempts(job->claim, attempts + 1);
+    json_t *description = check_original(job, record, error) ? ingest(job, record, error) : NULL;
+    claim_write_attempts(job->claim, 0);
+    return description;
 }
 
 /* Writes the outcome, a description or a cause, into the record as it is by now. */
@@ -85,6 +123,8 @@ static bool store_outcome(const Job *job, json_t *description, const GError *cau
     }
     if (description) {
         record_add_generation(record, description);
+        record->original_seal = job->original_seal;
+        record->file_seal = job->file_seal;
     } else {
         record_fail_ingest(record, cause->message);
     }
@@ -100,7 +140,7 @@ static bool store_outcome(const Job *job, json_t *description, const GError *cau
 /* False with no error if the server is stopping. */
 static bool ingest_and_store(Job *job, const Record *record, GError **error) {
     g_autoptr(GError) cause = NULL;
-    json_auto_t *description = ingest(job, record, &cause);
+    json_auto_t *description = attempt_ingest(job, record, &cause);
     if (!description) {
         sweep_trace(job->workers->library, record->key); /* on a full disk, makes room to say so */
         if (job->workers->is_stopping) {

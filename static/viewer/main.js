@@ -2,7 +2,7 @@
 
 /** @import { Child } from "../shared/dom.js" */
 /** @import { TraceRecord } from "../shared/replies.js" */
-import { ApiError, apiUrl, getJson, NOT_FOUND } from "../shared/api.js";
+import { ApiError, apiUrl, getJson, NOT_FOUND, UNAVAILABLE } from "../shared/api.js";
 import { button, placeholder, topBar } from "../shared/controls.js";
 import { div, el, span } from "../shared/dom.js";
 import { isPending, POLL_MS, progressShare, progressText, setProgress } from "../shared/records.js";
@@ -60,6 +60,9 @@ function showError(error) {
       "This link leads to no trace",
       "The trace was deleted, its owner replaced the link, or part of the link is missing.",
     );
+  } else if (error.status === UNAVAILABLE) {
+    showNotice("The trace will open shortly", error.message);
+    setTimeout(start, POLL_MS);
   } else {
     showNotice("The trace could not be opened", error.message, button("Try again", start));
   }
