@@ -1,5 +1,6 @@
 add_subdirectory(support)
 add_subdirectory(bench)
+add_subdirectory(faults)
 if(TRACEDECK_TESTS)
   add_subdirectory(unit)
 endif()
