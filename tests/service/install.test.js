@@ -86,13 +86,16 @@ describe("cmake --install", () => {
   });
 
   for (const program of PROGRAMS) {
-    test(`gives a sound man page with every flag of ${program}`, () => {
+    test(`gives a sound man page with every flag and command of ${program}`, () => {
       const input = output("gzip", ["-dc", join(prefix, `share/man/man1/${program}.1.gz`)]);
       assertSilent("groff", ["-man", "-Tutf8", "-ww", "-z"], { input });
       const page = output("groff", ["-man", "-Tascii", "-P-cbou"], { input });
       const flagsIn = (text) => new Set(matches(text, /(--[a-z][a-z-]*)/g));
       const help = output(join(prefix, "bin", program), ["--help"]);
       assert.deepEqual(flagsIn(page), flagsIn(help));
+      for (const command of matches(help, /^ {2}([a-z]+ [a-z]+) /gm)) {
+        assert.match(page, new RegExp(`^ +${command}\\b`, "m"));
+      }
     });
   }
 });
