@@ -1,5 +1,6 @@
 #include "server/commands.h"
 
+#include "server/add_command.h"
 #include "server/library/expiry.h"
 #include "server/library/quota.h"
 #include "server/library/tokens.h"
@@ -129,6 +130,11 @@ static bool set_expiry(const Call *call, GError **error) {
     return true;
 }
 
+static bool add_traces(const Call *call, GError **error) {
+    return add_command_run(call->settings, call->library, call->arguments[0], call->arguments + 1,
+                           error);
+}
+
 typedef struct {
     const char *noun;
     const char *verb;
@@ -150,6 +156,7 @@ static const Command COMMANDS[] = {
     {"quota", "list", "", 0, 0, false, list_quotas, "List owners, their use and their quota"},
     {"expiry", "set", "TIME [NAME]", 1, 2, false, set_expiry,
      "End all traces, or NAME's, TIME from now"},
+    {"trace", "add", "NAME TRACE...", 2, G_MAXUINT, false, add_traces, "Add traces for NAME, and print their links"},
 };
 
 char *commands_describe(void) {

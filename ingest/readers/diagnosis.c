@@ -18,7 +18,9 @@ static const struct {
     {MAGIC("ttcf"), FONT},
     {MAGIC("\0\1\0\0\0"), FONT},
     {MAGIC("#Paraver"), "a Paraver trace"},
-    {MAGIC("SQLite format 3"), "an SQLite database; give the trace that it was made from"},
+    {MAGIC("SQLite format 3"),
+     "an SQLite database. Give the trace that it was made from or, if tracedeck-ingest wrote it, "
+     "add it unpacked on the server's command line: tracedeck FILE.db"},
 };
 
 /* Files that Score-P leaves, by the end of their name, the most telling first. */

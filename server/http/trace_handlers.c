@@ -3,6 +3,7 @@
 #include "server/http/intake.h"
 #include "server/http/record_views.h"
 #include "server/library/annotations.h"
+#include "server/library/prebuilt.h"
 #include "server/stop.h"
 
 enum {
@@ -75,7 +76,8 @@ bool handle_reingest(Request *request, GError **error) {
     bool waits = false;
     json_auto_t *changes = json_object();
     if (!request_read_wait(request, &waits, error) ||
-        !ingest_options_take(changes, request->parameters, error)) {
+        !ingest_options_take(changes, request->parameters, error) ||
+        !prebuilt_allow_changes(request->service->library, request->trace, changes, error)) {
         return false;
     }
     g_autoptr(Record) queued =

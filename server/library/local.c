@@ -1,6 +1,7 @@
 #include "server/library/local.h"
 
 #include "server/library/local_files.h"
+#include "server/library/prebuilt.h"
 #include "server/library/queue.h"
 #include "server/library/upload.h"
 #include "server/stop.h"
@@ -12,6 +13,7 @@
  * files that were only moved or touched from changed ones. */
 typedef struct {
     GPtrArray *files;
+    bool is_prebuilt;
     char *stamp;
     char *digest; /* NULL until needed */
 } Source;
@@ -40,8 +42,10 @@ static bool extend_crc(void *context, const void *data, size_t size, GError **er
     return stop_check(error);
 }
 
-/* Content goes through a CRC, which keeps up with a disk as GLib's hashes don't. */
-static char *compute_digest(const GPtrArray *files, GError **error) {
+/* Content goes through a CRC, which keeps up with a disk as GLib's hashes don't. Names count
+ * where a reader may go by them. */
+static char *compute_digest(const Source *source, GError **error) {
+    const GPtrArray *files = source->files;
     g_autoptr(GString) list = g_string_new(NULL);
     for (guint i = 0; i < files->len; i++) {
         const LocalFile *file = files->pdata[i];
@@ -49,8 +53,8 @@ static char *compute_digest(const GPtrArray *files, GError **error) {
         if (!files_read_blocks(file->path, extend_crc, &crc, error)) {
             return NULL;
         }
-        g_string_append_printf(list, "%s %jd %lx\n", file->member, (intmax_t)file->status.st_size,
-                               crc);
+        const char *name = source->is_prebuilt ? "" : file->member;
+        g_string_append_printf(list, "%s %jd %lx\n", name, (intmax_t)file->status.st_size, crc);
     }
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, list->str, -1);
 }
@@ -88,12 +92,12 @@ static Record *reuse(const Library *library, const char *key, const Source *sour
     return g_steal_pointer(&record);
 }
 
-static bool copy_block(void *upload, const void *data, size_t size, GError **error) {
-    return stop_check(error) && upload_write(upload, data, size, error);
-}
-
 static Record *copy_in(const Library *library, const Source *source, const char *owner,
                        GError **error) {
+    const LocalFile *first = source->files->pdata[0];
+    if (source->is_prebuilt && !prebuilt_check(first->path, error)) {
+        return NULL;
+    }
     g_autoptr(Upload) upload = upload_begin(library, owner, G_MAXUINT, error);
     if (!upload) {
         return NULL;
@@ -103,7 +107,7 @@ static Record *copy_in(const Library *library, const Source *source, const char 
     for (guint i = 0; i < source->files->len; i++) {
         const LocalFile *file = source->files->pdata[i];
         if (!upload_next_file(upload, file->member, error) ||
-            !files_read_blocks(file->path, copy_block, upload, error)) {
+            !upload_copy(upload, file->path, error)) {
             return NULL;
         }
     }
@@ -116,10 +120,11 @@ static Record *add(const Library *library, const char *path, const char *owner, 
     if (!records) {
         return NULL;
     }
+    source.is_prebuilt = prebuilt_recognise(path);
     source.stamp = compute_stamp(source.files);
     const Record *known = find_known(records, &source);
     if (!known) {
-        source.digest = compute_digest(source.files, error);
+        source.digest = compute_digest(&source, error);
         if (!source.digest) {
             return NULL;
         }
@@ -130,7 +135,10 @@ static Record *add(const Library *library, const char *path, const char *owner, 
 }
 
 Record *local_add(const Library *library, const char *path, const char *owner, GError **error) {
-    Record *record = add(library, path, owner, error);
+    /* Two commands that name the same trace at once must not both find it new. */
+    g_autofree char *turn = g_strconcat("adding for ", owner, NULL);
+    g_auto(Lock) lock = library_lock(library, turn, error);
+    Record *record = lock >= 0 ? add(library, path, owner, error) : NULL;
     if (!record) {
         g_prefix_error(error, "%s: ", path);
     }

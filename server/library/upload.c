@@ -1,5 +1,6 @@
 #include "server/library/upload.h"
 
+#include "server/library/copy.h"
 #include "server/library/queue.h"
 #include "server/library/tar.h"
 
@@ -140,6 +141,10 @@ bool upload_write(Upload *upload, const void *data, size_t size, GError **error)
     upload->written += size;
     return reserve(upload, upload->written, true, error) &&
            files_write_all(upload->staging_fd, data, size, error);
+}
+
+bool upload_copy(Upload *upload, const char *source, GError **error) {
+    return copy_file(source, upload->staging_fd, NULL, NULL, error);
 }
 
 static bool store_original(Upload *upload, GError **error) {

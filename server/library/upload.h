@@ -29,6 +29,9 @@ Record *upload_record(Upload *upload);
 bool upload_next_file(Upload *upload, const char *path, GError **error);
 bool upload_write(Upload *upload, const void *data, size_t size, GError **error);
 
+/* In place of upload_write: the whole content of a local file. */
+bool upload_copy(Upload *upload, const char *source, GError **error);
+
 /* Returns the record once the trace will last through a crash. A trace with no name yet is named
  * after its file or folder. */
 Record *upload_commit(Upload *upload, GError **error);

@@ -1,5 +1,6 @@
 #include "server/library/workers.h"
 
+#include "server/library/prebuilt.h"
 #include "server/library/queue.h"
 #include "server/library/sweep.h"
 #include "server/log.h"
@@ -61,7 +62,8 @@ static json_t *ingest(Job *job, const Record *record, GError **error) {
                              .options = record_pending_options(record),
                              .watch = watch_ingest,
                              .context = job};
-    if (!ingest_child_run(&call, error)) {
+    bool is_prebuilt = prebuilt_is_original(job->workers->library, record);
+    if (!(is_prebuilt ? prebuilt_copy(&call, error) : ingest_child_run(&call, error))) {
         return NULL;
     }
 
