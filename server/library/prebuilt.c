@@ -92,8 +92,7 @@ static bool check_tables(sqlite3 *db, GError **error) {
 static bool check_description(const char *path, GError **error) {
     g_autoptr(GError) failure = NULL;
     json_auto_t *description = query_describe(path, &failure);
-    return description ||
-           refuse_damaged(failure ? failure->message : "its table `trace` is empty", error);
+    return description || refuse_damaged(failure->message, error);
 }
 
 bool prebuilt_check(const char *path, GError **error) {
