@@ -156,7 +156,8 @@ static const Command COMMANDS[] = {
     {"quota", "list", "", 0, 0, false, list_quotas, "List owners, their use and their quota"},
     {"expiry", "set", "TIME [NAME]", 1, 2, false, set_expiry,
      "End all traces, or NAME's, TIME from now"},
-    {"trace", "add", "NAME TRACE...", 2, G_MAXUINT, false, add_traces, "Add traces for NAME, and print their links"},
+    {"trace", "add", "NAME TRACE...", 2, G_MAXUINT, false, add_traces,
+     "Add traces for NAME, and print their links"},
 };
 
 char *commands_describe(void) {

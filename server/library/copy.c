@@ -26,8 +26,8 @@ bool copy_file(const char *source, int target, CopyWatcher watch, const void *co
     }
     for (off_t done = 0; done < status.st_size;) {
         if (!watch && !stop_check(error)) {
- return false;
-}
+            return false;
+        }
         if (watch && !watch(context, (double)done / (double)status.st_size)) {
             g_set_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "the copy was stopped");
             return false;

@@ -8,6 +8,7 @@
 /* Told the fraction that is done. False stops the copy, with G_IO_ERROR_CANCELLED. */
 typedef bool (*CopyWatcher)(const void *context, double fraction);
 
-/* `target` is an open, empty file. With no `watch`, a stop of the program ends the copy. No error names a path. */
+/* `target` is an open, empty file. With no `watch`, a stop of the program ends the copy. No error
+ * names a path. */
 bool copy_file(const char *source, int target, CopyWatcher watch, const void *context,
                GError **error);
