@@ -3,12 +3,18 @@
 #include "server/http/handlers.h"
 #include "server/http/query_pool.h"
 #include "server/http/routes.h"
+#include "server/library/repair.h"
 #include "server/query/query.h"
 #include "server/sql/runner.h"
 
 #include <sys/stat.h>
 
 #define NOTICE_HEADER "Tracedeck-Notice"
+
+/* Reading a larger file before its first byte is sent could outlast a proxy's patience. */
+enum {
+    MAX_PROOFREAD_BYTES = 256 * 1024 * 1024
+};
 
 /* The ETag is known before the content, so a client that has the content costs no query. It covers
  * the server's own executable, because another build may answer differently. */
@@ -30,6 +36,11 @@ static void set_etag(Request *request) {
 bool handle_original(Request *request, GError **error) {
     const Record *trace = request->trace;
     g_autofree char *path = library_original_path(request->service->library, trace->key);
+    Seal found;
+    if (seal_glance(path, &found, NULL) && found.bytes != trace->size_bytes) {
+        return http_fail(error, MHD_HTTP_INTERNAL_SERVER_ERROR,
+                         "the original has changed on the server's disk since it was uploaded");
+    }
     set_etag(request);
     return response_set_download(&request->response, path, "application/octet-stream",
                                  trace->file_name, error);
@@ -37,6 +48,10 @@ bool handle_original(Request *request, GError **error) {
 
 static bool send_database(void *context, const char *path, GError **error) {
     Request *request = context;
+    if (request->trace->file_seal.bytes <= MAX_PROOFREAD_BYTES &&
+        !repair_check(request->service->library, request->trace, CHECK_CONTENT, error)) {
+        return false;
+    }
     g_autofree char *file_name = g_strconcat(request->trace->name, ".db", NULL);
     set_etag(request);
     return response_set_download(&request->response, path, "application/vnd.sqlite3", file_name,

@@ -35,14 +35,22 @@ test("a file that is cut off is found at start-up", async (t) => {
   assert.equal(files().generation, 2);
 });
 
-test("damage that leaves the file's time is found by the query that meets it", async (t) => {
-  const { server, id, path, files } = await startWithTrace(t);
-  utimesSync(files().database, 1, 1);
-  await server.json(`${path}/regions`);
-  alter(files().database, (bytes) => bytes.fill(0, PAGE_BYTES));
-  utimesSync(files().database, 1, 1);
-  assert.match((await server.problem(503, `${path}/regions`)).detail, /being rebuilt/);
-  assert.equal((await server.waitFor(id)).status, "ready");
+for (const route of ["regions", "database"]) {
+  test(`damage that leaves the file's time is found by /${route}`, async (t) => {
+    const { server, id, path, files } = await startWithTrace(t);
+    utimesSync(files().database, 1, 1);
+    await server.json(`${path}/regions`);
+    alter(files().database, (bytes) => bytes.fill(0, PAGE_BYTES));
+    utimesSync(files().database, 1, 1);
+    assert.match((await server.problem(503, `${path}/${route}`)).detail, /being rebuilt/);
+    assert.equal((await server.waitFor(id)).status, "ready");
+  });
+}
+
+test("an original that is cut off is not handed out", async (t) => {
+  const { server, path, files } = await startWithTrace(t);
+  truncateSync(files().original, 1);
+  assert.match((await server.problem(500, `${path}/original`)).detail, /original has changed/);
 });
 
 test("a file that is sound, or of a newer format, is not rebuilt", async (t) => {
