@@ -1,12 +1,12 @@
 /* A seccomp filter, for what Landlock does not cover. */
 #include "ingest/confine/confine.h"
 
-#include "ingest/import.h"
-
 #include <errno.h>
 #include <linux/audit.h>
 #include <linux/filter.h>
+#include <linux/sched.h>
 #include <linux/seccomp.h>
+#include <stdint.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -42,13 +42,26 @@ static const uint32_t REFUSED[] = {
     SYS_setxattr,
     SYS_lsetxattr,
     SYS_fsetxattr,
+    SYS_removexattr,
+    SYS_lremovexattr,
+    SYS_fremovexattr,
     SYS_utimensat,
+    SYS_process_vm_readv,
+    SYS_process_vm_writev,
     SYS_rt_sigqueueinfo,
     SYS_rt_tgsigqueueinfo,
 #ifdef SYS_chmod
     SYS_chmod,
     SYS_chown,
     SYS_lchown,
+    SYS_utime,
+    SYS_utimes,
+    SYS_futimesat,
+    SYS_fork,
+    SYS_vfork,
+#endif
+#ifndef __SANITIZE_ADDRESS__ /* whose search for leaks traces this process from another */
+    SYS_ptrace,
 #endif
 #ifdef SYS_socketcall
     SYS_socketcall,
@@ -78,6 +91,18 @@ static void answer_unless(GArray *filter, uint32_t value, uint32_t verdict) {
     answer(filter, verdict);
 }
 
+/* Settles `call`: it is allowed only where its first argument passes the comparison. */
+static void allow_only_if(GArray *filter, uint32_t call, uint16_t comparison, uint32_t value) {
+    enum {
+        STEPS_THAT_FOLLOW = 4
+    };
+    add(filter,
+        (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, STEPS_THAT_FOLLOW));
+    load(filter, offsetof(struct seccomp_data, args));
+    answer_if(filter, comparison, value, SECCOMP_RET_ALLOW);
+    answer(filter, SECCOMP_RET_ERRNO | EPERM);
+}
+
 static GArray *build_filter(void) {
     GArray *filter = g_array_new(FALSE, FALSE, sizeof(struct sock_filter));
     load(filter, offsetof(struct seccomp_data, arch));
@@ -87,10 +112,13 @@ static GArray *build_filter(void) {
     for (size_t i = 0; i < G_N_ELEMENTS(REFUSED); i++) {
         answer_if(filter, BPF_JEQ, REFUSED[i], SECCOMP_RET_ERRNO | EPERM);
     }
-    /* That is how a process raises a signal in itself. */
-    answer_unless(filter, SYS_tgkill, SECCOMP_RET_ALLOW);
-    load(filter, offsetof(struct seccomp_data, args));
-    answer_unless(filter, (uint32_t)getpid(), SECCOMP_RET_ERRNO | EPERM);
+    /* It may raise a signal in itself, and ask for its own limits. */
+    allow_only_if(filter, SYS_tgkill, BPF_JEQ, (uint32_t)getpid());
+    allow_only_if(filter, SYS_prlimit64, BPF_JEQ, 0);
+#ifndef __SANITIZE_ADDRESS__
+    /* Threads only: a second process would have memory of its own, and outlive the first. */
+    allow_only_if(filter, SYS_clone, BPF_JSET, CLONE_THREAD);
+#endif
     answer(filter, SECCOMP_RET_ALLOW);
     return filter;
 }
@@ -103,8 +131,8 @@ bool confine_calls(GError **error) {
     struct sock_fprog program = {(unsigned short)filter->len, (struct sock_filter *)filter->data};
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0) {
-        g_set_error(error, INGEST_ERROR, INGEST_ERROR_SYSTEM,
-                    "cannot cut the ingest off from the network: %s", g_strerror(errno));
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED,
+                    "cannot cut the process off from the network: %s", g_strerror(errno));
         return false;
     }
     return true;

@@ -1,12 +1,11 @@
 /* Landlock. Its interface is spelled out here, since the headers on many clusters predate it. */
 #include "ingest/confine/confine.h"
 
-#include "ingest/import.h"
-
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <gnu/libc-version.h>
+#include <stdint.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -69,8 +68,9 @@ static bool restrict_to(int ruleset, const char *input, const char *folder, uint
 #ifdef __SANITIZE_ADDRESS__
     allow(ruleset, "/proc", MAY_READ); /* where the search for leaks finds the threads */
 #endif
-    return allow(ruleset, input, MAY_READ) && allow(ruleset, folder, MAY_WORK | truncation) &&
-           allow_decoders(ruleset) && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+    return allow(ruleset, input, MAY_READ) &&
+           (!folder || allow(ruleset, folder, MAY_WORK | truncation)) && allow_decoders(ruleset) &&
+           prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
            syscall(CALL_RESTRICT_SELF, ruleset, 0) == 0;
 }
 
@@ -84,8 +84,8 @@ bool confine_files(const char *input, const char *folder, GError **error) {
     int ruleset = (int)syscall(CALL_CREATE_RULESET, &handled, sizeof handled, 0);
     bool is_confined = ruleset >= 0 && restrict_to(ruleset, input, folder, truncation);
     if (!is_confined) {
-        g_set_error(error, INGEST_ERROR, INGEST_ERROR_SYSTEM,
-                    "cannot confine the ingest to its files: %s", g_strerror(errno));
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED,
+                    "cannot confine the process to its files: %s", g_strerror(errno));
     }
     if (ruleset >= 0) {
         close(ruleset);

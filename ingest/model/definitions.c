@@ -46,6 +46,10 @@ const char *definitions_keep(Definitions *definitions, const char *text, const c
     if (!text || !*text) {
         return fallback;
     }
+    if (strlen(text) > MAX_DEFINED_NAME_BYTES) {
+        definitions->has_overlong_name = true;
+        return fallback;
+    }
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     char *kept = g_string_chunk_insert_const(definitions->text, valid);
     if (!g_str_equal(kept, text)) {

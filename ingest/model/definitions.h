@@ -6,7 +6,8 @@
 #include "ingest/import.h"
 
 enum {
-    MAX_LOCATIONS = 1 << 22
+    MAX_LOCATIONS = 1 << 22,
+    MAX_DEFINED_NAME_BYTES = 256 * 1024, /* C++ templates reach some tens of KiB */
 };
 
 typedef struct {
@@ -65,6 +66,7 @@ typedef struct {
     GMutex lock; /* for all that may be added while locations are read */
     GStringChunk *text;
     GHashTable *mended_texts; /* those of `text` that were not UTF-8 */
+    bool has_overlong_name;   /* for which the trace is refused */
     GHashTable *region_ids;   /* by name */
     GHashTable *counter_ids;
     GHashTable *host_ids;

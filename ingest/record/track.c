@@ -246,5 +246,8 @@ bool tracks_run(Recording *recording, size_t jobs, TrackJob job, void *context, 
     findings_add(&recording->findings, FINDING_INVALID_TEXT,
                  &(FindingTally){.count = g_hash_table_size(recording->definitions.mended_texts)},
                  NULL);
-    return failure_check(&workers->failure, error);
+    return failure_check(&workers->failure, error) &&
+           (!recording->definitions.has_overlong_name ||
+            ingest_refuse(error, "a name in the trace is longer than %d bytes, which is the limit",
+                          MAX_DEFINED_NAME_BYTES));
 }

@@ -1,5 +1,6 @@
 #include "server/http/daemon.h"
 
+#include "server/http/connections.h"
 #include "server/http/intake.h"
 #include "server/http/query_pool.h"
 #include "server/http/routes.h"
@@ -8,22 +9,20 @@
 #include <stdatomic.h>
 
 enum {
-    MAX_CONNECTIONS = 1000,
     CONNECTION_BUFFER_BYTES = 128 * 1024, /* holds a request's address and headers */
     MAX_BODY_BYTES = 64 * 1024,           /* of all but uploads */
-    IDLE_SECONDS = 60,
-    UPLOAD_IDLE_SECONDS = 600, /* a tar that feeds the upload may wait on a cluster's disks */
-    LINGER_SECONDS = 5,        /* for a refused client to notice, and stop sending */
-    LAST_REPLIES_MS = 1000,    /* for cancelled requests to say that the server is stopping */
+    LAST_REPLIES_MS = 1000, /* for cancelled requests to say that the server is stopping */
     STOP_POLL_MS = 10,
 };
 
 struct Daemon {
     Service *service;
     struct MHD_Daemon *http;
+    Connections *connections;
     atomic_int open_requests;
 };
 
+/* This serves only to end a reply that the client has stopped reading. 0 is none. */
 static void set_timeout(const Request *request, unsigned seconds) {
     MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT, seconds);
 }
@@ -31,9 +30,10 @@ static void set_timeout(const Request *request, unsigned seconds) {
 static void refuse_now(Request *request, const GError *error) {
     g_clear_pointer(&request->intake, intake_free);
     response_set_error(&request->response, error);
-    send_refusal(request);
+    connection_end_upload(request);
+    send_refusal(&request->response, request_socket(request));
+    request->is_answered = true;
     request->refused_at = g_get_monotonic_time();
-    set_timeout(request, LINGER_SECONDS);
 }
 
 static bool has_body(const Request *request) {
@@ -42,11 +42,12 @@ static bool has_body(const Request *request) {
 }
 
 static bool admit(Request *request, const char *path, GError **error) {
-    if (!routes_admit(request, path, error)) {
+    if (!connection_admit(request, error) || !routes_admit(request, path, error)) {
         return false;
     }
     if (request->route->is_upload) {
-        request->intake = intake_begin(request, error);
+        request->intake =
+            connection_admit_upload(request, error) ? intake_begin(request, error) : NULL;
         return request->intake != NULL;
     }
     return true;
@@ -55,8 +56,9 @@ static bool admit(Request *request, const char *path, GError **error) {
 static void on_headers(Request *request, const char *path) {
     g_autoptr(GError) error = NULL;
     if (admit(request, path, &error)) {
-        set_timeout(request, request->intake ? UPLOAD_IDLE_SECONDS : IDLE_SECONDS);
-    } else if (has_body(request)) {
+        return;
+    }
+    if (has_body(request)) {
         refuse_now(request, error);
     } else {
         response_set_error(&request->response, error); /* sent last, to keep the connection */
@@ -73,28 +75,24 @@ static bool take_body(Request *request, const char *data, size_t size, GError **
                      MAX_BODY_BYTES);
 }
 
-static enum MHD_Result on_body(Request *request, const char *data, size_t size) {
-    if (request->refused_at) {
-        gint64 waited = g_get_monotonic_time() - request->refused_at;
-        return waited < LINGER_SECONDS * G_USEC_PER_SEC ? MHD_YES : MHD_NO;
-    }
+static void on_body(Request *request, const char *data, size_t size) {
     g_autoptr(GError) error = NULL;
-    if (!take_body(request, data, size, &error)) {
+    if (!request->refused_at && !take_body(request, data, size, &error)) {
         refuse_now(request, error);
     }
-    return MHD_YES;
 }
 
 static enum MHD_Result on_end(Request *request) {
     if (request->refused_at) {
         return MHD_NO;
     }
+    connection_end_upload(request);
     g_autoptr(GError) error = NULL;
     bool is_admitted = request->response.status == MHD_HTTP_OK;
     if (is_admitted && !request->route->answer(request, &error)) {
         response_set_error(&request->response, error);
     }
-    set_timeout(request, IDLE_SECONDS);
+    set_timeout(request, (unsigned)request->service->settings->max_idle_seconds);
     return send_response(request);
 }
 
@@ -104,21 +102,30 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
                                   G_GNUC_UNUSED const char *version, const char *data, size_t *size,
                                   void **state) {
     Daemon *daemon = context;
+    if (!connection_pause(connection)) {
+        return MHD_NO;
+    }
     if (!*state) {
         daemon->open_requests++;
         *state = request_new(daemon->service, connection, method);
         on_headers(*state, path);
-        return MHD_YES;
+    } else if (*size > 0) {
+        on_body(*state, data, *size);
+        *size = 0;
+    } else {
+        return on_end(*state);
     }
-    size_t piece_size = *size;
-    *size = 0;
-    return piece_size > 0 ? on_body(*state, data, piece_size) : on_end(*state);
+    connection_await_body(*state);
+    return MHD_YES;
 }
 
-static void on_completed(void *context, G_GNUC_UNUSED struct MHD_Connection *connection,
-                         void **state, G_GNUC_UNUSED enum MHD_RequestTerminationCode code) {
+static void on_completed(void *context, struct MHD_Connection *connection, void **state,
+                         G_GNUC_UNUSED enum MHD_RequestTerminationCode code) {
     Daemon *daemon = context;
     if (*state) {
+        connection_end_upload(*state);
+        connection_await_request(connection);
+        set_timeout(*state, 0);
         request_free(g_steal_pointer(state));
         daemon->open_requests--;
     }
@@ -131,14 +138,17 @@ Daemon *daemon_start(Service *service, GSocket *socket, GError **error) {
     }
     Daemon *daemon = g_new0(Daemon, 1);
     daemon->service = service;
+    daemon->connections = connections_new(service->settings);
     /* libmicrohttpd's own log stays off: it quotes addresses, and so traces' ids. */
     const unsigned flags =
         MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
     const struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, g_socket_get_fd(socket), NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT,
+         (intptr_t)service->settings->max_connections + SURPLUS_CONNECTIONS, NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BUFFER_BYTES, NULL},
-        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
+        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)connections_on_change, daemon->connections},
+        {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)connection_on_address, NULL},
         {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)on_completed, daemon},
         {MHD_OPTION_END, 0, NULL},
     };
@@ -147,6 +157,7 @@ Daemon *daemon_start(Service *service, GSocket *socket, GError **error) {
     if (!daemon->http) {
         files_fail(error, "start the HTTP server");
         g_thread_pool_free(g_steal_pointer(&service->query_pool), FALSE, TRUE);
+        connections_free(daemon->connections);
         g_clear_pointer(&daemon, g_free);
     }
     return daemon;
@@ -168,6 +179,7 @@ void daemon_stop(Daemon *daemon) {
     g_cancellable_cancel(daemon->service->stopping);
     wait_for_requests(daemon, LAST_REPLIES_MS * G_TIME_SPAN_MILLISECOND);
     MHD_stop_daemon(daemon->http);
+    connections_free(daemon->connections);
     g_thread_pool_free(g_steal_pointer(&daemon->service->query_pool), FALSE, TRUE);
     g_free(daemon);
 }

@@ -6,7 +6,8 @@
 
 typedef struct Daemon Daemon;
 
-/* The caller then runs GLib's default main context, which watches for clients that hang up. */
+/* The caller then runs GLib's default main context, which watches for clients that hang up
+ * or take too long. */
 Daemon *daemon_start(Service *service, GSocket *socket, GError **error);
 
 /* Gives the open requests --stop-seconds to finish, and then cancels them and ends their

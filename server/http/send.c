@@ -77,9 +77,7 @@ enum MHD_Result send_response(Request *request) {
 /* libmicrohttpd can't answer in the middle of a body, and when it answers before one it closes at
  * once, which resets the connection under a client that is still sending. So this writes to the
  * socket itself; the text is short enough for the socket's buffer. */
-void send_refusal(Request *request) {
-    Response *response = &request->response;
-    request->is_answered = true;
+void send_refusal(Response *response, int socket) {
     add_last_headers(response);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "HTTP/1.1 %u %s\r\n", response->status,
@@ -93,7 +91,6 @@ void send_refusal(Request *request) {
     g_string_append_printf(text, "Content-Length: %zu\r\nConnection: close\r\n\r\n", size);
     g_string_append_len(text, body, (gssize)size);
 
-    int socket = request_socket(request);
-    send(socket, text->str, text->len, MSG_NOSIGNAL);
+    send(socket, text->str, text->len, MSG_NOSIGNAL | MSG_DONTWAIT);
     shutdown(socket, SHUT_WR);
 }

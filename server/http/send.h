@@ -7,4 +7,4 @@
 enum MHD_Result send_response(Request *request);
 
 /* Sends a short response while the body is still arriving, and closes the sending side. */
-void send_refusal(Request *request);
+void send_refusal(Response *response, int socket);

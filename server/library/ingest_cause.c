@@ -33,6 +33,19 @@ bool child_ended_by(GSubprocess *child, int signal_number) {
     return g_subprocess_get_if_signaled(child) && g_subprocess_get_term_sig(child) == signal_number;
 }
 
+char *ingest_cause_too_slow(const IngestLimits *limits) {
+    return g_strdup_printf(
+        "the ingest took longer than this server allows (--max-ingest-seconds is %d)",
+        limits->seconds);
+}
+
+char *ingest_cause_too_large(const IngestLimits *limits) {
+    g_autofree char *size = g_format_size_full(limits->file_bytes, G_FORMAT_SIZE_IEC_UNITS);
+    return g_strdup_printf("the ingest needs more disk space than this server allows "
+                           "(--max-ingest-output is %s)",
+                           size);
+}
+
 /* NULL if no limit is the cause. GLib, libotf2 and SQLite each have their own words for memory. */
 static char *explain_limit(const IngestLimits *limits, const char *words) {
     static const char *const OUT_OF_MEMORY =
@@ -43,13 +56,7 @@ static char *explain_limit(const IngestLimits *limits, const char *words) {
                                "(--max-ingest-memory is %s)",
                                size);
     }
-    if (strstr(words, g_strerror(EFBIG))) {
-        g_autofree char *size = g_format_size_full(limits->file_bytes, G_FORMAT_SIZE_IEC_UNITS);
-        return g_strdup_printf("the ingest needs a larger file than this server allows "
-                               "(--max-ingest-output is %s)",
-                               size);
-    }
-    return NULL;
+    return strstr(words, g_strerror(EFBIG)) ? ingest_cause_too_large(limits) : NULL;
 }
 
 char *ingest_cause_of(GSubprocess *child, int errors_fd, const char *stage,

@@ -16,3 +16,7 @@ bool child_ended_by(GSubprocess *child, int signal_number);
 /* `limits` are those that it ran under, or NULL. */
 char *ingest_cause_of(GSubprocess *child, int errors_fd, const char *stage,
                       const IngestLimits *limits);
+
+/* The causes for a child that the server has ended at a limit. */
+char *ingest_cause_too_slow(const IngestLimits *limits);
+char *ingest_cause_too_large(const IngestLimits *limits);

@@ -3,6 +3,7 @@
 #include "server/library/files.h"
 #include "server/library/ingest_cause.h"
 #include "server/library/ingest_options.h"
+#include "server/library/ingest_usage.h"
 #include "server/log.h"
 
 #include <fcntl.h>
@@ -18,6 +19,7 @@
 enum {
     WATCH_INTERVAL_MS = 100,
     STOP_GRACE_MS = 1000,
+    REST_PER_MEASURING = 20, /* an unpacked trace may have 100,000 files to add up */
 };
 
 char *ingest_child_find_program(GError **error) {
@@ -125,10 +127,28 @@ static bool listen_to(int pipe_fd, GString *pending, Progress *progress) {
 typedef enum {
     CHILD_ENDED,
     CHILD_UNWANTED,
-    CHILD_TOO_SLOW
+    CHILD_TOO_SLOW,
+    CHILD_TOO_LARGE
 } Outcome;
 
-static Outcome follow(const IngestCall *call, int pipe_fd, int errors_fd, Progress *progress) {
+/* The kernel limits only each file's size, so their sum is measured from time to time. */
+static bool has_outgrown(const IngestCall *call, const char *pid, gint64 *next_measuring) {
+    gint64 start = g_get_monotonic_time();
+    if (!pid || start < *next_measuring) {
+        return false;
+    }
+    g_autofree char *output = g_build_filename(call->folder, call->output, NULL);
+    g_autofree char *work = g_path_get_dirname(output);
+    uint64_t bytes = ingest_usage_bytes(work, pid);
+    gint64 end = g_get_monotonic_time();
+    *next_measuring = end + (end - start) * REST_PER_MEASURING;
+    return bytes > call->limits.file_bytes;
+}
+
+static Outcome follow(const IngestCall *call, GSubprocess *child, int pipe_fd, int errors_fd,
+                      Progress *progress) {
+    g_autofree char *pid = g_strdup(g_subprocess_get_identifier(child)); /* NULL if it has ended */
+    gint64 next_measuring = 0;
     g_autoptr(GString) pending = g_string_new(NULL);
     gint64 deadline = g_get_monotonic_time() + call->limits.seconds * G_TIME_SPAN_SECOND;
     while (call->watch(call->context, progress)) {
@@ -137,6 +157,9 @@ static Outcome follow(const IngestCall *call, int pipe_fd, int errors_fd, Progre
         }
         if (g_get_monotonic_time() > deadline) {
             return CHILD_TOO_SLOW;
+        }
+        if (has_outgrown(call, pid, &next_measuring)) {
+            return CHILD_TOO_LARGE;
         }
         ingest_words_trim(errors_fd);
     }
@@ -157,7 +180,7 @@ bool ingest_child_run(const IngestCall *call, GError **error) {
     }
 
     Progress progress = {.stage = "starting"};
-    Outcome outcome = follow(call, pipe_fd, errors_fd, &progress);
+    Outcome outcome = follow(call, child, pipe_fd, errors_fd, &progress);
     if (outcome != CHILD_ENDED) {
         g_subprocess_force_exit(child);
     }
@@ -173,12 +196,14 @@ bool ingest_child_run(const IngestCall *call, GError **error) {
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "the ingest was stopped");
         return false;
     }
-    g_autofree char *cause =
-        outcome == CHILD_TOO_SLOW
-            ? g_strdup_printf(
-                  "the ingest took longer than this server allows (--max-ingest-seconds is %d)",
-                  call->limits.seconds)
-            : ingest_cause_of(child, errors_fd, progress.stage, &call->limits);
+    g_autofree char *cause = NULL;
+    if (outcome == CHILD_TOO_SLOW) {
+        cause = ingest_cause_too_slow(&call->limits);
+    } else if (outcome == CHILD_TOO_LARGE) {
+        cause = ingest_cause_too_large(&call->limits);
+    } else {
+        cause = ingest_cause_of(child, errors_fd, progress.stage, &call->limits);
+    }
     g_set_error_literal(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, cause);
     return false;
 }

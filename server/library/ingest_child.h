@@ -10,7 +10,7 @@ typedef bool (*IngestWatcher)(void *context, const Progress *progress);
 
 typedef struct {
     uint64_t memory_bytes;
-    uint64_t file_bytes; /* of each file that it writes */
+    uint64_t file_bytes; /* of all its files together */
     int seconds;
 } IngestLimits;
 

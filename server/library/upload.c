@@ -112,7 +112,8 @@ static bool pack_staged(Upload *upload, GError **error) {
 
 bool upload_next_file(Upload *upload, const char *path, GError **error) {
     if (strlen(path) > MAX_UPLOAD_PATH_BYTES) {
-        return refuse_path(path, "is too long", error);
+        g_autofree char *reason = g_strdup_printf("is longer than %d bytes", MAX_UPLOAD_PATH_BYTES);
+        return refuse_path(path, reason, error);
     }
     g_autofree char *clean = normalise_path(path);
     if (!clean) {

@@ -1,5 +1,6 @@
 #include "server/sql/child.h"
 
+#include "ingest/confine/confine.h"
 #include "server/sql/protocol.h"
 #include "server/sql/statement.h"
 
@@ -10,7 +11,7 @@
 #include <unistd.h>
 
 /* SQLite's progress handler can't stop one slow function, but a signal can. */
-static void confine_process(int seconds) {
+static void limit_process(int seconds) {
     prctl(PR_SET_NAME, "tracedeck-sql");
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
@@ -38,6 +39,10 @@ static SqlExit finish(SqlExit status, const char *output) {
 static SqlExit answer(const QueryRequest *request, const char *sql) {
     Query query = {0};
     query_open(&query, request);
+    /* Not sooner, since a re-ingest may put another file at this path at any time. */
+    if (!query.error && confine_files(request->trace_path, NULL, &query.error)) {
+        confine_calls(&query.error);
+    }
     bool is_cut = sql_answer(&query, sql);
     g_autoptr(GString) body = reply_finish(&query.reply);
     reply_clear(&query.reply);
@@ -58,7 +63,7 @@ int sql_child_main(void) {
     if (json_unpack(call, SQL_CALL_FORMAT, &path, &sql, &seconds, &given) != 0) {
         return finish(SQL_EXIT_FAILED, SQL_CHILD_OPTION " is for the server's own use");
     }
-    confine_process(seconds);
+    limit_process(seconds);
     g_autofree char *unescaped = g_uri_unescape_string(path, NULL);
     g_autoptr(GHashTable) parameters = table_of(given);
     return answer(&(QueryRequest){.trace_path = unescaped, .parameters = parameters}, sql);

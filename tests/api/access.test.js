@@ -3,7 +3,9 @@ import assert from "node:assert/strict";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { rootFolder } from "../support/folders.js";
 import { operations, pathOf } from "../support/openapi.js";
+import { assertSafeHeaders } from "../support/safe_headers.js";
 import { startServer, startServerFor } from "../support/server.js";
 import { generateTrace, pack } from "../support/traces.js";
 
@@ -24,9 +26,59 @@ const GUARDED = [
 const archive = pack(generateTrace());
 const server = await startServer();
 after(() => server.stop());
-const trace = await server.upload(archive);
+const OWNER = "the-owner-of-it";
+const ownerToken = server.addOwner(OWNER);
+const asOwner = { token: ownerToken };
+const trace = await server.upload(archive, asOwner);
 const colleague = server.addOwner("colleague");
 const recordPath = `/api/v1/traces/${trace.id}`;
+await server.json(`${recordPath}/notes`, { method: "POST", body: '{"text": "kept"}', ...asOwner });
+const notes = await server.json(`${recordPath}/notes`);
+const library = await server.list(asOwner);
+
+/** Bodies that would change the trace, were they let in. */
+const BODIES = {
+  renameTrace: '{"name": "taken"}',
+  addNote: '{"text": "taken"}',
+  changeNote: '{"text": "taken"}',
+  runSql: '{"sql": "SELECT 1"}',
+  putTrace: readFileSync(archive),
+  postTrace: readFileSync(archive),
+};
+
+/** The response, once it is seen to give nothing away. */
+async function tryRoute({ method, operationId }, path, token) {
+  const response = await server.fetch(path, { method, token, body: BODIES[operationId] });
+  assertSafeHeaders(response.headers);
+  const all = [...response.headers].join() + (await response.text());
+  for (const secret of [server.token, OWNER, ownerToken, server.data]) {
+    assert.ok(!all.includes(secret), `${path} gives away ${secret}`);
+  }
+  return response;
+}
+
+test("openapi.json has every route of the API", () => {
+  const source = readFileSync(join(rootFolder, "server/http/routes.c"), "utf8");
+  const routes = [...source.matchAll(/\{"([A-Z]+)", (TRACES)? ?(?:"([^"]*)")?,/g)].map(
+    ([, method, traces, path = ""]) => `${method} ${traces ? "/api/v1/traces" : ""}${path}`,
+  );
+  const ofApi = routes.filter((route) => route.includes(" /api/v1/"));
+  assert.ok(ofApi.length > GUARDED.length);
+  for (const route of ofApi) {
+    const pattern = new RegExp(`^${route.replace("{rest}", ".+").replace("{id}", "\\{id\\}")}$`);
+    assert.ok(
+      operations.some(({ method, path }) => pattern.test(`${method} ${path}`)),
+      route,
+    );
+  }
+});
+
+test("pages, their files and unknown addresses have the safe headers too", async () => {
+  for (const path of ["/", `/t/${trace.id}`, "/static/viewer/main.js", "/static/no", "/no"]) {
+    await tryRoute({ method: "GET" }, path, null);
+  }
+  await tryRoute({ method: "GET" }, `${recordPath}/original`, ownerToken);
+});
 
 test("the routes that need a token are those that list, change or give the original", () => {
   const guarded = operations.filter(({ security }) => security);
@@ -35,24 +87,23 @@ test("the routes that need a token are those that list, change or give the origi
 
 for (const operation of operations) {
   const { method, security } = operation;
-  const path = pathOf(operation, { id: trace.id });
+  const path = pathOf(operation, { id: trace.id, note: notes.notes[0].id });
   const isAboutTrace = operation.path.includes("{id}");
 
   test(`${method} ${operation.path} lets in those whom it should`, async () => {
     for (const token of [null, "wrong", trace.id, server.token.slice(0, -1)]) {
-      const response = await server.fetch(path, { method, token });
-      await response.arrayBuffer();
+      const response = await tryRoute(operation, path, token);
       assert.equal(response.status === 401, Boolean(security), `with the token ${token}`);
       assert.equal(response.headers.has("WWW-Authenticate"), Boolean(security));
       assert.notEqual(response.status, 403);
     }
-    if (isAboutTrace && security) {
-      await server.problem(403, path, { method, token: colleague });
-    }
     if (isAboutTrace) {
+      const { status } = await tryRoute(operation, path, colleague);
+      assert.equal(status, security ? 403 : (await tryRoute(operation, path, null)).status);
       await server.problem(404, pathOf(operation, { id: "0".repeat(trace.id.length) }), { method });
     }
-    assert.deepEqual(await server.list(), [trace]);
+    assert.deepEqual(await server.list(asOwner), library);
+    assert.deepEqual(await server.json(`${recordPath}/notes`), notes);
   });
 }
 
@@ -60,14 +111,14 @@ test("a link shows the record, but not as owned", async () => {
   assert.match(trace.id, /^[0-9a-f]{32}$/);
   assert.equal(trace.owned, true);
   for (const token of [null, colleague]) {
-    assert.deepEqual(await server.json(recordPath, { token }), { ...trace, owned: false });
+    assert.deepEqual(await server.json(recordPath, { token }), { ...library[0], owned: false });
   }
 });
 
 test("each owner lists only their own traces", async () => {
   const theirs = await server.upload(archive, { token: colleague });
   assert.deepEqual(await server.list({ token: colleague }), [theirs]);
-  assert.deepEqual(await server.list(), [trace]);
+  assert.deepEqual(await server.list(asOwner), library);
 });
 
 test("the tokens file is private, and an edit holds at once", async (t) => {
@@ -83,7 +134,7 @@ test("the tokens file is private, and an edit holds at once", async (t) => {
 
 test("the log holds no token and no id", () => {
   assert.match(server.log, /ready/);
-  for (const secret of [server.token, colleague, trace.id]) {
+  for (const secret of [server.token, ownerToken, colleague, trace.id]) {
     assert.ok(!server.log.includes(secret));
   }
 });

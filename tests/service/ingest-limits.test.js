@@ -1,8 +1,8 @@
 // What holds the ingest child in. A sanitizer's build can't run under a limit on memory.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readFileSync, renameSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { buildFolder, scratchFolder } from "../support/folders.js";
 import { hasEnded, holdIngests } from "../support/held_ingest.js";
@@ -24,7 +24,19 @@ test("an ingest past its memory fails, and names the limit", async (t) => {
 
 test("an ingest past its output fails, and names the limit", async (t) => {
   const server = await startServerFor(t, { args: ["--max-ingest-output", "2M"] });
-  await assertFailsWhole(server, /larger file .*--max-ingest-output is 2\.0.MiB/);
+  await assertFailsWhole(server, /more disk space .*--max-ingest-output is 2\.0.MiB/);
+});
+
+test("the limit on output holds for all of an ingest's files together", async (t) => {
+  const { program } = holdIngests();
+  const fillsTwoFiles = `#!/bin/sh
+    cd "$(dirname "$3")"
+    head -c 1500000 /dev/urandom >named
+    exec 4>nameless && rm nameless && head -c 1500000 /dev/urandom >&4
+    exec sleep 50`;
+  writeFileSync(join(dirname(program), "tracedeck-ingest"), fillsTwoFiles);
+  const server = await startServerFor(t, { program, args: ["--max-ingest-output", "2M"] });
+  await assertFailsWhole(server, /more disk space .*--max-ingest-output is 2\.0.MiB/);
 });
 
 test("an ingest past its time is ended, and names the limit", async (t) => {
@@ -58,4 +70,14 @@ test("a confined ingest can't follow a link to another trace's files", async (t)
   assert.equal(ingest().status, 0);
   const { status, stderr } = ingest("--confine");
   assert.equal(status, 1, stderr);
+});
+
+test("without Landlock the server says so at its start, and still works", async (t) => {
+  const program = join(scratchFolder(), "tracedeck");
+  const script = `#!/bin/sh
+    exec "${buildFolder}/without-landlock" "${buildFolder}/tracedeck" "$@"`;
+  writeFileSync(program, script, { mode: 0o755 });
+  const server = await startServerFor(t, { program });
+  await until("it warns", () => server.log.includes("Landlock is not available"));
+  assert.equal((await server.upload(pack(generateTrace()))).status, "ready");
 });

@@ -9,3 +9,5 @@ target_link_libraries(tracedeck-generate PRIVATE PkgConfig::GLIB OTF2::otf2 m)
 
 add_executable(write-otf2 write_otf2.c)
 target_link_libraries(write-otf2 PRIVATE PkgConfig::GLIB OTF2::otf2 m)
+
+add_executable(without-landlock without_landlock.c)

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -54,6 +55,12 @@ static void check_calls(void) {
     assert_refused(kill(getppid(), 0), EPERM);
     assert_refused(tgkill(getppid(), getppid(), 0), EPERM);
     g_assert_no_errno(tgkill(getpid(), gettid(), 0));
+    struct rlimit limit;
+    assert_refused(prlimit(getppid(), RLIMIT_CORE, NULL, &limit), EPERM);
+    g_assert_no_errno(getrlimit(RLIMIT_CORE, &limit));
+#ifndef __SANITIZE_ADDRESS__
+    assert_refused(fork(), EPERM);
+#endif
     assert_refused(chmod("other", 0), EPERM);
     assert_refused(truncate("other", 0), EPERM);
     assert_refused(execl("/bin/false", "false", NULL), EPERM);
