@@ -32,6 +32,7 @@ static bool build(const IngestJob *job, Workers *workers, const char *scratch, c
         return fail_to_save(job, error);
     }
     g_autoptr(Recording) recording = recording_new(workers, scratch);
+    recording->max_locations = job->max_locations;
     g_auto(Import) import = {.recording = recording};
     workers_begin_stage(workers, STAGE_OPENING, 1);
     if (!job->source(job->source_context, unpacked, &import, error) ||

@@ -14,6 +14,7 @@ typedef struct {
     void *source_context;
     const char *output;
     int threads;
+    int max_locations; /* 0 for as many as a trace file can hold */
     bool keep_recorded_clocks;
     ProgressListener on_progress; /* or NULL */
     void *progress_context;

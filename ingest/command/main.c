@@ -40,6 +40,7 @@ static bool ingest(Options *options, GError **error) {
         .source_context = options,
         .output = options->output,
         .threads = options->threads,
+        .max_locations = options->max_locations,
         .keep_recorded_clocks = options->keep_recorded_clocks,
         .on_progress = show_progress,
         .progress_context = options,

@@ -1,11 +1,13 @@
 #include "ingest/command/options.h"
 
+#include "ingest/model/definitions.h"
 #include "schema/tick_rate.h"
 
 enum {
     MAX_THREADS = 256,
     /* Each thread holds an OTF2 reader and sort buffers, and the disk is the limit by then. */
     MAX_DEFAULT_THREADS = 8,
+    DEFAULT_MAX_FILES = 1000000,
 };
 
 static const struct {
@@ -67,6 +69,8 @@ bool options_parse(Options *options, int argc, char **argv, GError **error) {
     *options = (Options){
         .threads = (int)MIN(g_get_num_processors(), (guint)MAX_DEFAULT_THREADS),
         .progress_fd = -1,
+        .read.max_files = DEFAULT_MAX_FILES,
+        .max_locations = MAX_LOCATIONS,
     };
     g_autofree char *clocks = NULL;
     g_autofree char *time_unit = NULL;
@@ -80,6 +84,10 @@ bool options_parse(Options *options, int argc, char **argv, GError **error) {
         {"time-unit", 0, 0, G_OPTION_ARG_STRING, &time_unit, "For a trace that states none",
          "s|ms|us|ns"},
         {"tick-rate", 0, 0, G_OPTION_ARG_STRING, &tick_rate, "For ticks with no calibration", "HZ"},
+        {"max-files", 0, 0, G_OPTION_ARG_INT, &options->read.max_files,
+         "Refuse archives of more files. Default: 1000000", "N"},
+        {"max-locations", 0, 0, G_OPTION_ARG_INT, &options->max_locations,
+         "Refuse a trace of more locations. Default and most: 4194304", "N"},
         {"progress-fd", 0, 0, G_OPTION_ARG_INT, &options->progress_fd,
          "Write lines of STAGE FRACTION to this descriptor", "FD"},
         {"confine", 0, 0, G_OPTION_ARG_NONE, &options->is_confined,
@@ -102,6 +110,9 @@ bool options_parse(Options *options, int argc, char **argv, GError **error) {
     }
     if (options->threads < 1 || options->threads > MAX_THREADS) {
         return wrong_call(error, "--threads takes a number from 1 to 256");
+    }
+    if (options->read.max_files < 1 || options->max_locations < 1) {
+        return wrong_call(error, "--max-files and --max-locations take a number from 1 on");
     }
     return options->wants_version ||
            (take_files(options, error) && take_clocks(options, clocks, error) &&

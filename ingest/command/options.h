@@ -9,6 +9,7 @@ typedef struct {
     char *anchor;
     char *output;
     int threads;
+    int max_locations;
     bool keep_recorded_clocks;
     int progress_fd; /* negative for none */
     gboolean is_confined;

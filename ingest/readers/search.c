@@ -107,11 +107,12 @@ static bool unpack_into(Search *search, InputFile *file, const char *folder, GEr
 }
 
 /* Makes the next layer from those of `files` that are packed. */
-static bool unpack_layer(Search *search, const GPtrArray *files, const char *scratch,
+static bool unpack_layer(Search *search, const GPtrArray *files, const ReadOptions *options,
                          GError **error) {
-    g_autofree char *folder = g_strdup_printf("%s/unpacked-%u", scratch, search->layers->len);
+    g_autofree char *folder =
+        g_strdup_printf("%s/unpacked-%u", options->scratch, search->layers->len);
     if (search->layers->len == 1) {
-        search->unpacker = unpacker_for(total_size(files));
+        search->unpacker = unpacker_for(total_size(files), options->max_files);
     }
     for (guint i = 0; i < files->len; i++) {
         if (!unpack_into(search, files->pdata[i], folder, error)) {
@@ -175,7 +176,7 @@ bool search_input(Search *search, const ReadOptions *options, SearchGoal goal, G
             search->is_packed_too_deep = true;
             return true;
         }
-        if (!unpack_layer(search, unknown, options->scratch, error)) {
+        if (!unpack_layer(search, unknown, options, error)) {
             return false;
         }
     }

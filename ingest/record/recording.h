@@ -110,6 +110,7 @@ typedef struct {
 typedef struct {
     Workers *workers;
     const char *scratch;
+    int max_locations; /* 0 for MAX_LOCATIONS */
     Spool *spool;
     Definitions definitions;
     CallPaths paths;

@@ -230,9 +230,12 @@ static void run_job(void *context, int worker, size_t job) {
 bool tracks_run(Recording *recording, size_t jobs, TrackJob job, void *context, GError **error) {
     Workers *workers = recording->workers;
     guint count = recording->definitions.locations->len;
-    if (count > MAX_LOCATIONS) {
-        return ingest_refuse(error, "the trace has %u locations, and the limit is %d", count,
-                             MAX_LOCATIONS);
+    guint limit =
+        MIN(recording->max_locations ? recording->max_locations : MAX_LOCATIONS, MAX_LOCATIONS);
+    if (count > limit) {
+        return ingest_refuse(error,
+                             "the trace has %u locations, and the limit is %u (--max-locations)",
+                             count, limit);
     }
     definitions_order_locations(&recording->definitions);
     recording->locations = g_new0(RecordedLocation, count);

@@ -23,11 +23,11 @@ typedef struct {
     UnpackResult *result;
 } Extraction;
 
-Unpacker unpacker_for(int64_t packed_bytes) {
+Unpacker unpacker_for(int64_t packed_bytes, int64_t max_files) {
     int64_t plausible = MIN(packed_bytes, UNPACK_MAX_BYTES) * UNPACK_MAX_RATIO;
     return (Unpacker){
         .max_bytes = CLAMP(plausible, UNPACK_BYTES_AT_ANY_RATIO, UNPACK_MAX_BYTES),
-        .max_files = UNPACK_MAX_FILES,
+        .max_files = max_files,
     };
 }
 
@@ -54,7 +54,8 @@ static bool count_file(Unpacker *unpacker, GError **error) {
     return ++unpacker->files <= unpacker->max_files ||
            ingest_refuse(error,
                          "The archive holds more than %" G_GINT64_FORMAT
-                         " files, which is the limit. Pack only the folder of the trace.",
+                         " files, which is the limit (--max-files). Pack only the folder"
+                         " of the trace.",
                          unpacker->max_files);
 }
 

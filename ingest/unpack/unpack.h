@@ -8,7 +8,6 @@
 
 /* The limits hold for the sum of all archives in one input. */
 #define UNPACK_MAX_BYTES (INT64_C(4) << 40)
-#define UNPACK_MAX_FILES INT64_C(4000000)
 
 /* Traces shrink to a tenth or a hundredth. Far more than that is an attempt to fill the disk. */
 #define UNPACK_MAX_RATIO 500
@@ -23,7 +22,7 @@ typedef struct {
 } Unpacker;
 
 /* An Unpacker with the limits for an input of this size. */
-Unpacker unpacker_for(int64_t packed_bytes);
+Unpacker unpacker_for(int64_t packed_bytes, int64_t max_files);
 
 typedef struct {
     bool is_packed; /* if not, nothing was written */

@@ -16,6 +16,7 @@ struct Multipart {
     char *part_name;                  /* the open part's file or field name; NULL before any */
     bool is_file;
     bool has_content;
+    int files;
     GString *field_value;
     GError *error; /* from the parser's callback */
 };
@@ -40,6 +41,13 @@ static bool end_part(Multipart *multipart, GError **error) {
                                  error);
 }
 
+static bool count_file(Multipart *multipart, GError **error) {
+    int limit = multipart->request->service->settings->ingest.files;
+    return ++multipart->files <= limit ||
+           http_fail(error, HTTP_CONTENT_TOO_LARGE,
+                     "the form holds too many files (--max-files is %d)", limit);
+}
+
 static bool begin_part(Multipart *multipart, const char *name, bool is_file, GError **error) {
     g_free(multipart->part_name);
     multipart->part_name = g_strdup(name);
@@ -47,7 +55,7 @@ static bool begin_part(Multipart *multipart, const char *name, bool is_file, GEr
     multipart->has_content = false;
     g_string_truncate(multipart->field_value, 0);
     if (is_file) {
-        return upload_next_file(multipart->upload, name, error);
+        return count_file(multipart, error) && upload_next_file(multipart->upload, name, error);
     }
     return query_check_parameter_names(multipart->request->parameters,
                                        multipart->request->route->parameters, error);

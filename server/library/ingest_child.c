@@ -78,6 +78,8 @@ static GSubprocess *spawn(const IngestCall *call, int progress_fd, int errors_fd
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++) {
         g_ptr_array_add(arguments, g_strdup(fixed[i]));
     }
+    g_ptr_array_add(arguments, g_strdup_printf("--max-files=%d", call->limits.files));
+    g_ptr_array_add(arguments, g_strdup_printf("--max-locations=%d", call->limits.locations));
     ingest_options_append(call->options, arguments);
     g_ptr_array_add(arguments, NULL);
 

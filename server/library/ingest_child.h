@@ -12,6 +12,8 @@ typedef struct {
     uint64_t memory_bytes;
     uint64_t file_bytes; /* of all its files together */
     int seconds;
+    int files; /* in the archives that it unpacks */
+    int locations;
 } IngestLimits;
 
 typedef struct {

@@ -122,11 +122,6 @@ bool upload_next_file(Upload *upload, const char *path, GError **error) {
     if (!g_hash_table_add(upload->paths, g_strdup(clean))) {
         return refuse_path(path, "comes twice", error);
     }
-    if (g_hash_table_size(upload->paths) > MAX_UPLOAD_FILES) {
-        g_set_error(error, LIBRARY_ERROR, LIBRARY_ERROR_INVALID,
-                    "a trace can have at most %d files", MAX_UPLOAD_FILES);
-        return false;
-    }
     if (upload->staged_path && !pack_staged(upload, error)) {
         return false;
     }

@@ -9,7 +9,6 @@
 #include "server/library/quota.h"
 
 enum {
-    MAX_UPLOAD_FILES = 250000,
     MAX_UPLOAD_PATH_BYTES = 1024,
 };
 

@@ -2,9 +2,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, afterEach, test } from "node:test";
-import { event, fileOf } from "../support/chrome.js";
+import { event, fileOf, folderOf, slice } from "../support/chrome.js";
 import { mpiRun, region, visit, writeOtf2 } from "../support/otf2.js";
-import { startServer } from "../support/server.js";
+import { pajeText } from "../support/paje.js";
+import { startServer, startServerFor } from "../support/server.js";
 import { generateTrace, pack } from "../support/traces.js";
 
 const KIB = 1024;
@@ -58,7 +59,15 @@ test("a path in a form has at most 1,024 bytes", async () => {
 
 test("a name in a trace has at most 256 KiB", async () => {
   const named = (size) =>
-    pack(writeOtf2([...mpiRun(1), region(0, "n".repeat(size)), ...visit(0, 0, 1, 2)]));
+    fileOf(
+      pajeText([
+        "containerType P 0 Process",
+        "stateType S P State",
+        "create 0 p P 0 process",
+        `push 1 S p ${"n".repeat(size)}`,
+        "pop 2 S p",
+      ]),
+    );
   assert.equal((await server.upload(named(256 * KIB))).status, "ready");
   await assertUnreadable(named(256 * KIB + 1), /longer than 262144 bytes/);
 });
@@ -66,4 +75,30 @@ test("a name in a trace has at most 256 KiB", async () => {
 test("calls nest at most 100,000 deep", async () => {
   const enters = Array.from({ length: 100_001 }, (_, time) => event("B", "f", time));
   await assertUnreadable(fileOf(enters), /more than 100000 deep/);
+});
+
+test("a form or an archive has at most --max-files files", async (t) => {
+  const own = await startServerFor(t, { args: ["--max-files", "3"] });
+  const filesOf = (count) => [
+    ["trace.json", JSON.stringify([slice("f", 0, 1)])],
+    ...Array.from({ length: count - 1 }, (_, number) => [`note-${number}`, "a note"]),
+  ];
+  const formOf = (count) => {
+    const body = new FormData();
+    for (const [name, text] of filesOf(count)) body.append("file", new Blob([text]), name);
+    return { method: "POST", body };
+  };
+  assert.match((await own.problem(413, TRACES, formOf(4))).detail, /--max-files is 3/);
+  const { id } = await own.upload(pack(folderOf(Object.fromEntries(filesOf(4)))), { wait: 0 });
+  assert.match((await own.waitFor(id)).error, /more than 3 files.*--max-files/);
+  assert.equal((await own.json(`${TRACES}?wait=1`, formOf(3))).status, "ready");
+});
+
+test("a trace has at most --max-locations locations", async (t) => {
+  const own = await startServerFor(t, { args: ["--max-locations", "2"] });
+  const ranks = (count) =>
+    pack(writeOtf2([...mpiRun(count), region(0, "f"), ...visit(0, 0, 1, 2)]));
+  const { id } = await own.upload(ranks(3), { wait: 0 });
+  assert.match((await own.waitFor(id)).error, /3 locations, and the limit is 2/);
+  assert.equal((await own.upload(ranks(2))).status, "ready");
 });
