@@ -114,7 +114,7 @@ test("a name starts no line of the log, and holds no escape sequence there", asy
 
 test("tracedeck-ingest writes no control character to a terminal", () => {
   const twoTraces = copyOf(folder, [WITH_LINES, WITH_ESCAPES]);
-  for (const [status, ...options] of [[0], [1, "--anchor", WITH_ESCAPES]]) {
+  for (const [status, ...options] of [[0], [1, "--anchor", `no ${WITH_ESCAPES}`]]) {
     const output = join(scratchFolder(), WITH_ESCAPES);
     const ended = spawnSync(ingestProgram, [twoTraces, "-o", output, ...options], {
       encoding: "utf8",
