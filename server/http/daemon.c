@@ -123,9 +123,14 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
                          G_GNUC_UNUSED enum MHD_RequestTerminationCode code) {
     Daemon *daemon = context;
     if (*state) {
-        connection_end_upload(*state);
+        Request *request = *state;
+        if (!connection_pause(connection) && !request->is_answered) {
+            request->response.status = MHD_HTTP_REQUEST_TIMEOUT; /* as the client was told */
+            request->is_answered = true;
+        }
+        connection_end_upload(request);
         connection_await_request(connection);
-        set_timeout(*state, 0);
+        set_timeout(request, 0);
         request_free(g_steal_pointer(state));
         daemon->open_requests--;
     }

@@ -5,6 +5,7 @@ import { readdirSync, readlinkSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import { holdIngests } from "../support/held_ingest.js";
 import { assertSafeHeaders } from "../support/safe_headers.js";
 import { startServerFor, until } from "../support/server.js";
 import { generateTrace, pack } from "../support/traces.js";
@@ -106,6 +107,16 @@ describe("a server", { concurrency: true }, () => {
     const slow = open(t, server, uploadHead(server, 4000 / TRICKLE_MS));
     trickle(slow, "x");
     assert.match(await slow.all, /^HTTP\/1.1 202 /);
+  });
+
+  test("lets a client wait for an ingest for longer than it may be idle", async (t) => {
+    const { program, started, release } = holdIngests();
+    const server = await startServerFor(t, { program, args: ["--max-idle-seconds", "2"] });
+    const upload = server.upload(archive);
+    await until("the ingest starts", () => started()[0]);
+    await open(t, server).all;
+    release();
+    assert.equal((await upload).status, "ready");
   });
 
   test("keeps one owner's unfinished uploads from shutting out another's", async (t) => {

@@ -61,12 +61,12 @@ test("the library and a comparison show awkward names as text", async (t) => {
 test("a counter's name stays one word of the curl line", async (t) => {
   const page = await newPage(t, browser, { permissions: ["clipboard-read"] });
   const counter = NAMES.find((name) => name.includes("$(echo"));
-  const track = `counter=${encodeURIComponent(counter)}`;
+  const track = `value("${counter}")`;
   await openView(page, `${record.url}#v=1&${new URLSearchParams({ track })}`);
   await page.getByRole("button", { name: "Copy as curl" }).click();
   const line = await page.evaluate(() => navigator.clipboard.readText());
   const listWords = `curl() { printf '%s\\n' "$@"; }; ${line}`;
   const words = execFileSync("sh", ["-c", listWords], { encoding: "utf8" }).trim().split("\n");
   assert.equal(words.length, 2);
-  assert.equal(new URL(words[1]).searchParams.get("counter"), counter);
+  assert.equal(new URL(words[1]).searchParams.get("expr"), track);
 });
