@@ -104,7 +104,7 @@ static Choices choices_for(const uint8_t *bytes, size_t size) {
 
 static bool read_input(void *context, const char *scratch, Import *import, GError **error) {
     const Choices *choices = context;
-    ReadOptions options = {input_folder, scratch,
+    ReadOptions options = {input_folder, scratch, .max_files = G_MAXINT,
                            .tick_rate = choices->has_tick_rate ? TICK_RATE : 0};
     return read_trace(&options, import, error) &&
            (choices->ingests_whole || ingest_refuse(error, "only to be read"));
