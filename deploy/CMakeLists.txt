@@ -17,6 +17,6 @@ install(FILES ${man_pages} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ../README.md ../CONTRIBUTING.md ../LICENSE TYPE DOC)
 install(DIRECTORY ../docs TYPE DOC)
 install(FILES ../schema/openapi.json ../schema/trace.sql DESTINATION ${CMAKE_INSTALL_DOCDIR}/schema)
-install(FILES nginx.conf ingest.sbatch DESTINATION ${CMAKE_INSTALL_DOCDIR}/deploy OPTIONAL)
+install(FILES nginx.conf ingest.sbatch DESTINATION ${CMAKE_INSTALL_DOCDIR}/deploy)
 
 add_subdirectory(debian)
