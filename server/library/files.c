@@ -6,9 +6,13 @@
 #include <stdio.h>
 #include <sys/random.h>
 
+/* NFS keeps a removed file under such a name for as long as it is open. */
+#define NFS_REMNANT_PREFIX ".nfs"
+
 enum {
     BLOCK_SIZE = 256 * 1024,
     OPEN_FOLDERS = 16,
+    READ_ATTEMPTS = 3,
 };
 
 bool files_fail(GError **error, const char *action, ...) {
@@ -33,10 +37,31 @@ GPtrArray *files_list(const char *folder, GError **error) {
     }
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (const char *name = g_dir_read_name(entries); name; name = g_dir_read_name(entries)) {
-        g_ptr_array_add(names, g_strdup(name));
+        if (!g_str_has_prefix(name, NFS_REMNANT_PREFIX)) {
+            g_ptr_array_add(names, g_strdup(name));
+        }
     }
     g_ptr_array_sort(names, compare_names);
     return names;
+}
+
+/* Opening a folder makes NFS ask its server whether the names in it have changed. */
+static bool refresh_folder_of(const char *path) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_auto(Descriptor) fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return fd >= 0;
+}
+
+bool files_read_text(const char *path, char **text, GError **error) {
+    for (int attempt = 1; attempt < READ_ATTEMPTS; attempt++) {
+        if (g_file_get_contents(path, text, NULL, NULL)) {
+            return true;
+        }
+        if (!refresh_folder_of(path)) {
+            break;
+        }
+    }
+    return g_file_get_contents(path, text, NULL, error);
 }
 
 bool files_write_all(int fd, const void *data, size_t size, GError **error) {

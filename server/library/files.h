@@ -21,6 +21,10 @@ bool files_fail(GError **error, const char *action, ...) G_GNUC_PRINTF(2, 3);
 /* The folder's entries by name, in order. */
 GPtrArray *files_list(const char *folder, GError **error);
 
+/* Reads a file that another host may have just made or replaced. On NFS, a first attempt can find
+ * it missing or stale. */
+bool files_read_text(const char *path, char **text, GError **error);
+
 bool files_write_all(int fd, const void *data, size_t size, GError **error);
 
 /* Hands a file's content to `take`, a block at a time. */

@@ -16,7 +16,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OwnerLine, owner_line_free)
 static GStrv read_lines(const char *path, GError **error) {
     g_autoptr(GError) failure = NULL;
     g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, &failure) &&
+    if (!files_read_text(path, &text, &failure) &&
         !g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOENT)) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return NULL;

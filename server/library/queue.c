@@ -9,15 +9,21 @@ enum {
     ATTEMPTS_BYTE = PROGRESS_SIZE,
 };
 
+/* The count of links would not tell: NFS renames an open file in place of removing it. */
+static bool is_named(int fd, const char *path) {
+    struct stat opened;
+    struct stat named;
+    return fstat(fd, &opened) == 0 && stat(path, &named) == 0 && opened.st_ino == named.st_ino;
+}
+
 static Claim *try_claim(const Library *library, const char *key) {
     g_autofree char *path = g_build_filename(library->queue, key, NULL);
     int fd = open(path, O_RDWR | O_CLOEXEC);
     if (fd < 0) {
         return NULL;
     }
-    /* With no name left, the file's last holder finished it since it was opened here. */
-    struct stat status;
-    if (!files_lock(fd, CLAIM_BYTE, false) || fstat(fd, &status) != 0 || status.st_nlink == 0) {
+    /* Without its name, the file's last holder finished it since it was opened here. */
+    if (!files_lock(fd, CLAIM_BYTE, false) || !is_named(fd, path)) {
         files_close_locked(fd);
         return NULL;
     }
@@ -59,8 +65,7 @@ Claim *queue_claim_next(const Library *library, GError **error) {
     g_autoptr(GPtrArray) keys = lock >= 0 ? files_list(library->queue, error) : NULL;
     for (guint i = 0; keys && i < keys->len; i++) {
         const char *key = keys->pdata[i];
-        bool is_nfs_remnant = key[0] == '.';
-        g_autoptr(Claim) claim = is_nfs_remnant ? NULL : try_claim(library, key);
+        g_autoptr(Claim) claim = try_claim(library, key);
         g_autofree char *folder = library_trace_folder(library, key);
         if (claim && !record_is_newer(folder)) { /* that one waits for a newer server */
             return g_steal_pointer(&claim);
@@ -81,6 +86,8 @@ void claim_write_progress(const Claim *claim, const Progress *progress) {
     g_snprintf(text, sizeof text, "%.3f %s", progress->fraction, progress->stage);
     /* Progress is a courtesy: on a full disk the ingest itself gives the cause. */
     G_GNUC_UNUSED ssize_t written = pwrite(claim->lock, text, sizeof text, 0);
+    /* Else NFS would keep it from other hosts for half a minute. This does not wait. */
+    sync_file_range(claim->lock, 0, sizeof text, SYNC_FILE_RANGE_WRITE);
 }
 
 Progress queue_read_progress(const Library *library, const char *key) {

@@ -215,7 +215,7 @@ Record *record_load(const char *folder, GError **error) {
     g_autofree char *path = g_build_filename(folder, RECORD_NAME, NULL);
     g_autofree char *text = NULL;
     g_autoptr(GError) failure = NULL;
-    if (!g_file_get_contents(path, &text, NULL, &failure)) {
+    if (!files_read_text(path, &text, &failure)) {
         if (g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOENT)) {
             record_fail_missing(error);
         } else {
