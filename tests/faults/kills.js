@@ -77,13 +77,15 @@ function killInChange(run, kind, labels) {
 
 function killAroundIngest(run) {
   const { upload, uploadAndIngest } = run.steps;
-  return blowFuse(run, "upload", undefined, run.random.between(upload + 1, uploadAndIngest));
+  // On a busy machine the rehearsal may have counted the ingest's steps with the upload's.
+  const first = Math.min(upload + 1, Math.ceil(uploadAndIngest / 2));
+  return blowFuse(run, "upload", undefined, run.random.between(first, uploadAndIngest));
 }
 
 /** Uploads, and returns at some moment of the ingest, with its process if that still runs. */
-async function enterIngest({ rig, random, ingestMs }) {
+async function enterIngest({ rig, random, ingestMs, misses }) {
   const label = await rig.ledger.demand(rig.server, "upload");
-  await sleep(random.fraction() * ingestMs);
+  await sleep((random.fraction() * ingestMs) / (1 + misses));
   return { label, pid: childrenOf(rig.server.child.pid).find((pid) => !hasEnded(pid)) };
 }
 
@@ -124,15 +126,15 @@ export const KILL_KINDS = KILLS.length;
 export async function runKills({ sample, random, count }) {
   const fuse = new Fuse();
   const rig = await Rig.start(sample, { env: fuse.env });
-  const run = { rig, fuse, random, ...(await rehearse(rig, fuse)) };
+  const run = { rig, fuse, random, misses: 0, ...(await rehearse(rig, fuse)) };
   const figures = {};
-  for (let hits = 0, misses = 0; hits < count; ) {
+  for (let hits = 0; hits < count; ) {
     const hit = await KILLS[hits % KILLS.length](run, await rig.restock());
     await checkInvariants(rig);
     tally(figures, hit ?? "too late, so tried again");
     hits += hit ? 1 : 0;
-    misses = hit ? 0 : misses + 1;
-    assert.ok(misses < MAX_MISSES_IN_A_ROW, "the kills keep missing");
+    run.misses = hit ? 0 : run.misses + 1;
+    assert.ok(run.misses < MAX_MISSES_IN_A_ROW, "the kills keep missing");
   }
   await rig.server.stop();
   return figures;
