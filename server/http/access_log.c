@@ -4,6 +4,7 @@
 #include "server/http/routes.h"
 #include "server/log.h"
 #include "server/metrics.h"
+#include "server/query/query.h"
 
 #include <fcntl.h>
 #include <netdb.h>
@@ -44,19 +45,19 @@ static void write_line(const char *destination, const char *line) {
     }
 }
 
-/* The queries share one pattern. One that was answered has a name of the server's own. */
-static char *name_route(const Request *request, unsigned status) {
+/* The queries share one pattern, whose last step is replaced by the name of their kind. */
+static char *name_route(const Request *request) {
     if (!request->route) {
         return g_strdup("unknown");
     }
     const char *pattern = request->route->pattern;
-    if (request->route->answer != handle_query || status >= MHD_HTTP_BAD_REQUEST) {
+    const char *kind =
+        request->route->answer == handle_query ? query_kind_name(request->rest) : NULL;
+    if (!kind) {
         return g_strdup(pattern);
     }
-    int prefix_length = (int)(strrchr(pattern, '/') - pattern);
-    int name_length = (int)strcspn(request->rest, "/");
-    return g_strdup_printf("%.*s/%.*s%s", prefix_length, pattern, name_length, request->rest,
-                           request->rest[name_length] ? "/{rest}" : "");
+    g_autofree char *prefix = g_path_get_dirname(pattern);
+    return g_strconcat(prefix, "/", kind, g_str_has_suffix(kind, "/") ? "{rest}" : "", NULL);
 }
 
 static json_t *client_address(const Request *request) {
@@ -82,7 +83,7 @@ static json_int_t reply_bytes(const Response *response) {
 void access_log_note(const Request *request) {
     unsigned status = request->is_answered ? request->response.status : STATUS_UNANSWERED;
     const char *method = request->route ? request->route->method : "other";
-    g_autofree char *route = name_route(request, status);
+    g_autofree char *route = name_route(request);
     double seconds = (double)(g_get_monotonic_time() - request->began_at) / G_USEC_PER_SEC;
     metrics_count_request(method, route, status, seconds);
 

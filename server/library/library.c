@@ -167,12 +167,16 @@ void library_remove_link_if_dead(const Library *library, const char *id) {
     }
 }
 
+bool library_make_link(const Library *library, const Record *record) {
+    g_autofree char *link = g_build_filename(library->links, record->id, NULL);
+    g_autofree char *target = g_build_filename("..", "traces", record->key, NULL);
+    return is_id(record->id) && symlink(target, link) == 0;
+}
+
 bool library_write_with_new_link(const Library *library, Record *record, GError **error) {
     g_autofree char *old_id = g_steal_pointer(&record->id);
     record->id = files_new_secret();
-    g_autofree char *link = g_build_filename(library->links, record->id, NULL);
-    g_autofree char *target = g_build_filename("..", "traces", record->key, NULL);
-    if (symlink(target, link) != 0) {
+    if (!library_make_link(library, record)) {
         return files_fail(error, "create a link");
     }
     if (!files_sync(library->links, error) || !library_write(library, record, error)) {

@@ -47,6 +47,9 @@ Record *library_find(const Library *library, const char *id, GError **error);
 /* The owner's records, newest first. */
 GPtrArray *library_list(const Library *library, const char *owner, GError **error);
 
+/* Makes links/ID for the record's id. False if it can't, as when that is there already. */
+bool library_make_link(const Library *library, const Record *record);
+
 /* Stores a record, whose lock the caller holds. The second gives it a new link as well. */
 bool library_write(const Library *library, Record *record, GError **error);
 bool library_write_with_new_link(const Library *library, Record *record, GError **error);

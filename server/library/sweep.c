@@ -45,6 +45,7 @@ static bool needs_work(const Library *library, const char *key) {
         }
         return record_is_missing(error);
     }
+    library_make_link(library, record); /* a backup need not hold the links */
     if (record->status == STATUS_READY && !repair_check(library, record, CHECK_SIZE, NULL)) {
         return true;
     }

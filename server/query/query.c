@@ -71,6 +71,16 @@ static bool has_name(const QueryKind *kind, const char *name, int64_t *id) {
            g_ascii_string_to_signed(name + strlen(kind->name), BASE, 0, INT64_MAX, id, NULL);
 }
 
+const char *query_kind_name(const char *name) {
+    int64_t id = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++) {
+        if (has_name(&KINDS[i], name, &id)) {
+            return KINDS[i].name;
+        }
+    }
+    return NULL;
+}
+
 static const QueryKind *find_kind(Query *query) {
     for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++) {
         if (has_name(&KINDS[i], query->request->name, &query->path_id)) {

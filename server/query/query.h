@@ -30,6 +30,9 @@ typedef struct {
 
 bool query_answer(const QueryRequest *request, QueryAnswer *answer, GError **error);
 
+/* "timeline" for "timeline", "states/" for "states/17", and NULL where there is no such query. */
+const char *query_kind_name(const char *name);
+
 /* A new object with the trace's `format`, `producer`, `clocks`, `duration_ns`, `counts` and
  * `findings`, for its record. */
 json_t *query_describe(const char *trace_path, GError **error);

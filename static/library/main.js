@@ -1,6 +1,7 @@
 // The library page: signing in, adding traces, and the list of one's own.
 
 /** @import { TraceRecord } from "../shared/replies.js" */
+/** @import { Usage } from "./usage.js" */
 import { ApiError, apiUrl, getJson, UNAUTHORIZED } from "../shared/api.js";
 import { button, topBar } from "../shared/controls.js";
 import { div, el, fill, setText, span } from "../shared/dom.js";
@@ -12,12 +13,14 @@ import { Jobs } from "./jobs.js";
 import { readingOptions } from "./options.js";
 import { signInForm } from "./sign-in.js";
 import { createTraceList } from "./trace-list.js";
+import { createUsage } from "./usage.js";
 
 // Traces also arrive from shells, so the list is kept fresh when nothing is pending.
 const IDLE_POLL_MS = 5000;
 
 const jobs = new Jobs(refresh);
 const list = createTraceList(refresh);
+const usage = createUsage();
 const problem = el("p", { class: "error-text", role: "alert" });
 const library = div("library");
 const main = el("main", { class: "library-page" });
@@ -48,7 +51,7 @@ async function refresh() {
   stopPolling();
   listing = new AbortController();
   const { signal } = listing;
-  /** @type {{traces: TraceRecord[]} | ApiError} */
+  /** @type {({traces: TraceRecord[]} & Usage) | ApiError} */
   const reply = await getJson(apiUrl("traces"), { headers: authorization(), signal }).catch(
     ApiError.from,
   );
@@ -66,6 +69,7 @@ async function refresh() {
   }
   setText(problem, failed ? reply.message : "");
   if (!failed) {
+    usage.show(reply);
     jobs.show(reply.traces.filter((record) => record.status !== "ready" || isBeingRead(record)));
     list.show(reply.traces.filter(({ status }) => status === "ready"));
   }
@@ -95,6 +99,7 @@ library.append(
   div("intake", zone, shellCard()),
   problem,
   jobs.element,
+  usage.element,
   list.element,
 );
 document.body.prepend(topBar(span("spacer"), signOut, themeButton()), main);

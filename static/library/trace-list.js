@@ -27,6 +27,7 @@ function nameCell(record) {
     el("a", { class: "trace-link", href: siteUrl(`t/${record.id}`).href }, clipped(record.name)),
     warnings > 0 && span("badge warning", plural(warnings, "warning")),
     record.clocks === "recorded" && span("badge", "Recorded clocks"),
+    record.expires !== null && span("badge", `Expires ${formatDate(Date.parse(record.expires))}`),
     failure !== null &&
       el("span", { class: "error-text clipped", title: failure }, `Not read again: ${failure}`),
   );

@@ -11,6 +11,7 @@
  * @property {string | null} error
  * @property {Progress | null} reingest Of a ready trace, while it runs or if it has failed.
  * @property {string} created
+ * @property {string | null} expires
  * @property {number} size_bytes
  * @property {string} format This and the rest are known once the trace is ready.
  * @property {string | null} producer

@@ -13,8 +13,8 @@ before(async () => {
 });
 after(() => browser.close());
 
-async function openLibrary(t, options) {
-  const server = await startServer();
+async function openLibrary(t, options, args = []) {
+  const server = await startServer({ args });
   const page = await newPage(t, browser, options);
   t.after(() => server.stop());
   await page.goto(server.link);
@@ -104,4 +104,22 @@ test("a wrong token is refused, and the right one signs in", async (t) => {
   await page.getByText("This server does not know that token.").waitFor();
   await signIn(server.token);
   await page.getByRole("heading", { name: "Drop a trace here" }).waitFor();
+});
+
+test("the library shows use, quota and expiry, and why an upload doesn't fit", async (t) => {
+  const { server, page } = await openLibrary(t, {}, ["--quota", "2M", "--expire-after", "400d"]);
+  await page.getByText("0 B of 2 MiB used").waitFor();
+  await page.locator("input[name=folder]").setInputFiles(folder);
+  await page.getByRole("link", { name: "single" }).waitFor();
+  const { traces, used_bytes } = await server.json("/api/v1/traces");
+  await page
+    .getByText(new RegExp(`^Expires .*${new Date(traces[0].expires).getFullYear()}`))
+    .waitFor();
+  const share = await page.getByRole("meter").evaluate((meter) => meter.value);
+  assert.equal(share.toFixed(4), (used_bytes / 2 ** 21).toFixed(4));
+
+  const file = { name: "big.json", mimeType: "text/plain", buffer: Buffer.alloc(2 ** 21) };
+  await page.locator("input[type=file]:not([name=folder])").setInputFiles(file);
+  await page.getByText("doesn't fit your quota of 2.0 MiB").waitFor();
+  assert.deepEqual(await accessibilityFaults(page), []);
 });
