@@ -5,7 +5,7 @@
 #include "server/stop.h"
 
 enum {
-    REST_PER_WORK = 200, /* so that a large library, or a slow disk, is surveyed less often */
+    REST_PER_TRACE_US = 5000, /* so that a large library is surveyed less often */
     SHORTEST_REST_US = G_USEC_PER_SEC,
     LONGEST_REST_US = 60 * G_USEC_PER_SEC,
 };
@@ -22,10 +22,12 @@ struct Keeper {
 typedef struct {
     LibraryTotals totals;
     GPtrArray *expired_keys;
+    gint64 trace_count;
 } Round;
 
 static void note_entry(const CensusEntry *entry, void *context) {
     Round *round = context;
+    round->trace_count++;
     if (expiry_has_passed(entry->expires)) {
         g_ptr_array_add(round->expired_keys, g_strdup(entry->key));
     } else if (!entry->is_arriving) {
@@ -49,9 +51,7 @@ static void remove_if_expired(const Library *library, const char *key) {
 static gint64 go_round(Keeper *keeper) {
     g_autoptr(GPtrArray) expired_keys = g_ptr_array_new_with_free_func(g_free);
     Round round = {.expired_keys = expired_keys};
-    gint64 start = g_get_monotonic_time();
     round.totals.is_known = census_survey(keeper->census, NULL, note_entry, &round, NULL);
-    gint64 rest = (g_get_monotonic_time() - start) * REST_PER_WORK;
 
     g_mutex_lock(&keeper->mutex);
     keeper->totals = round.totals;
@@ -59,7 +59,7 @@ static gint64 go_round(Keeper *keeper) {
     for (guint i = 0; i < expired_keys->len && stop_check(NULL); i++) {
         remove_if_expired(keeper->library, expired_keys->pdata[i]);
     }
-    return CLAMP(rest, SHORTEST_REST_US, LONGEST_REST_US);
+    return CLAMP(round.trace_count * REST_PER_TRACE_US, SHORTEST_REST_US, LONGEST_REST_US);
 }
 
 static void *keep(void *context) {

@@ -1,7 +1,7 @@
 // Runs the commands for backup and restore just as docs/operations.md gives them.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { rootFolder, scratchFolder } from "../support/folders.js";
@@ -43,8 +43,6 @@ test("a backup of a busy server restores every link and token, and finishes its 
   }
   await restored.problem(404, `${TRACES}/${old.id}`);
   assert.equal((await restored.list({ token }))[0].id, ready.id);
-  await until(
-    "each trace has just its three files",
-    () => filesIn(join(data, "traces")).length === 6,
-  );
+  await until("its work is done", () => readdirSync(join(data, "queue")).length === 0);
+  assert.equal(filesIn(join(data, "traces")).length, 6, "a record, an original and a file each");
 });

@@ -57,7 +57,7 @@ test("after the grace, SQL and a stalled upload are ended, and leave nothing", a
   const args = ["--stop-seconds", "1", "--max-sql-seconds", "600", "--quota", "1G"];
   const server = await startServerFor(t, { args });
   const { id } = await server.upload(archive);
-  await until("the ingest is over", () => filesIn(join(server.data, "queue")).length === 0);
+  await until("the ingest is over", () => readdirSync(join(server.data, "queue")).length === 0);
   const before = filesIn(server.data);
   const upload = await openRequest(server, "POST", TRACES);
   upload.sending.write("the start");
