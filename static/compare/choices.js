@@ -1,4 +1,5 @@
 // What the reader has chosen for the comparison as a whole, and its form in the URL.
+import { LINK_VERSION } from "../viewer/link-version.js";
 
 const WORDS = /** @type {const} */ ({
   scale: ["shared", "separate"],
@@ -33,5 +34,5 @@ export function formatChoices(choices) {
   /** @type {Record<string, string>} */
   const usual = parseChoices("");
   const unusual = Object.entries(choices).filter(([name, value]) => value !== usual[name]);
-  return new URLSearchParams([["v", "1"], ...unusual]).toString();
+  return new URLSearchParams([["v", String(LINK_VERSION)], ...unusual]).toString();
 }

@@ -6,6 +6,7 @@ import { button, placeholder, topBar } from "../shared/controls.js";
 import { el, fill, span } from "../shared/dom.js";
 import { isPending, POLL_MS, progressText } from "../shared/records.js";
 import { themeButton } from "../shared/theme.js";
+import { startUnlessNewer } from "../viewer/link-version.js";
 import { Trace } from "../viewer/trace.js";
 import { listenToKeys, titleBar, toolbar } from "./bars.js";
 import { Comparison } from "./comparison.js";
@@ -81,4 +82,4 @@ function start() {
 }
 
 document.body.prepend(plainBar, main);
-start();
+startUnlessNewer(main, start);

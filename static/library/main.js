@@ -3,7 +3,7 @@
 /** @import { TraceRecord } from "../shared/replies.js" */
 /** @import { Usage } from "./usage.js" */
 import { ApiError, apiUrl, getJson, UNAUTHORIZED } from "../shared/api.js";
-import { button, topBar } from "../shared/controls.js";
+import { apiPageLink, button, topBar } from "../shared/controls.js";
 import { div, el, fill, setText, span } from "../shared/dom.js";
 import { isPending, POLL_MS } from "../shared/records.js";
 import { themeButton } from "../shared/theme.js";
@@ -102,6 +102,6 @@ library.append(
   usage.element,
   list.element,
 );
-document.body.prepend(topBar(span("spacer"), signOut, themeButton()), main);
+document.body.prepend(topBar(span("spacer"), apiPageLink("API"), signOut, themeButton()), main);
 addEventListener("hashchange", start);
 start();

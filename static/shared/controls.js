@@ -65,6 +65,16 @@ export function downloadLink(label, url) {
 }
 
 /**
+ * A link to the page on the REST API.
+ * @param {string} label
+ * @param {string} [traceId] For the examples there.
+ */
+export function apiPageLink(label, traceId) {
+  const { href } = siteUrl(traceId ? `api?trace=${traceId}` : "api");
+  return el("a", { class: "button quiet", href }, icon("terminal"), span("label", label));
+}
+
+/**
  * A search box, and the test of a text against what it holds.
  * @param {string} label
  * @param {() => void} onInput

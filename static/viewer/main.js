@@ -11,6 +11,7 @@ import { titleBar, toolbar } from "./bars.js";
 import { counterTracks } from "./counters/tracks.js";
 import { FEATURES } from "./features.js";
 import { listenToKeys } from "./keyboard.js";
+import { startUnlessNewer } from "./link-version.js";
 import { dock } from "./panels/dock.js";
 import { timeAxis } from "./timeline/axis.js";
 import { overview } from "./timeline/overview.js";
@@ -88,4 +89,4 @@ function start() {
 }
 
 document.body.prepend(plainBar, main);
-start();
+startUnlessNewer(main, start);

@@ -1,7 +1,4 @@
 // The view: one immutable value that says all that the page shows, and its form in the URL.
-//
-// Links are kept for ever. A parameter may be added here, but never change its meaning; if one
-// must, raise VERSION and translate older links in `parseView`.
 
 /** @import { TrackChoice } from "./counters/choices.js" */
 /** @import { Codec, Codecs } from "./codecs.js" */
@@ -21,11 +18,11 @@ import {
 import { formatTrack, parseTrack, withOneColouring } from "./counters/choices.js";
 import { usualTrack } from "./counters/metric.js";
 import { FEATURES } from "./features.js";
+import { LINK_VERSION } from "./link-version.js";
 import { onePerDock } from "./panels/panels.js";
 import { columnOffers } from "./summaries/profile-counters.js";
 import { confined } from "./time-window.js";
 
-const VERSION = "1";
 /** A trace whose call stacks and activities take no more lanes than this opens with them shown. */
 const FEW_LANES = 28;
 /** How many of its most sampled counters a trace with no states opens with. */
@@ -173,7 +170,7 @@ function writeField(view, field) {
 /** @param {View} view */
 export function formatView(view) {
   const pairs = FIELDS.flatMap((field) => writeField(view, field));
-  const text = new URLSearchParams([["v", VERSION], ...pairs]).toString();
+  const text = new URLSearchParams([["v", String(LINK_VERSION)], ...pairs]).toString();
   // Commas, slashes, semicolons and equals signs read better as they are, and parse the same.
   return text.replace(/%2C|%2F|%3B|%3D/g, decodeURIComponent);
 }

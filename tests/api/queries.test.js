@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { rootFolder } from "../support/folders.js";
 import { collective, mpiProgram } from "../support/mpi.js";
-import { assertDescribed, operations, pathOf } from "../support/openapi.js";
+import { assertTypeDescribed, operations, pathOf } from "../support/openapi.js";
 import { mpiRun, writeOtf2 } from "../support/otf2.js";
 import { startServer } from "../support/server.js";
 import { generateTrace, pack } from "../support/traces.js";
@@ -83,7 +83,8 @@ for (const operation of operations) {
         const response = await server.fetch(`${path}?${query}`, { method, body });
         assert.ok(response.ok, `?${query} gave ${response.status}`);
         assert.equal(/text\/csv/.test(response.headers.get("Content-Type")), "format" in format);
-        await assertDescribed(operation, response);
+        assertTypeDescribed(operation, response);
+        await response.arrayBuffer();
       }
     }
   });

@@ -13,6 +13,7 @@ import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { buildFolder, scratchFolder } from "./folders.js";
+import { assertDescribed } from "./openapi.js";
 
 const PATIENCE_MS = 60_000;
 const POLL_MS = 20;
@@ -55,10 +56,13 @@ class Server {
     });
   }
 
-  /** Like `fetch`, with the server's token. `token: null` sends none. */
-  fetch(path, { token = this.token, headers, ...options } = {}) {
+  /** Like `fetch`, with the server's token. `token: null` sends none. JSON must fit openapi.json. */
+  async fetch(path, { token = this.token, headers, ...options } = {}) {
     const authorization = token === null ? {} : { Authorization: `Bearer ${token}` };
-    return fetch(this.url + path, { ...options, headers: { ...authorization, ...headers } });
+    const request = { ...options, headers: { ...authorization, ...headers } };
+    const response = await fetch(this.url + path, request);
+    await assertDescribed(options.method ?? "GET", path, response);
+    return response;
   }
 
   /** The document that a request gives, which must succeed. */

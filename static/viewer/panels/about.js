@@ -4,7 +4,7 @@
 /** @import { PanelContent } from "./panels.js" */
 import { apiUrl } from "../../shared/api.js";
 import { copyText } from "../../shared/clipboard.js";
-import { button, downloadLink, facts } from "../../shared/controls.js";
+import { apiPageLink, button, downloadLink, facts } from "../../shared/controls.js";
 import { div } from "../../shared/dom.js";
 import {
   formatBytes,
@@ -43,6 +43,7 @@ export function aboutPanel(viewer) {
     ]),
     downloadLink("Download as SQLite", trace.url("database")),
     button("Copy the REST address", copyAddress, { icon: "copy", tone: "quiet" }),
+    apiPageLink("Read about the REST API", record.id),
   );
   isOwner(record.id).then((owns) => {
     if (owns) {
