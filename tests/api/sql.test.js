@@ -24,16 +24,25 @@ const post = (sql, more) => ({
 const ask = (sql, query = "") => server.json(path + query, post(sql));
 const refusal = async (sql) => (await server.problem(400, path, post(sql))).detail;
 
-/** How many children the server has. */
-function childCount() {
+const statusOf = (pid) => readFileSync(`/proc/${pid}/status`, "utf8");
+
+/** The status of each of the server's children. */
+function children() {
   const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
-  return pids.filter((pid) => {
+  const statuses = pids.map((pid) => {
     try {
-      return readFileSync(`/proc/${pid}/status`, "utf8").includes(`PPid:\t${server.child.pid}\n`);
+      return statusOf(pid);
     } catch {
-      return false; // It has just ended.
+      return ""; // It has just ended.
     }
-  }).length;
+  });
+  return statuses.filter((status) => status.includes(`PPid:\t${server.child.pid}\n`));
+}
+
+/** Whether a process has more seccomp filters than the server. */
+function isConfined(status) {
+  const filters = (text) => text.match(/^Seccomp.*/gm).join();
+  return filters(status) !== filters(statusOf(server.child.pid));
 }
 
 test("a link is enough to get what sqlite3 gives", async () => {
@@ -121,16 +130,17 @@ test("an endless query is stopped", async (t) => {
   assert.match(detail, /time limit of 1 s/);
 });
 
-test("four queries run at once, and each ends when its client hangs up", async () => {
+test("four confined queries run at once, and each ends when its client hangs up", async () => {
   const clients = new AbortController();
   const running = Array.from({ length: 4 }, () =>
     assert.rejects(server.fetch(path, post(ENDLESS, { signal: clients.signal }))),
   );
-  await until("all four run", () => childCount() === 4);
+  await until("all four run", () => children().length === 4);
+  await until("they have confined themselves", () => children().every(isConfined));
   assert.match((await server.problem(503, path, post("SELECT 1"))).detail, /running already/);
   await server.json(path.replace(/sql$/, "profile"));
   clients.abort();
   await Promise.all(running);
-  await until("all four have ended", () => childCount() === 0);
+  await until("all four have ended", () => children().length === 0);
   assert.deepEqual((await ask("SELECT 1")).rows, [[1]]);
 });
