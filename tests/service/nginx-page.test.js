@@ -41,7 +41,7 @@ test("the library uploads and gives links, with or without the final slash", asy
   }
 });
 
-test("the viewer, its panels and a comparison stay under the sub-path", async (t) => {
+test("the viewer, its panels, a comparison and the API page stay under the sub-path", async (t) => {
   const cluster = await startCluster(t);
   const [server] = cluster.servers;
   const before = await server.upload(archive, { name: "before" });
@@ -63,5 +63,8 @@ test("the viewer, its panels and a comparison stay under the sub-path", async (t
   await page.getByRole("button", { name: "Compare", exact: true }).click();
   await page.locator(".compared tbody tr").first().waitFor();
   assert.ok(page.url().startsWith(`${cluster.url}/compare/`));
+
+  await page.goto(`${cluster.url}/api`);
+  await page.getByText("/relink").first().waitFor({ state: "attached" });
   assert.deepEqual(strays, []);
 });
