@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.18)
 project(tracedeck VERSION 0.1.0 LANGUAGES C)
 
 option(TRACEDECK_TESTS "Build the unit tests" OFF)
+# Only for developers: a newer compiler's new warning should not stop an installation.
+option(TRACEDECK_WERROR "Make warnings errors, as tests/run does" ${TRACEDECK_TESTS})
 option(TRACEDECK_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(TRACEDECK_FUZZ "Build the fuzzer, which needs clang" OFF)
 
@@ -17,8 +19,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
-if(TRACEDECK_TESTS)
-  # Only for developers: a newer compiler's new warning should not stop an installation.
+if(TRACEDECK_WERROR)
   add_compile_options(-Werror)
 endif()
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 TRACEDECK_VERSION="${PROJECT_VERSION}")
