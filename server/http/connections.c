@@ -51,7 +51,7 @@ static gint64 seconds_after(gint64 time, int seconds) {
 }
 
 static void await(Connection *connection, Awaited awaited, gint64 deadline) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&connection->all->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&connection->all->lock);
     connection->awaited = awaited;
     connection->deadline = deadline;
 }
@@ -93,7 +93,7 @@ static void cut_off(Connection *connection) {
 
 static gboolean cut_off_the_late(void *context) {
     Connections *all = context;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&all->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&all->lock);
     gint64 now = g_get_monotonic_time();
     GHashTableIter each;
     g_hash_table_iter_init(&each, all->open);
@@ -127,7 +127,7 @@ static Connection *add_connection(Connections *all, struct MHD_Connection *http)
     connection->all = all;
     connection->socket =
         MHD_get_connection_info(http, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&all->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&all->lock);
     connection->is_surplus = all->served >= all->settings->max_connections;
     all->served += !connection->is_surplus;
     g_hash_table_add(all->open, connection);
@@ -136,7 +136,7 @@ static Connection *add_connection(Connections *all, struct MHD_Connection *http)
 
 /* libmicrohttpd closes the socket only after this, so the timer never meets a stale one. */
 static void remove_connection(Connections *all, Connection *connection) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&all->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&all->lock);
     all->served -= !connection->is_surplus;
     g_hash_table_remove(all->open, connection);
 }
@@ -199,7 +199,7 @@ static int count_uploads(const Connections *all, const char *owner) {
 
 bool connection_admit_upload(Request *request, GError **error) {
     Connection *connection = connection_of(request->connection);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&connection->all->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&connection->all->lock);
     int limit = connection->all->settings->max_owner_uploads;
     if (count_uploads(connection->all, request->owner) >= limit) {
         return http_fail(error, MHD_HTTP_SERVICE_UNAVAILABLE,
@@ -213,13 +213,13 @@ bool connection_admit_upload(Request *request, GError **error) {
 
 void connection_end_upload(const Request *request) {
     Connection *connection = connection_of(request->connection);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&connection->all->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&connection->all->lock);
     connection->uploader = NULL;
 }
 
 bool connection_pause(struct MHD_Connection *http) {
     Connection *connection = connection_of(http);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&connection->all->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&connection->all->lock);
     connection->awaited = AWAITS_NOTHING;
     return !connection->is_late;
 }

@@ -39,7 +39,7 @@ bool handle_library_page(Request *request, GError **error) {
 /* A page is sent for a dead link too: it explains that better than a problem document. */
 static void note_dead_link(Request *request, const char *id) {
     g_autoptr(GError) failure = NULL;
-    g_autoptr(Record) trace = library_find(request->service->library, id, &failure);
+    G_GNUC_UNUSED g_autoptr(Record) trace = library_find(request->service->library, id, &failure);
     if (record_is_missing(failure)) {
         request->response.status = MHD_HTTP_NOT_FOUND;
     }

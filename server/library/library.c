@@ -161,7 +161,7 @@ static void remove_link(const Library *library, const char *id) {
 
 void library_remove_link_if_dead(const Library *library, const char *id) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Record) record = library_find(library, id, &error);
+    G_GNUC_UNUSED g_autoptr(Record) record = library_find(library, id, &error);
     if (record_is_missing(error)) {
         remove_link(library, id);
     }

@@ -68,7 +68,7 @@ static bool queue_rebuild(Record *record, void *context, GError **error) {
 static void inspect_content(const Record *record, const char *path, CheckDepth depth,
                             Inspection *inspection) {
     static GMutex reading;
-    g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&reading);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&reading);
     g_autoptr(Record) latest = library_read(inspection->library, record->key, NULL);
     if (latest && !is_still_current(latest, inspection, NULL)) {
         inspection->damage = "was replaced";
@@ -84,7 +84,7 @@ static void inspect_content(const Record *record, const char *path, CheckDepth d
     } else if (!seal_has_same_content(known, &inspection->seal)) {
         inspection->damage = "has changed";
     } else if (known->modified_ns != inspection->seal.modified_ns) {
-        g_autoptr(Record) renewed =
+        G_GNUC_UNUSED g_autoptr(Record) renewed =
             library_change(inspection->library, record->key, renew_seal, inspection, NULL);
     }
 }

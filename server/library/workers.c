@@ -40,7 +40,7 @@ static bool watch_ingest(void *context, const Progress *progress) {
     const Job *job = context;
     claim_write_progress(job->claim, progress);
     g_autoptr(GError) error = NULL;
-    g_autoptr(Record) record = record_load(job->folder, &error);
+    G_GNUC_UNUSED g_autoptr(Record) record = record_load(job->folder, &error);
     return !job->workers->is_stopping && !record_is_missing(error);
 }
 
