@@ -84,8 +84,7 @@ typedef struct {
 
 uint32_t import_location(Import *import, const LocationInfo *location);
 
-/* For a stream that names things after their first events. These replace an earlier definition. */
-void import_redefine_process(Import *import, uint32_t id, const ProcessInfo *process);
+/* For a stream that names things after their first events. Replaces an earlier definition. */
 void import_redefine_location(Import *import, uint32_t id, const LocationInfo *location);
 
 /* Says that a location's clock has an origin of its own. Messages and collectives then place it. */

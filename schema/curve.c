@@ -122,6 +122,7 @@ CurvePiece curve_next(Curve *curve, int64_t time, double value) {
         piece.value_from = rule == VALUE_OF_LATER ? value : curve->value;
         piece.value_to = rule == VALUE_OF_EARLIER ? curve->value : value;
         piece.fault = fault_of(curve, gain, ns);
+        piece.ends_dropout = piece.fault == CURVE_RESET && ends_dropout(curve, gain);
         piece.gain = piece.fault == CURVE_SOUND && isfinite(gain) ? gain : NAN;
         if (ns > 0) {
             piece.rate = (curve->carried + piece.gain) * NS_PER_SECOND / (double)ns;

@@ -9,19 +9,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Between two samples (t0, v0) and (t1, v1):
- *
- *   mode                                   value          rate
- *   accumulated_start, accumulated_point   interpolated   (v1 - v0) / (t1 - t0), a gap if negative
- *   accumulated_last, relative_last        v1             v1 / (t1 - t0)
- *   accumulated_next, relative_next        v0             v0 / (t1 - t0)
- *   relative_point                         interpolated   v1 / (t1 - t0)
- *   absolute_point                         interpolated   (v1 - v0) / (t1 - t0)
- *   absolute_last                          v1             (v1 - v0) / (t1 - t0)
- *   absolute_next                          v0             (v1 - v0) / (t1 - t0)
- *
- * The last value of an absolute_next counter holds to the trace's end. Whatever depends on a NaN
- * is a gap. What a counter gains between samples of equal time counts in the next stretch. */
+/* What each mode says of the time between two samples is in docs/trace-file.md. Whatever depends
+ * on a NaN is a gap. What a counter gains between samples of equal time counts in the next stretch.
+ */
 typedef enum {
     COUNTER_ACCUMULATED_START,
     COUNTER_ACCUMULATED_POINT,
@@ -63,6 +53,7 @@ typedef struct {
     double sample; /* lies at `to` */
     double gain;   /* what counts towards totals, also in a stretch of no length */
     CurveFault fault;
+    bool ends_dropout; /* its CURVE_RESET is the return from readings of 0, not a fall */
 } CurvePiece;
 
 /* A total that reads 0 up to so many times, and then at least what it did before, was not reset but

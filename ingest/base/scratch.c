@@ -18,8 +18,7 @@ static char *newest_folder;
 static sigset_t ending_signals;
 
 char *scratch_create(const char *output, GError **error) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&newest_lock);
-    (void)locker;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&newest_lock);
     g_autofree char *folder = g_strconcat(output, ".XXXXXX", NULL);
     if (!g_mkdtemp(folder)) {
         g_set_error(error, INGEST_ERROR, INGEST_ERROR_SYSTEM, "cannot write beside %s: %s", output,

@@ -2,11 +2,16 @@
 
 #include "ingest/match/collective_groups.h"
 
+enum {
+    KIND_BITS = 2,
+    EFFECT_COUNT_BITS = 32 - KIND_BITS,
+};
+
 /* The causes and then the effects follow it. */
 typedef struct {
     uint32_t cause_count;
-    uint32_t effect_count : 30;
-    uint32_t kind : 2;
+    uint32_t effect_count : EFFECT_COUNT_BITS;
+    uint32_t kind : KIND_BITS;
 } Header;
 
 typedef struct {

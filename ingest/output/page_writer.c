@@ -1,29 +1,9 @@
 #include "ingest/output/page_writer.h"
 
-#include "ingest/base/file_io.h"
-#include "ingest/base/keys.h"
-#include "schema/trace_file.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <stdatomic.h>
-#include <unistd.h>
+#include "ingest/output/table_tree.h"
 
 enum {
-    PAGE_BYTES = TRACE_FILE_PAGE_SIZE,
-    LOCK_PAGE = (1 << 30) / PAGE_BYTES + 1, /* SQLite keeps the page at 1 GiB empty */
     BUFFERED_PAGES = 64,
-    RELEASE_STEP_PAGES = (8 << 20) / PAGE_BYTES,
-    CACHED_PAGES = (128 << 20) / PAGE_BYTES,
-
-    FILE_PAGE_COUNT = 28, /* offsets in the file's header */
-    FILE_FIRST_FREE_PAGE = 32,
-    FILE_FREE_PAGE_COUNT = 36,
-
-    MIN_CELL_BYTES = 4,
-    MAX_CELLS = PAGE_BYTES / (MIN_CELL_BYTES + POINTER_BYTES),
-    MAX_CHILDREN = (PAGE_BYTES - INTERIOR_HEADER_BYTES) /
-                   (POINTER_BYTES + PAGE_NUMBER_BYTES + MAX_VARINT_BYTES),
 
     /* How much of a record stays in its leaf, as the format prescribes. */
     MAX_LOCAL_BYTES = PAGE_BYTES - 35,
@@ -31,37 +11,17 @@ enum {
     OVERFLOW_BYTES = PAGE_BYTES - PAGE_NUMBER_BYTES,
 };
 
-/* Pages are claimed as slots, which are page numbers as they would be without LOCK_PAGE. */
 struct PageFile {
-    int fd;
-    Failure *failure;
-    atomic_uint next_slot;
+    PageStore *store;
     GPtrArray *tables;
-    uint32_t first_free_page;
-    uint32_t free_pages;
 };
 
-typedef struct {
-    int64_t last_id;
-    uint32_t slot;
-    uint32_t cells_start;
-} Node;
-
 struct PagedTable {
-    PageFile *file;
+    PageStore *store;
     uint32_t root_page;
     GMutex lock;
     GArray *leaves; /* Node */
 };
-
-/* The cells of an unfinished page, and room for one that turns out not to fit. A page must end
- * with its cells, in any order, so they are gathered forwards and moved there in one piece. */
-typedef struct {
-    uint8_t bytes[2 * PAGE_BYTES];
-    uint16_t offsets[MAX_CELLS];
-    size_t used;
-    size_t count;
-} Cells;
 
 struct TableWriter {
     PagedTable *table;
@@ -75,105 +35,44 @@ struct TableWriter {
     uint8_t pages[BUFFERED_PAGES][PAGE_BYTES];
 };
 
-static void put_16(uint8_t *out, size_t value) {
-    uint16_t big_endian = GUINT16_TO_BE((uint16_t)value);
-    memcpy(out, &big_endian, sizeof big_endian);
+static void finish_table(gpointer data) {
+    PagedTable *table = data;
+    table_tree_write(table->store, table->leaves, table->root_page);
+    g_array_unref(table->leaves);
+    g_free(table);
 }
 
-static void put_32(uint8_t *out, uint32_t value) {
-    uint32_t big_endian = GUINT32_TO_BE(value);
-    memcpy(out, &big_endian, sizeof big_endian);
+PageFile *page_file_open(const char *path, Failure *failure) {
+    PageFile *file = g_new(PageFile, 1);
+    file->store = page_store_open(path, failure);
+    file->tables = g_ptr_array_new_with_free_func(finish_table);
+    return file;
 }
 
-/* SQLite's varint, highest bits first, for values below 2^56. */
-static uint8_t *put_varint(uint8_t *out, uint64_t value) {
-    enum {
-        BITS = 7,
-        MORE = 0x80
-    };
-    for (int shift = (int)(g_bit_storage(value) - 1) / BITS * BITS; shift > 0; shift -= BITS) {
-        *out++ = (uint8_t)(value >> shift | MORE);
-    }
-    *out++ = value & (MORE - 1);
-    return out;
+PagedTable *page_file_table(PageFile *file, uint32_t root_page) {
+    PagedTable *table = g_new0(PagedTable, 1);
+    table->store = file->store;
+    table->root_page = root_page;
+    table->leaves = g_array_new(FALSE, FALSE, sizeof(Node));
+    g_ptr_array_add(file->tables, table);
+    return table;
 }
 
-static uint32_t page_of_slot(uint32_t slot) {
-    return slot + (slot >= LOCK_PAGE);
-}
-
-static int64_t page_offset(uint32_t page) {
-    return (int64_t)(page - 1) * PAGE_BYTES;
-}
-
-static void write_bytes(PageFile *file, const void *data, size_t size, int64_t offset) {
-    if (!write_at(file->fd, data, size, offset)) {
-        failure_from_errno(file->failure, "write the trace file");
-    }
-}
-
-static uint32_t claim_slots(PageFile *file, size_t count) {
-    return atomic_fetch_add(&file->next_slot, (unsigned)count);
-}
-
-static void write_slots(PageFile *file, uint32_t slot, const uint8_t *pages, size_t count) {
-    size_t before_lock = slot < LOCK_PAGE ? MIN(count, (size_t)(LOCK_PAGE - slot)) : 0;
-    write_bytes(file, pages, before_lock * PAGE_BYTES, page_offset(slot));
-    write_bytes(file, pages + before_lock * PAGE_BYTES, (count - before_lock) * PAGE_BYTES,
-                page_offset(page_of_slot(slot + before_lock)));
-}
-
-static void cells_add(Cells *cells, size_t size) {
-    cells->offsets[cells->count++] = (uint16_t)cells->used;
-    cells->used += size;
-}
-
-/* Empties `cells` into a page, and returns where they start in it. */
-static uint32_t lay_out_page(Cells *cells, uint8_t type, uint8_t *page) {
-    size_t start = PAGE_BYTES - cells->used;
-    uint8_t *pointers = page + (type == LEAF_TYPE ? LEAF_HEADER_BYTES : INTERIOR_HEADER_BYTES);
-    memset(page, 0, start);
-    page[0] = type;
-    put_16(page + PAGE_CELL_COUNT, cells->count);
-    put_16(page + PAGE_CELLS_START, start);
-    for (size_t i = 0; i < cells->count; i++) {
-        put_16(pointers + i * POINTER_BYTES, start + cells->offsets[i]);
-    }
-    memcpy(page + start, cells->bytes, cells->used);
-    cells->used = 0;
-    cells->count = 0;
-    return (uint32_t)start;
-}
-
-/* Most of a large file is never read. Without its pages in the system's cache, the next writes
- * reuse warm memory, and other traces stay cached. Only what is on disk can be released. */
-static void release_old_pages(const PageFile *file, uint32_t slot, size_t count) {
-    const uint32_t released = 2 * RELEASE_STEP_PAGES; /* steps overlap, so that none is missed */
-    if (slot <= CACHED_PAGES + released || slot % RELEASE_STEP_PAGES >= count) {
-        return;
-    }
-    off_t start = page_offset(slot - CACHED_PAGES - released);
-    off_t size = (off_t)released * PAGE_BYTES;
-    /* This takes a failed write's error, which the final sync would then not see. */
-    if (sync_file_range(file->fd, start, size, SYNC_FILE_RANGE_WRITE_AND_WAIT) != 0 &&
-        errno != ENOSYS) {
-        failure_from_errno(file->failure, "write the trace file");
-    }
-    posix_fadvise(file->fd, start, size, POSIX_FADV_DONTNEED);
+void page_file_close(PageFile *file) {
+    g_ptr_array_unref(file->tables);
+    page_store_close(file->store);
+    g_free(file);
 }
 
 static void write_buffered_leaves(TableWriter *writer) {
-    PageFile *file = writer->table->file;
-    uint32_t slot = claim_slots(file, writer->buffered);
+    PageStore *store = writer->table->store;
+    uint32_t slot = page_store_claim(store, writer->buffered);
     guint first = writer->leaves->len - writer->buffered;
     for (guint i = 0; i < writer->buffered; i++) {
         g_array_index(writer->leaves, Node, first + i).slot = slot + i;
     }
-    write_slots(file, slot, writer->pages[0], writer->buffered);
-    /* Let the disk work while we do, so that the final sync has little left. */
-    sync_file_range(file->fd, page_offset(slot), (off_t)writer->buffered * PAGE_BYTES,
-                    SYNC_FILE_RANGE_WRITE);
-    release_old_pages(file, slot, writer->buffered);
+    page_store_write_slots(store, slot, writer->pages[0], writer->buffered);
+    page_store_write_back(store, slot, writer->buffered);
     writer->buffered = 0;
 }
 
@@ -266,8 +165,8 @@ void table_writer_fill(TableWriter *writer, BlankPlace place, const int64_t *val
     if (place.leaf >= first_buffered) {
         memcpy(writer->pages[place.leaf - first_buffered] + in_page, big_endian, size);
     } else {
-        write_bytes(writer->table->file, big_endian, size,
-                    page_offset(page_of_slot(leaf.slot)) + in_page);
+        page_store_write(writer->table->store, big_endian, size,
+                         page_offset(page_of_slot(leaf.slot)) + in_page);
     }
 }
 
@@ -280,9 +179,9 @@ static size_t local_bytes(size_t record_bytes) {
 }
 
 /* Writes a chain of overflow pages, and returns the first. */
-static uint32_t write_overflow(PageFile *file, const uint8_t *data, size_t size) {
+static uint32_t write_overflow(PageStore *store, const uint8_t *data, size_t size) {
     size_t count = (size + OVERFLOW_BYTES - 1) / OVERFLOW_BYTES;
-    uint32_t slot = claim_slots(file, count);
+    uint32_t slot = page_store_claim(store, count);
     g_autofree uint8_t *pages = g_malloc0_n(count, PAGE_BYTES);
     for (size_t i = 0; i < count; i++) {
         uint8_t *page = pages + i * PAGE_BYTES;
@@ -290,7 +189,7 @@ static uint32_t write_overflow(PageFile *file, const uint8_t *data, size_t size)
         put_32(page, i + 1 < count ? page_of_slot(slot + i + 1) : 0);
         memcpy(page + PAGE_NUMBER_BYTES, data + done, MIN(size - done, (size_t)OVERFLOW_BYTES));
     }
-    write_slots(file, slot, pages, count);
+    page_store_write_slots(store, slot, pages, count);
     return page_of_slot(slot);
 }
 
@@ -321,115 +220,8 @@ void table_writer_end_long(TableWriter *writer, Row row, const LongColumn *colum
     next = mempcpy(put_varint(next, (uint64_t)writer->row_id), record->data, local);
     if (local < record->len) {
         put_32(next,
-               write_overflow(writer->table->file, record->data + local, record->len - local));
+               write_overflow(writer->table->store, record->data + local, record->len - local));
         next += PAGE_NUMBER_BYTES;
     }
     end_cell(writer, next);
-}
-
-static void write_interior(PageFile *file, const Node *children, size_t count, uint32_t number) {
-    Cells cells = {.count = 0};
-    for (size_t i = 0; i + 1 < count; i++) {
-        uint8_t *cell = cells.bytes + cells.used;
-        put_32(cell, page_of_slot(children[i].slot));
-        uint8_t *end = put_varint(cell + PAGE_NUMBER_BYTES, (uint64_t)children[i].last_id);
-        cells_add(&cells, (size_t)(end - cell));
-    }
-    uint8_t page[PAGE_BYTES];
-    lay_out_page(&cells, INTERIOR_TYPE, page);
-    put_32(page + PAGE_LAST_CHILD, page_of_slot(children[count - 1].slot));
-    write_bytes(file, page, sizeof page, page_offset(number));
-}
-
-/* Replaces nodes with their parents, and returns how many those are. Children are spread evenly,
- * since a page must not be left with only one. */
-static size_t write_parents(PageFile *file, Node *nodes, size_t count) {
-    size_t parents = (count + MAX_CHILDREN - 1) / MAX_CHILDREN;
-    uint32_t slot = claim_slots(file, parents);
-    for (size_t i = 0; i < parents; i++) {
-        size_t first = count * i / parents;
-        size_t end = count * (i + 1) / parents;
-        write_interior(file, nodes + first, end - first, page_of_slot(slot + i));
-        nodes[i] = (Node){.last_id = nodes[end - 1].last_id, .slot = slot + i};
-    }
-    return parents;
-}
-
-/* An only leaf must be the root. Every page must be accounted for, so its old one is freed. */
-static void move_to_root(const PagedTable *table, uint32_t number) {
-    PageFile *file = table->file;
-    uint8_t page[PAGE_BYTES];
-    if (!read_at(file->fd, page, sizeof page, page_offset(number))) {
-        failure_from_errno(file->failure, "read the trace file");
-        return;
-    }
-    write_bytes(file, page, sizeof page, page_offset(table->root_page));
-    memset(page, 0, sizeof page);
-    put_32(page, file->first_free_page);
-    write_bytes(file, page, sizeof page, page_offset(number));
-    file->first_free_page = number;
-    file->free_pages++;
-}
-
-static int compare_nodes(gconstpointer a, gconstpointer b) {
-    return order_of(((const Node *)a)->last_id, ((const Node *)b)->last_id);
-}
-
-static void finish_table(gpointer data) {
-    PagedTable *table = data;
-    g_array_sort(table->leaves, compare_nodes);
-    Node *nodes = (Node *)table->leaves->data;
-    size_t count = table->leaves->len;
-    while (count > MAX_CHILDREN) {
-        count = write_parents(table->file, nodes, count);
-    }
-    if (count == 1) {
-        move_to_root(table, page_of_slot(nodes[0].slot));
-    } else if (count > 1) {
-        write_interior(table->file, nodes, count, table->root_page);
-    }
-    g_array_unref(table->leaves);
-    g_free(table);
-}
-
-PageFile *page_file_open(const char *path, Failure *failure) {
-    PageFile *file = g_new0(PageFile, 1);
-    file->failure = failure;
-    file->tables = g_ptr_array_new_with_free_func(finish_table);
-    file->fd = open(path, O_RDWR | O_CLOEXEC);
-    if (file->fd < 0) {
-        failure_from_errno(failure, "open the trace file");
-        return file;
-    }
-    uint32_t pages = (uint32_t)(lseek(file->fd, 0, SEEK_END) / PAGE_BYTES);
-    file->next_slot = pages + (pages < LOCK_PAGE);
-    return file;
-}
-
-PagedTable *page_file_table(PageFile *file, uint32_t root_page) {
-    PagedTable *table = g_new0(PagedTable, 1);
-    table->file = file;
-    table->root_page = root_page;
-    table->leaves = g_array_new(FALSE, FALSE, sizeof(Node));
-    g_ptr_array_add(file->tables, table);
-    return table;
-}
-
-static void write_header_field(PageFile *file, int offset, uint32_t value) {
-    uint8_t bytes[sizeof value];
-    put_32(bytes, value);
-    write_bytes(file, bytes, sizeof bytes, offset);
-}
-
-void page_file_close(PageFile *file) {
-    g_ptr_array_unref(file->tables);
-    write_header_field(file, FILE_PAGE_COUNT, page_of_slot(file->next_slot - 1));
-    if (file->free_pages > 0) { /* a new file has none of its own */
-        write_header_field(file, FILE_FIRST_FREE_PAGE, file->first_free_page);
-        write_header_field(file, FILE_FREE_PAGE_COUNT, file->free_pages);
-    }
-    if (file->fd >= 0 && close(file->fd) != 0) {
-        failure_from_errno(file->failure, "write the trace file");
-    }
-    g_free(file);
 }

@@ -33,7 +33,8 @@ static inline void row_put(Row *row, uint8_t type, uint64_t left_aligned, size_t
 }
 
 static inline void row_integer(Row *row, int64_t value) {
-    /* By the number of bytes needed; 0 and 1 need none. */
+    /* By the number of bytes needed; 0 and 1 need none. The format has no type of 5 or 7 bytes.
+     * The shift puts the value's first stored byte on top. */
     static const struct {
         uint8_t type;
         uint8_t size;

@@ -10,13 +10,6 @@ typedef struct {
     GHashTable *counts; /* of those passed, by communicator */
 } Caller;
 
-/* Returns the count before. */
-static int64_t count_up(GHashTable *counts, uint32_t communicator) {
-    gsize count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, GUINT_TO_POINTER(communicator)));
-    g_hash_table_insert(counts, GUINT_TO_POINTER(communicator), GSIZE_TO_POINTER(count + 1));
-    return (int64_t)count;
-}
-
 static int compare_callers(gconstpointer a, gconstpointer b) {
     int order = order_of(((const Caller *)a)->next->start, ((const Caller *)b)->next->start);
     return order != 0 ? order : (a > b) - (a < b);
@@ -52,8 +45,8 @@ static void renumber(Spool *spool, const GPtrArray *locations) {
         Caller *caller = g_tree_node_key(first);
         g_tree_remove(waiting, caller);
         RecordedCollective part = *caller->next;
-        int64_t by_others =
-            count_up(counts, part.communicator) - count_up(caller->counts, part.communicator);
+        int64_t by_others = key_count_up(counts, part.communicator) -
+                            key_count_up(caller->counts, part.communicator);
         part.sequence += by_others;
         spool_append(&caller->writer, &part, sizeof part);
         advance(caller, waiting);

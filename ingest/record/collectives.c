@@ -37,10 +37,7 @@ static void spool_held(CollectiveRecorder *recorder) {
     g_ptr_array_sort(recorder->by_start, compare_starts); /* stable */
     for (guint i = 0; i < held->len; i++) {
         RecordedCollective *collective = recorder->by_start->pdata[i];
-        gpointer communicator = GUINT_TO_POINTER(collective->communicator);
-        gsize sequence = GPOINTER_TO_SIZE(g_hash_table_lookup(recorder->counts, communicator));
-        g_hash_table_insert(recorder->counts, communicator, GSIZE_TO_POINTER(sequence + 1));
-        collective->sequence = (int64_t)sequence;
+        collective->sequence = key_count_up(recorder->counts, collective->communicator);
     }
     for (guint i = 0; i < held->len; i++) {
         const RecordedCollective *collective = &g_array_index(held, RecordedCollective, i);

@@ -10,11 +10,14 @@ enum {
  * vendors' commonest native ones. PAPI's other components have ":::" in their names. In Chrome
  * JSON, a group's name and a dot may come first. */
 static const char CPU_EVENT_NAMES[] =
-    "^(?!.*:::)(\\w+\\.)?(PAPI_|(perf::)?(PERF_COUNT_HW_|L1-[di]cache-|LLC-|[di]TLB-|stalled-"
-    "cycles-|"
-    "branch-(instructions|misses|load)|"
-    "((cpu-|ref-|bus-)?cycles|instructions|branches|cache-(misses|references))(:|$))|"
-    ".*(_RETIRED|RETIRED_|UNHALTED))";
+    "^(?!.*:::)(\\w+\\.)?("
+    "PAPI_|"
+    "(perf::)?("
+    "PERF_COUNT_HW_|L1-[di]cache-|LLC-|[di]TLB-|stalled-cycles-|branch-(instructions|misses|load)|"
+    "((cpu-|ref-|bus-)?cycles|instructions|branches|cache-(misses|references))(:|$)"
+    ")|"
+    ".*(_RETIRED|RETIRED_|UNHALTED)"
+    ")";
 
 /* Of all the series of one counter. */
 typedef struct {

@@ -39,18 +39,11 @@ uint32_t import_host(Import *import, const char *name) {
     return GPOINTER_TO_UINT(id);
 }
 
-void import_redefine_process(Import *import, uint32_t id, const ProcessInfo *process) {
-    Definitions *definitions = &import->recording->definitions;
-    ProcessInfo *kept = &definitions_process(definitions, id)->info;
-    *kept = *process;
-    kept->name = definitions_keep(definitions, process->name, "Unnamed process");
-}
-
 uint32_t import_process(Import *import, const ProcessInfo *process) {
-    Process blank = {.file_id = NO_ID, .first_location = NO_ID};
-    uint32_t id = append(import->recording->definitions.processes, &blank);
-    import_redefine_process(import, id, process);
-    return id;
+    Definitions *definitions = &import->recording->definitions;
+    Process kept = {.info = *process, .file_id = NO_ID, .first_location = NO_ID};
+    kept.info.name = definitions_keep(definitions, process->name, "Unnamed process");
+    return append(definitions->processes, &kept);
 }
 
 void import_order_process(Import *import, uint32_t id, int64_t order) {

@@ -7,11 +7,10 @@
 
 /* Sorts by channel, and then in the order in which MPI matches: that of posting. */
 typedef struct {
-    uint64_t
-        processes; /* the sender's and the receiver's first locations, as key_of_pair; or a link */
-    uint64_t envelope; /* communicator and tag */
-    int64_t posted;    /* when the call was made */
-    uint64_t place;    /* see message_end_location and message_end_number */
+    uint64_t processes; /* key_of_pair of the sender's and receiver's first locations; or a link */
+    uint64_t envelope;  /* communicator and tag */
+    int64_t posted;     /* when the call was made */
+    uint64_t place;     /* see message_end_location and message_end_number */
 
     int64_t time; /* for a receive, when it completed */
     int64_t bytes;

@@ -67,8 +67,7 @@ static void row_value(Row *row, const Sample *sample) {
  * So is the return from a dropout. */
 static void tally_fault(SampleWriter *writer, const CurvePiece *piece, int64_t time) {
     CurveFault fault = piece->fault;
-    bool ends_dropout = fault == CURVE_RESET && piece->value_to > piece->value_from;
-    if (fault != CURVE_SOUND && !ends_dropout && writer->last_fault != CURVE_IMPLAUSIBLE) {
+    if (fault != CURVE_SOUND && !piece->ends_dropout && writer->last_fault != CURVE_IMPLAUSIBLE) {
         finding_tally_add(fault == CURVE_RESET ? &writer->resets : &writer->jumps,
                           writer->series->location, time);
     }
@@ -125,12 +124,14 @@ void write_samples(const OutputJob *job) {
         g_autoptr(GArray) marks = gather_marks(recording, series);
         job->store->owner = (uint32_t)id;
         curve_layer_begin(&layer, marks_of(recording, marks));
-        SampleWriter writer = {recording,
-                               rows,
-                               &layer,
-                               series,
-                               series->first_sample,
-                               .curve = counter_curve(recording, series->parts)};
+        SampleWriter writer = {
+            .recording = recording,
+            .rows = rows,
+            .layer = &layer,
+            .series = series,
+            .next_id = series->first_sample,
+            .curve = counter_curve(recording, series->parts),
+        };
         write_series(&writer);
         curve_layer_end(&layer, &writer.curve);
         uint32_t counter = series->parts->counter;

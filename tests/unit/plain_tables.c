@@ -55,12 +55,11 @@ void assert_rows(const json_t *rows, const json_t *expected) {
     }
 }
 
-GArray *plain_states(sqlite3 *db, int64_t location, int64_t depth) {
-    g_autoptr(sqlite3_stmt) row =
-        prepare(db, "SELECT start_ns, start_ns + duration_ns, region FROM states "
-                    "WHERE location = ?1 AND (?2 < 0 OR depth = ?2) ORDER BY id");
-    sqlite3_bind_int64(row, 1, location);
-    sqlite3_bind_int64(row, 2, depth);
+GArray *plain_keyed_states(sqlite3 *db, const char *key, const char *condition) {
+    g_autofree char *sql = g_strdup_printf(
+        "SELECT start_ns, start_ns + duration_ns, %s FROM states WHERE %s ORDER BY id", key,
+        condition);
+    g_autoptr(sqlite3_stmt) row = prepare(db, sql);
     GArray *states = g_array_new(FALSE, FALSE, sizeof(Slice));
     while (sqlite3_step(row) == SQLITE_ROW) {
         Slice state = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
@@ -68,6 +67,15 @@ GArray *plain_states(sqlite3 *db, int64_t location, int64_t depth) {
         g_array_append_val(states, state);
     }
     return states;
+}
+
+GArray *plain_states(sqlite3 *db, int64_t location, int64_t depth) {
+    g_autoptr(GString) condition = g_string_new(NULL);
+    g_string_printf(condition, "location = %" G_GINT64_FORMAT, location);
+    if (depth != ALL_DEPTHS) {
+        g_string_append_printf(condition, " AND depth = %" G_GINT64_FORMAT, depth);
+    }
+    return plain_keyed_states(db, "region", condition->str);
 }
 
 static int compare_starts(const void *first, const void *second) {

@@ -30,6 +30,9 @@ enum {
 /* A Slice for each of a location's states at a depth, in the order of their ids. */
 GArray *plain_states(sqlite3 *db, int64_t location, int64_t depth);
 
+/* The same for the states that meet an SQL condition, with the column `key` for the region. */
+GArray *plain_keyed_states(sqlite3 *db, const char *key, const char *condition);
+
 /* Slices in order of time, which give each instant to the open state that was entered last. */
 GArray *plain_exclusive_slices(const GArray *states);
 

@@ -25,18 +25,8 @@ static const char *const SIDES[] = {"inclusive", "exclusive"};
 
 /* The location's states as Slices, with the key in place of the region. */
 static GArray *keyed_states(sqlite3 *db, const char *key, const char *location) {
-    g_autofree char *sql = g_strdup_printf(
-        "SELECT start_ns, start_ns + duration_ns, %s FROM states WHERE location = %s", key,
-        location);
-    g_autoptr(sqlite3_stmt) row = NULL;
-    g_assert_cmpint(sqlite3_prepare_v2(db, sql, -1, &row, NULL), ==, SQLITE_OK);
-    GArray *states = g_array_new(FALSE, FALSE, sizeof(Slice));
-    while (sqlite3_step(row) == SQLITE_ROW) {
-        Slice state = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
-                       sqlite3_column_int64(row, 2)};
-        g_array_append_val(states, state);
-    }
-    return states;
+    g_autofree char *condition = g_strconcat("location = ", location, NULL);
+    return plain_keyed_states(db, key, condition);
 }
 
 /* The stretches in which the counter's rate is known. */

@@ -109,9 +109,13 @@ static void add_side(Problem *problem, const ClockPair *pair, bool is_reversed) 
         }
     }
     if (problem->limits.count > first) {
-        *VECTOR_PUSH(problem->sides) =
-            (Side){is_reversed ? pair->to : pair->from, is_reversed ? pair->from : pair->to, weight,
-                   first, problem->limits.count};
+        *VECTOR_PUSH(problem->sides) = (Side){
+            .from = is_reversed ? pair->to : pair->from,
+            .to = is_reversed ? pair->from : pair->to,
+            .weight = weight,
+            .first = first,
+            .end = problem->limits.count,
+        };
     }
 }
 

@@ -128,6 +128,21 @@ static bool mend_word(Cursor *at) {
     return false;
 }
 
+/* Before an opening brace. Events that stand in no array need no comma, so that is no finding. */
+static void add_missing_comma(JsonText *text, Cursor *at) {
+    if (at->out[-1] == '}') {
+        *at->out++ = ',';
+        text->changes[CHANGE_MISSING_COMMA] += text->depth > 0;
+    }
+}
+
+static void drop_trailing_comma(JsonText *text, Cursor *at) {
+    if (at->out[-1] == ',') {
+        at->out--;
+        text->changes[CHANGE_TRAILING_COMMA]++;
+    }
+}
+
 /* Goes up to and into the next string, as far as the piece reaches. */
 static void mend_structure(JsonText *text, Cursor *at) {
     while (at->in < at->end) {
@@ -148,11 +163,7 @@ static void mend_structure(JsonText *text, Cursor *at) {
             }
             continue;
         case '{':
-            if (at->out[-1] == '}') {
-                *at->out++ = ',';
-                /* Events that stand in no array need none. */
-                text->changes[CHANGE_MISSING_COMMA] += text->depth > 0;
-            }
+            add_missing_comma(text, at);
             text->depth++;
             break;
         case '[':
@@ -161,8 +172,7 @@ static void mend_structure(JsonText *text, Cursor *at) {
         case '}':
         case ']':
             text->depth--;
-            text->changes[CHANGE_TRAILING_COMMA] += at->out[-1] == ',';
-            at->out -= at->out[-1] == ',';
+            drop_trailing_comma(text, at);
             break;
         case '-':
         case 'I':

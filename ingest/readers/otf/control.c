@@ -9,6 +9,11 @@
 #define HEADER "<VTUCTL"
 #define RANK_MARK "*:"
 
+enum {
+    DECIMAL = 10,
+    HEXADECIMAL = 16
+};
+
 /* No clock is this far off; and time would stand still at -1. */
 static const double MAX_DRIFT = 0.5;
 
@@ -120,7 +125,7 @@ static bool read_line(Control *control, char *line) {
     Expectation expected = control->expected;
     control->expected = EXPECT_RANK;
     bool is_marked = g_str_has_prefix(line, RANK_MARK);
-    if (is_marked || (control->base == 10 && expected == EXPECT_MODE)) {
+    if (is_marked || (control->base == DECIMAL && expected == EXPECT_MODE)) {
         control->expected = EXPECT_CLOCK;
         return read_streams(control, line + (is_marked ? strlen(RANK_MARK) : 0)) &&
                expected != EXPECT_CLOCK;
@@ -138,7 +143,7 @@ static bool read_line(Control *control, char *line) {
 
 /* In the hexadecimal form every field ends with a colon, which tells a number that was cut. */
 static bool is_cut(const Control *control, const TextLines *lines, const char *line) {
-    return control->base == 16 && lines->is_at_end && !g_str_has_suffix(line, ":");
+    return control->base == HEXADECIMAL && lines->is_at_end && !g_str_has_suffix(line, ":");
 }
 
 static void read_file(Control *control, const char *path) {
@@ -198,7 +203,7 @@ static void read_rank_files(Control *control) {
 
 bool otf_read_control(OtfTrace *trace, const char *path, GError **error) {
     bool is_one_file = g_file_test(path, G_FILE_TEST_EXISTS);
-    Control control = {.trace = trace, .base = is_one_file ? 16 : 10};
+    Control control = {.trace = trace, .base = is_one_file ? HEXADECIMAL : DECIMAL};
     if (is_one_file) {
         read_file(&control, path);
     } else {

@@ -161,8 +161,7 @@ OtfProcess *otf_trace_process(OtfTrace *trace, const OtfScope *scope, uint32_t i
 
 const char *otf_trace_keep(const OtfTrace *trace, const char *text) {
     static GMutex lock;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    (void)locker;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     return text ? g_string_chunk_insert_const(trace->text, text) : NULL;
 }
 

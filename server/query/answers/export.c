@@ -79,13 +79,16 @@ static void end_event(Reply *reply, const char *arguments) {
 static void write_names(const Export *export, uint32_t location, Thread thread, bool with_process) {
     static const char *const KINDS[] = {"thread_name", "thread_sort_index", "process_name",
                                         "process_sort_index"};
+    enum {
+        THREAD_KINDS = 2
+    };
     sqlite3_stmt *row =
         query_row(export->query,
                   "SELECT json_object('name', name), json_object('sort_index', id), "
                   "json_object('name', process), json_object('sort_index', id) "
                   "FROM locations WHERE id = ?1",
                   location, "locations");
-    int count = G_N_ELEMENTS(KINDS) / (with_process ? 1 : 2);
+    int count = with_process ? G_N_ELEMENTS(KINDS) : THREAD_KINDS;
     for (int i = 0; row && i < count; i++) {
         begin_record(export->reply, "M", KINDS[i], thread);
         end_event(export->reply, text_of(row, i));

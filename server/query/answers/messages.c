@@ -1,5 +1,6 @@
 /* The messages in flight during a window: page by page, or thinned to a number worth drawing. */
 #include "server/query/answers/answers.h"
+#include "server/query/answers/message_tables.h"
 #include "server/query/parameters.h"
 #include "server/query/read/message_search.h"
 

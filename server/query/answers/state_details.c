@@ -1,6 +1,7 @@
 /* All about one state: its attributes and callers, and the messages, collectives and activities
  * within it. */
 #include "server/query/answers/answers.h"
+#include "server/query/answers/message_tables.h"
 #include "server/query/read/message_search.h"
 #include "server/query/read/recorded_time.h"
 #include "server/query/read/state_cursor.h"

@@ -15,6 +15,9 @@ typedef struct {
     bool by_ends;
 } MessageFilter;
 
+/* The number of the first unmatched message. */
+int64_t messages_first_unmatched(Query *query);
+
 /* The int64_t numbers of the first `limit` matches after a number. */
 GArray *messages_list(Query *query, const MessageFilter *filter, int64_t after, int64_t limit);
 
@@ -26,9 +29,3 @@ typedef struct {
 
 /* At most `limit` matches, spread evenly. The rows that it reads are bounded by the limit. */
 MessageSample messages_sample(Query *query, const MessageFilter *filter, int64_t limit);
-
-/* Writes the tables `messages` and `unmatched`. */
-void messages_write(Query *query, const GArray *numbers);
-
-/* Writes one matched message as the reply's fields. Returns false if there is none of that id. */
-bool message_write(Query *query, int64_t id);

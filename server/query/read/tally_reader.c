@@ -61,10 +61,6 @@ RunChoice tally_run_choose(const TallyRun *run, Window window) {
     return is_within ? RUN_TAKE_WHOLE : RUN_LOOK_INSIDE;
 }
 
-bool tallies_exist(Query *query, TileLayer layer) {
-    return query_step(query, QUERY_START(query, "SELECT 1 FROM tiles WHERE layer = ?1", layer));
-}
-
 void tally_write_bandwidth(Reply *reply, const Tally *tally) {
     reply_real(reply,
                tally->sum > 0 ? (double)tally->bytes * NS_PER_SECOND / (double)tally->sum : NAN);

@@ -26,8 +26,5 @@ void tally_walk(const TallyWalk *walk, uint32_t location);
 /* The choice that sums up a window. */
 RunChoice tally_run_choose(const TallyRun *run, Window window);
 
-/* Whether any location has rows in the layer. */
-bool tallies_exist(Query *query, TileLayer layer);
-
 /* Writes the bytes for each second of the summed values, or null if that time is not positive. */
 void tally_write_bandwidth(Reply *reply, const Tally *tally);

@@ -1,5 +1,6 @@
-/* The punctuation and quoting of JSON and CSV. */
 #include "server/query/write/reply.h"
+
+#include "server/query/write/quoting.h"
 
 #include <math.h>
 #include <string.h>
@@ -49,7 +50,17 @@ static void close_bracket(Reply *reply, char bracket) {
     }
 }
 
-static void put_text(Reply *reply, const char *text);
+static void put_text(Reply *reply, const char *text) {
+    g_autofree char *repaired = NULL;
+    if (!g_utf8_validate(text, -1, NULL)) {
+        text = repaired = g_utf8_make_valid(text, -1);
+    }
+    if (reply->is_csv) {
+        quote_for_csv(reply->body, text);
+    } else {
+        quote_for_json(reply->body, text);
+    }
+}
 
 Reply *reply_key(Reply *reply, const char *key) {
     if (!reply->is_csv) {
@@ -213,56 +224,6 @@ void reply_real(Reply *reply, double value) {
         char *room = room_for_number(reply->body);
         memcpy(room, reply->real_text, sizeof reply->real_text);
         end_number(reply, room + reply->real_length);
-    }
-}
-
-static void put_json_text(GString *body, const char *text) {
-    g_string_append_c(body, '"');
-    for (; *text; text++) {
-        if (g_ascii_iscntrl(*text)) {
-            g_string_append_printf(body, "\\u%04x", (unsigned)*text);
-            continue;
-        }
-        if (*text == '"' || *text == '\\') {
-            g_string_append_c(body, '\\');
-        }
-        g_string_append_c(body, *text);
-    }
-    g_string_append_c(body, '"');
-}
-
-static bool starts_formula(const char *text) {
-    text += strspn(text, " \"\t\r\n");
-    return *text && strchr("=+-@", *text);
-}
-
-/* An apostrophe keeps a spreadsheet from running a formula. Some spreadsheets split lines at
- * semicolons or tabs, quoted or not, so a cell may also begin after one of those. */
-static void put_csv_text(GString *body, const char *text) {
-    const char *quote = strpbrk(text, ",;\"\t\r\n") ? "\"" : "";
-    g_string_append(body, quote);
-    for (bool may_begin_cell = true; *text; text++) {
-        if (may_begin_cell && starts_formula(text)) {
-            g_string_append_c(body, '\'');
-        }
-        if (*text == '"') {
-            g_string_append_c(body, '"');
-        }
-        g_string_append_c(body, *text);
-        may_begin_cell = strchr(";\t\r\n", *text) != NULL;
-    }
-    g_string_append(body, quote);
-}
-
-static void put_text(Reply *reply, const char *text) {
-    g_autofree char *repaired = NULL;
-    if (!g_utf8_validate(text, -1, NULL)) {
-        text = repaired = g_utf8_make_valid(text, -1);
-    }
-    if (reply->is_csv) {
-        put_csv_text(reply->body, text);
-    } else {
-        put_json_text(reply->body, text);
     }
 }
 
