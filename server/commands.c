@@ -208,8 +208,8 @@ bool commands_run(const Settings *settings, GError **error) {
     char **words = settings->traces;
     const Command *command = words[1] ? find_command(words[0], words[1]) : NULL;
     if (!command) {
-        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
-                    "\"%s\" is no file, and no command follows it", words[0]);
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "there is no command \"%s%s%s\"",
+                    words[0], words[1] ? " " : "", words[1] ? words[1] : "");
         return false;
     }
     Call call = {.settings = settings, .arguments = words + 2};

@@ -64,13 +64,18 @@ static bool allow_decoders(int ruleset) {
     return allow(ruleset, beside, MAY_READ) && allow(ruleset, under_usr, MAY_READ);
 }
 
+/* The system's table of file types names what was given in place of a trace. */
+static bool allow_file_types(int ruleset) {
+    return allow(ruleset, "/usr/share/mime", MAY_READ);
+}
+
 static bool restrict_to(int ruleset, const char *input, const char *folder, uint64_t truncation) {
 #ifdef __SANITIZE_ADDRESS__
     allow(ruleset, "/proc", MAY_READ); /* where the search for leaks finds the threads */
 #endif
     return allow(ruleset, input, MAY_READ) &&
            (!folder || allow(ruleset, folder, MAY_WORK | truncation)) && allow_decoders(ruleset) &&
-           prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+           allow_file_types(ruleset) && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
            syscall(CALL_RESTRICT_SELF, ruleset, 0) == 0;
 }
 

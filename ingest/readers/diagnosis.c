@@ -66,7 +66,9 @@ static char *describe_content(const FileHead *head) {
 static char *describe_only_file(const Search *search) {
     const InputFile *file = search->other_files->pdata[0];
     const GPtrArray *given = search->layers->pdata[0];
-    bool is_input = search->is_one_file && file == given->pdata[0];
+    const InputFile *input = given->pdata[0];
+    /* Unpacked, the input keeps its name, which may be one that the server chose. */
+    bool is_input = search->is_one_file && g_str_has_prefix(input->name, file->name);
     const char *subject = is_input ? "The file" : file->name;
 
     FileHead head;

@@ -36,7 +36,7 @@ static bool check_layout(const char *folder, GError **error) {
 
 static bool make_folder(const char *path, GError **error) {
     return g_mkdir_with_parents(path, PRIVATE_FOLDER_MODE) == 0 ||
-           files_fail(error, "create the folder %s", path);
+           files_fail(error, "create %s (see --data)", path);
 }
 
 Library *library_open(const char *folder, GError **error) {
@@ -83,7 +83,11 @@ Lock library_lock(const Library *library, const char *key, GError **error) {
     g_autofree char *path = g_build_filename(library->folder, "lock", NULL);
     g_auto(Descriptor) fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, PRIVATE_FILE_MODE);
     off_t byte = key ? 1 + (off_t)g_str_hash(key) : 0;
-    if (fd < 0 || !files_lock(fd, byte, true)) {
+    if (fd < 0) {
+        files_fail(error, "write in the data folder %s", library->folder);
+        return -1;
+    }
+    if (!files_lock(fd, byte, true)) {
         files_fail(error, "lock %s (the data folder needs a file system with locks)", path);
         return -1;
     }

@@ -22,6 +22,12 @@ static GStrv read_lines(const char *path, GError **error) {
         return NULL;
     }
     const char *start = text ? text : "";
+    /* Such a text ends at its first zero byte, and an edit would drop the rest. */
+    if (g_str_has_prefix(start, "\xff\xfe") || g_str_has_prefix(start, "\xfe\xff")) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s is UTF-16: save it as UTF-8",
+                    path);
+        return NULL;
+    }
     if (g_str_has_prefix(start, BYTE_ORDER_MARK)) {
         start += strlen(BYTE_ORDER_MARK);
     }

@@ -71,7 +71,8 @@ test("a wrong command says why, and changes nothing", async () => {
   const data = scratchFolder();
   const token = await command(data, "token", "add", "ada");
   const cases = [
-    [2, ["token"], /no command follows/],
+    [2, ["token"], /no command "token"/],
+    [2, ["token", "remove", "ada"], /no command "token remove"/],
     [2, ["token", "add"], /takes NAME/],
     [2, ["token", "add", "eve\nroot"], /owner's name/],
     [2, ["token", "add", "#eve"], /owner's name/],
@@ -98,4 +99,12 @@ test("a trace may be named token, and its link stays out of a journal", async (t
   await server.stop();
   assert.match(server.log, /token is in the library/);
   assert.ok(!server.log.includes(id));
+});
+
+test("a tokens file in UTF-16 is refused, and left as it is", async () => {
+  const data = scratchFolder();
+  const saved = Buffer.from("\ufeffada secret\r\n", "utf16le");
+  writeFileSync(join(data, "tokens"), saved);
+  assert.match((await attempt(data, "token", "add", "bob")).stderr, /save it as UTF-8/);
+  assert.deepEqual(readFileSync(join(data, "tokens")), saved);
 });
