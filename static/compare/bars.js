@@ -4,11 +4,11 @@
 /** @import { Words } from "./choices.js" */
 /** @import { Comparison } from "./comparison.js" */
 import { copyText } from "../shared/clipboard.js";
-import { button, topBar } from "../shared/controls.js";
+import { button, selectBox, topBar } from "../shared/controls.js";
 import { div, el, span } from "../shared/dom.js";
 import { themeButton } from "../shared/theme.js";
 import { COMMANDS } from "../viewer/commands.js";
-import { keyName } from "../viewer/keyboard.js";
+import { commandButton, commandFor, isMeantForOthers } from "../viewer/keyboard.js";
 import { comparisonUrl } from "./choose.js";
 
 const { back, forward, zoomIn, zoomOut, whole, earlier, later, stacks, fit, arrows } = COMMANDS;
@@ -41,10 +41,8 @@ function run(comparison, command) {
 /** @param {Comparison} comparison */
 export function listenToKeys(comparison) {
   addEventListener("keydown", (event) => {
-    const isTyped = event.target instanceof Element && event.target.matches("input, select");
-    const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
-    const command = ALL.find(({ keys }) => keys.map(keyName).includes(keyName(event.key)));
-    if (command && !isTyped && !isShortcut && (command.glides || !event.repeat)) {
+    const command = commandFor(event.key, ALL);
+    if (command && !isMeantForOthers(event) && (command.glides || !event.repeat)) {
       run(comparison, command);
     }
   });
@@ -58,11 +56,7 @@ export function listenToKeys(comparison) {
  * @param {Record<Words[Name], string>} titles
  */
 export function choiceBox(comparison, name, label, titles) {
-  const options = Object.entries(titles).map(([value, title]) =>
-    el("option", { value }, String(title)),
-  );
-  const box = el("select", { "aria-label": label }, ...options);
-  box.addEventListener("change", () => comparison.choose({ [name]: box.value }));
+  const box = selectBox(label, titles, (value) => comparison.choose({ [name]: value }));
   comparison.onFrame(() => {
     if (box.value !== comparison.choices[name]) {
       box.value = comparison.choices[name];
@@ -71,27 +65,13 @@ export function choiceBox(comparison, name, label, titles) {
   return box;
 }
 
-/**
- * @param {Comparison} comparison
- * @param {Command} command
- */
-function tool(comparison, command) {
-  const { label, icon, keys, isOn } = command;
-  const title = `${label} (${keyName(keys[0])})`;
-  const element = button(label, () => run(comparison, command), { icon, title, tone: "quiet" });
-  element.classList.toggle("icon-only", !isOn);
-  if (isOn) {
-    comparison.a.store.onFrame((view) => {
-      element.ariaPressed = String(isOn(view));
-    });
-  }
-  return element;
-}
-
 /** @param {Comparison} comparison */
 export function toolbar(comparison) {
   /** @param {Command[]} commands */
-  const tools = (commands) => commands.map((command) => tool(comparison, command));
+  const tools = (commands) =>
+    commands.map((command) =>
+      commandButton(comparison.a.store, command, () => run(comparison, command)),
+    );
   const steps = tools(HISTORY);
   comparison.onFrame(() => {
     steps[0].disabled = !comparison.leader.store.canGoBack;

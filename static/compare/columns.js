@@ -4,7 +4,7 @@
 /** @import { Choices } from "./choices.js" */
 /** @import { Line } from "./lines.js" */
 import { span } from "../shared/dom.js";
-import { formatCount, formatDuration, formatPercent } from "../shared/format.js";
+import { formatCount, formatDuration, formatPercent, formatSigned } from "../shared/format.js";
 import { regionName } from "../viewer/panels/cells.js";
 
 const ABSENT = "–";
@@ -12,15 +12,6 @@ const ABSENT = "–";
 /** @param {Choices["measure"]} measure */
 export function formatOf(measure) {
   return measure === "calls" ? formatCount : formatDuration;
-}
-
-/**
- * @param {number} value
- * @param {(size: number) => string} format
- */
-export function signed(value, format) {
-  const sign = value > 0 ? "+" : "−";
-  return value === 0 ? format(0) : sign + format(Math.abs(value));
 }
 
 /** @param {number} difference */
@@ -66,14 +57,14 @@ export function columnsFor(measure, largest) {
       title: "B − A",
       kind: "number",
       sortBy: (line) => line.difference,
-      cell: ({ difference }) => span(toneOf(difference), signed(difference, format)),
+      cell: ({ difference }) => span(toneOf(difference), formatSigned(difference, format)),
     },
     change: {
       title: "Change",
       hint: "The difference as a share of A",
       kind: "number",
       sortBy: (line) => line.change,
-      cell: ({ change }) => (change === null ? ABSENT : signed(change, formatPercent)),
+      cell: ({ change }) => (change === null ? ABSENT : formatSigned(change, formatPercent)),
     },
     largest: {
       title: "Size of the difference",

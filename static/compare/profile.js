@@ -3,14 +3,15 @@
 /** @import { Choices } from "./choices.js" */
 /** @import { Comparison } from "./comparison.js" */
 /** @import { ComparisonReply, Line } from "./lines.js" */
-import { downloadLink, filterBox } from "../shared/controls.js";
+import { downloadLink, filterBox, problemLine, softLine } from "../shared/controls.js";
 import { div, el, fill, setText, span } from "../shared/dom.js";
 import { Feed } from "../shared/feed.js";
-import { formatPercent } from "../shared/format.js";
+import { formatPercent, formatSigned } from "../shared/format.js";
+import { sumOf } from "../shared/numbers.js";
 import { whenChanged } from "../shared/pacing.js";
 import { Table } from "../shared/table.js";
 import { choiceBox } from "./bars.js";
-import { columnsFor, formatOf, signed } from "./columns.js";
+import { columnsFor, formatOf } from "./columns.js";
 import { changeOf, linesOf } from "./lines.js";
 
 const MEASURES = { exclusive: "Exclusive time", inclusive: "Inclusive time", calls: "Calls" };
@@ -43,24 +44,20 @@ function describeTotal(lines, measure) {
   }
   const format = formatOf(measure);
   /** @param {"a" | "b"} side */
-  const sum = (side) => lines.reduce((total, line) => total + (line[side] ?? 0), 0);
+  const sum = (side) => sumOf(lines, (line) => line[side] ?? 0);
   const { change } = changeOf(sum("a"), sum("b"));
-  const percent = change === null ? "" : ` (${signed(change, formatPercent)})`;
+  const percent = change === null ? "" : ` (${formatSigned(change, formatPercent)})`;
   return `Together: ${format(sum("a"))} in A, ${format(sum("b"))} in B${percent}`;
 }
 
 export class ComparedProfiles {
-  #problem = el("p", { class: "error-text", role: "alert" });
+  #problem = problemLine();
   #total = span("soft clipped");
-  #body = div("compared-body", el("p", { class: "soft" }, "Loading…"));
+  #body = div("compared-body", softLine("Loading…"));
   #filter = filterBox("Filter regions", () =>
     this.#comparison.choose({ filter: this.#filter.element.value }),
   );
   #largest = 0;
-  /** @type {Choices["measure"] | null} That of the table. */
-  #measure = null;
-  /** @type {Table<Line> | null} */
-  #table = null;
   /** @type {Feed<ComparisonReply>} */
   #feed;
   #comparison;
@@ -96,7 +93,9 @@ export class ComparedProfiles {
     }
     if (this.#feed.reply) {
       this.#show(this.#feed.reply, choices, a.trace.regions, b.trace.regions);
-      this.#table?.markCurrent(({ region }) => region.name === a.store.view.region);
+      this.#tableFor(choices.measure).markCurrent(
+        ({ region }) => region.name === a.store.view.region,
+      );
     }
   }
 
@@ -107,40 +106,27 @@ export class ComparedProfiles {
     );
     this.#largest = Math.abs(lines[0]?.difference ?? 0);
     setText(this.#total, describeTotal(lines, choices.measure));
-    this.#tableFor(choices).show(lines);
+    const sort = { title: choices.sort, descending: choices.order === "descending" };
+    this.#tableFor(choices.measure).show(lines, sort);
   });
 
-  /**
-   * The table stays while it fits the choices, and with it the focus.
-   * @param {Choices} choices
-   */
-  #tableFor({ measure, sort, order }) {
-    const columns = columnsFor(measure, () => this.#largest);
-    const wanted = { title: columns[sort].title, descending: order === "descending" };
-    const present = this.#table?.sort;
-    const isSorted = present?.title === wanted.title && present.descending === wanted.descending;
-    if (this.#table && isSorted && measure === this.#measure) {
-      return this.#table;
-    }
+  /** The table stays while the measure does, and with it the focus. */
+  #tableFor = whenChanged((/** @type {Choices["measure"]} */ measure) => {
+    const columns = Object.entries(columnsFor(measure, () => this.#largest));
     const table = new Table({
       label: "Profiles of both windows",
-      columns: Object.values(columns),
-      sort: wanted,
+      columns: columns.map(([key, column]) => ({ ...column, key })),
+      onSort: ({ title, descending }) =>
+        this.#comparison.choose({
+          sort: /** @type {Choices["sort"]} */ (title),
+          order: descending ? "descending" : "ascending",
+        }),
       onPick: (line) => this.#highlight(line),
       empty: "No regions to show for these windows and this filter.",
     });
-    table.element.querySelector("thead")?.addEventListener("click", () => {
-      const names = /** @type {Choices["sort"][]} */ (Object.keys(columns));
-      this.#comparison.choose({
-        sort: names.find((name) => columns[name].title === table.sort?.title),
-        order: table.sort?.descending ? "descending" : "ascending",
-      });
-    });
     fill(this.#body, table.element);
-    this.#measure = measure;
-    this.#table = table;
     return table;
-  }
+  });
 
   /** @param {Line} line */
   #highlight({ region: { name } }) {

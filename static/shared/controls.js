@@ -1,4 +1,4 @@
-// The small controls that both pages are made of.
+// The small controls that the pages are made of.
 
 /** @import { Child } from "./dom.js" */
 /** @import { IconName } from "./icons.js" */
@@ -85,6 +85,38 @@ export function filterBox(label, onInput) {
   /** @param {string} text */
   const matches = (text) => text.toLowerCase().includes(element.value.trim().toLowerCase());
   return { element, matches };
+}
+
+/**
+ * @param {string} label
+ * @param {Record<string, string>} titles By value.
+ * @param {(value: any) => void} onChange
+ */
+export function selectBox(label, titles, onChange) {
+  const options = Object.entries(titles).map(([value, title]) => el("option", { value }, title));
+  const element = el("select", { "aria-label": label }, ...options);
+  element.addEventListener("change", () => onChange(element.value));
+  return element;
+}
+
+/** @param {(isChecked: boolean) => void} onChange */
+export function checkBox(onChange) {
+  const element = el("input", { type: "checkbox" });
+  element.addEventListener("change", () => onChange(element.checked));
+  return element;
+}
+
+/** A paragraph for what went wrong, which a screen reader speaks when it is filled. */
+export function problemLine() {
+  return el("p", { class: "error-text", role: "alert" });
+}
+
+/**
+ * A paragraph that matters less than what is around it.
+ * @param {string} text
+ */
+export function softLine(text = "") {
+  return el("p", { class: "soft" }, text);
 }
 
 /** @param {string} colour */

@@ -1,6 +1,7 @@
 // Building elements. Strings only ever become text nodes, so a trace's names cannot become markup.
 
 /** @typedef {Node | string | null | false} Child Null and false are left out. */
+/** @typedef {{x: number, y: number}} Point */
 
 /** @param {Child[]} children */
 function present(children) {

@@ -13,6 +13,8 @@ const TIME_UNITS = [
 const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
 const SI_PREFIXES = ["p", "n", "µ", "m", "", "k", "M", "G", "T", "P", "E"];
 const SMALLEST_PLAIN = 0.01;
+/** Any less would be rounded to 0.0%. */
+const LEAST_SHOWN_FRACTION = 0.0005;
 const DIGIT_GROUP_SPACE = "\u202f";
 
 const counts = new Intl.NumberFormat("en");
@@ -112,7 +114,18 @@ export function formatQuantity(value, digits = 4) {
 
 /** @param {number} fraction */
 export function formatPercent(fraction) {
-  return fraction > 0 && fraction < 0.0005 ? "<0.1%" : `${(fraction * 100).toFixed(1)}%`;
+  return fraction > 0 && fraction < LEAST_SHOWN_FRACTION
+    ? "<0.1%"
+    : `${(fraction * 100).toFixed(1)}%`;
+}
+
+/**
+ * @param {number} value
+ * @param {(size: number) => string} format
+ */
+export function formatSigned(value, format) {
+  const sign = value > 0 ? "+" : "−";
+  return value === 0 ? format(0) : sign + format(Math.abs(value));
 }
 
 /** @param {number} epochMs */

@@ -52,7 +52,8 @@ export function showDialog(heading, content, confirm) {
 }
 
 /**
- * A box that `opener` shows below itself, or above where there is more room. Put it after the opener in the document.
+ * A box that `opener` shows below itself, or above where there is more room.
+ * Put it after the opener in the document.
  * @param {HTMLButtonElement} opener
  * @param {Child[]} content
  */

@@ -1,4 +1,4 @@
-// What both pages say about a trace's record.
+// What the pages say about a trace's record.
 
 /** @import { Progress, TraceRecord } from "./replies.js" */
 import { sentenceCase } from "./format.js";

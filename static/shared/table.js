@@ -98,10 +98,6 @@ export class Table {
     this.#body.addEventListener("keydown", (event) => this.#stepFocus(event));
   }
 
-  get sort() {
-    return this.#sort;
-  }
-
   /**
    * @param {readonly Item[]} items
    * @param {Sort | null} [sort]

@@ -3,7 +3,7 @@
 /** @import { Command } from "./commands.js" */
 /** @import { Viewer } from "./viewer.js" */
 import { copyText } from "../shared/clipboard.js";
-import { button, clipped, iconButton, topBar } from "../shared/controls.js";
+import { button, checkBox, clipped, iconButton, topBar } from "../shared/controls.js";
 import { div, el, fill, setText, span } from "../shared/dom.js";
 import { formatDuration, formatWindow, plural } from "../shared/format.js";
 import { icon } from "../shared/icons.js";
@@ -15,12 +15,11 @@ import { hasActivities } from "./activities.js";
 import { COMMANDS } from "./commands.js";
 import { counterPicker } from "./counters/picker.js";
 import { FEATURES } from "./features.js";
-import { keyCaps, keyName, showHelp } from "./keyboard.js";
+import { commandButton, keyCaps, showHelp } from "./keyboard.js";
 import { dockSwitch } from "./panels/dock.js";
 import { MEASURE } from "./ruler/feature.js";
 import { saveMenu } from "./save/menu.js";
 import { lengthOf } from "./time-window.js";
-import { hasMessages } from "./timeline/arrows.js";
 
 /** @param {Viewer} viewer */
 function warningsButton({ trace, store }) {
@@ -66,27 +65,8 @@ export function titleBar(viewer, charts) {
  * @param {Viewer} viewer
  * @param {Command} command
  */
-function commandButton(viewer, command) {
-  const { label, icon, keys, isOn } = command;
-  const title = `${label} (${keyName(keys[0])})`;
-  const element = button(label, () => command.run(viewer, 1), { icon, title, tone: "quiet" });
-  if (isOn) {
-    viewer.store.onFrame((view) => {
-      element.ariaPressed = String(isOn(view));
-    });
-  } else {
-    element.classList.add("icon-only");
-  }
-  return element;
-}
-
-/**
- * @param {Viewer} viewer
- * @param {Command} command
- */
 function menuSwitch(viewer, { label, keys, isOn, run }) {
-  const box = el("input", { type: "checkbox" });
-  box.addEventListener("change", () => run(viewer, 1));
+  const box = checkBox(() => run(viewer, 1));
   viewer.store.onFrame((view) => {
     box.checked = isOn?.(view) ?? false;
   });
@@ -116,7 +96,7 @@ function highlightChip({ store }) {
 export function toolbar(viewer) {
   const { store, trace } = viewer;
   /** @param {Command} command */
-  const tool = (command) => commandButton(viewer, command);
+  const tool = (command) => commandButton(store, command, () => command.run(viewer, 1));
   const reveal = tool(COMMANDS.reveal);
   const back = tool(COMMANDS.back);
   const forward = tool(COMMANDS.forward);
@@ -137,7 +117,7 @@ export function toolbar(viewer) {
       "group",
       tool(COMMANDS.stacks),
       tool(COMMANDS.fit),
-      hasMessages(trace) && tool(COMMANDS.arrows),
+      trace.hasMessages && tool(COMMANDS.arrows),
       hasActivities(trace) && tool(COMMANDS.activities),
       tool(MEASURE),
       ...counterPicker(viewer),

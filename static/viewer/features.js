@@ -1,7 +1,7 @@
 // The viewer's features. Each has a folder, whose feature.js says what it adds to the page.
 
 /** @import { Surface } from "./canvas/surface.js" */
-/** @import { Child } from "../shared/dom.js" */
+/** @import { Child, Point } from "../shared/dom.js" */
 /** @import { Codecs } from "./codecs.js" */
 /** @import { Command } from "./commands.js" */
 /** @import { Panel } from "./panels/panels.js" */
@@ -22,7 +22,7 @@ import { SUMMARIES } from "./summaries/feature.js";
  * @typedef {object} Overlay
  * @property {(surface: Surface, scene: Scene) => void} paint Also asks for what it lacks.
  * @property {string} [note] For the line below the rows.
- * @property {(point: {x: number, y: number}) => Child[]} [describe] Its part of the tooltip.
+ * @property {(point: Point) => Child[]} [describe] Its part of the tooltip.
  *
  * @typedef {import("./costs/feature.js").Fields
  *   & import("./summaries/feature.js").Fields

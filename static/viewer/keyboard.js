@@ -1,8 +1,9 @@
-// Runs commands from the keyboard, and explains the keys and gestures.
+// Runs commands from the keyboard and from buttons, and explains the keys and gestures.
 
+/** @import { Store } from "./store.js" */
 /** @import { Command } from "./commands.js" */
 /** @import { Viewer } from "./viewer.js" */
-import { facts } from "../shared/controls.js";
+import { button, facts } from "../shared/controls.js";
 import { div, el, span } from "../shared/dom.js";
 import { showDialog } from "../shared/overlays.js";
 import { COMMANDS } from "./commands.js";
@@ -41,7 +42,7 @@ const ROW_KEYS = [
 ];
 
 /** @param {string} key */
-export function keyName(key) {
+function keyName(key) {
   return key.length === 1 ? key.toUpperCase() : key;
 }
 
@@ -67,10 +68,37 @@ export function showHelp() {
 }
 
 /** @param {KeyboardEvent} event */
-function isMeantForOthers(event) {
+export function isMeantForOthers(event) {
   const typing = event.target instanceof Element && event.target.matches("input, textarea, select");
   const overlay = document.querySelector("dialog[open], :popover-open");
   return typing || overlay !== null || event.ctrlKey || event.metaKey || event.altKey;
+}
+
+/**
+ * @param {string} key
+ * @param {Command[]} commands
+ */
+export function commandFor(key, commands) {
+  return commands.find(({ keys }) => keys.map(keyName).includes(keyName(key)));
+}
+
+/**
+ * A toolbar's button, which names its key. That of a switch follows the store's view.
+ * @param {Store} store
+ * @param {Command} command
+ * @param {() => void} onClick
+ */
+export function commandButton(store, { label, icon, keys, isOn }, onClick) {
+  const title = `${label} (${keyName(keys[0])})`;
+  const element = button(label, onClick, { icon, title, tone: "quiet" });
+  if (isOn) {
+    store.onFrame((view) => {
+      element.ariaPressed = String(isOn(view));
+    });
+  } else {
+    element.classList.add("icon-only");
+  }
+  return element;
 }
 
 /** @param {Viewer} viewer */
@@ -98,7 +126,7 @@ export function listenToKeys(viewer) {
     if (event.key === "?") {
       showHelp();
     }
-    const command = ALL_COMMANDS.find(({ keys }) => keys.map(keyName).includes(keyName(event.key)));
+    const command = commandFor(event.key, ALL_COMMANDS);
     if (command) {
       event.preventDefault(); // or a command that focuses a box would type its key there
       command.run(viewer, 1);

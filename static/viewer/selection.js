@@ -7,7 +7,7 @@
 import { getExactJson, NOT_FOUND } from "../shared/api.js";
 import { Feed } from "../shared/feed.js";
 import { toast } from "../shared/overlays.js";
-import { around, CLOSER, lengthOf } from "./time-window.js";
+import { around, closerTo } from "./time-window.js";
 
 /**
  * @typedef {object} Place Where to look for a state.
@@ -19,17 +19,13 @@ import { around, CLOSER, lengthOf } from "./time-window.js";
  */
 
 /**
- * An instant has no length to fill the window with, so it is brought closer by a step.
  * @param {StateDetails | Activity | Mark} subject
  * @param {TimeWindow} window
  */
 export function windowFor(subject, window) {
   const { start_ns, duration_ns } = subject;
-  if (duration_ns > 0 || !("lane" in subject)) {
-    return around(start_ns, duration_ns);
-  }
-  const length = lengthOf(window) * CLOSER;
-  return around(start_ns - length / 2, length);
+  const isInstant = duration_ns <= 0 && "lane" in subject;
+  return isInstant ? closerTo(start_ns, window) : around(start_ns, duration_ns);
 }
 
 export class Selection extends EventTarget {

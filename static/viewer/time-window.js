@@ -78,6 +78,16 @@ export function around(start, duration) {
 }
 
 /**
+ * An instant has no length to fill the window with, so it is brought closer by a step.
+ * @param {number} time
+ * @param {TimeWindow} window
+ */
+export function closerTo(time, window) {
+  const length = lengthOf(window) * CLOSER;
+  return around(time - length / 2, length);
+}
+
+/**
  * What to ask the API for, to draw a window in at most about `columns` buckets. It reaches out to
  * round times, so that a small move needs no new request and a return finds the reply cached.
  * @param {TimeWindow} window

@@ -63,6 +63,15 @@ export class Trace {
     return new Trace(record, Object.assign({}, ...(await Promise.all(lists))));
   }
 
+  /** Whether some send or receive has no partner. */
+  get hasUnmatched() {
+    return this.record.findings.some(({ kind }) => kind === "unmatched_message");
+  }
+
+  get hasMessages() {
+    return this.record.counts.messages > 0 || this.hasUnmatched;
+  }
+
   /**
    * @param {string} query
    * @param {Params} [params]

@@ -1,11 +1,12 @@
 // The view: one immutable value that says all that the page shows, and its form in the URL.
 
+import { sumOf } from "../shared/numbers.js";
 /** @import { TrackChoice } from "./counters/choices.js" */
 /** @import { Codec, Codecs } from "./codecs.js" */
 /** @import { FeatureFields } from "./features.js" */
 /** @import { Trace } from "./trace.js" */
 /** @import { TimeWindow } from "./time-window.js" */
-import { formatRanges, parseRanges } from "../shared/numbers.js";
+import { formatRanges, parseRanges } from "../shared/ranges.js";
 import { hasActivities, KINDS } from "./activities.js";
 import {
   choiceCodec,
@@ -122,14 +123,14 @@ const FIELDS = /** @type {(keyof View)[]} */ (Object.keys(CODECS));
  * @param {URLSearchParams} named
  */
 function openingParams(trace, named) {
-  const lanes = trace.locations.reduce((sum, { max_depth }) => sum + max_depth + 1, 0);
+  const lanes = sumOf(trace.locations, ({ max_depth }) => max_depth + 1);
   const roomy = matchMedia("(min-width: 900px)").matches;
   const withoutStates = hasActivities(trace) ? "activities" : "findings";
   const params = new URLSearchParams({ panel: lanes > 0 ? "profile" : withoutStates });
   if (roomy) {
     params.append("panel", lanes > 0 ? "costs" : "about");
   }
-  const activityLanes = trace.locations.reduce((sum, one) => sum + one.activity_lanes, 0);
+  const activityLanes = sumOf(trace.locations, (one) => one.activity_lanes);
   if (lanes + activityLanes <= FEW_LANES) {
     params.append("stacks", `0-${trace.locations.length}`);
   }

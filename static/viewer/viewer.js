@@ -5,8 +5,8 @@
 /** @import { Trace } from "./trace.js" */
 /** @import { View } from "./view.js" */
 import { Feed } from "../shared/feed.js";
-import { formatRanges } from "../shared/numbers.js";
 import { whenChanged } from "../shared/pacing.js";
+import { formatRanges } from "../shared/ranges.js";
 import { RowHeat } from "./counters/row-heat.js";
 import { Selection } from "./selection.js";
 import { Store } from "./store.js";

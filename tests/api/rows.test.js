@@ -1,7 +1,7 @@
 // What the rows ask of the server: a ranking, the rest of each bucket, and scattered locations.
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { formatRanges, parseRanges } from "../../static/shared/numbers.js";
+import { formatRanges, parseRanges } from "../../static/shared/ranges.js";
 import { STEP_US, scatteredMpiTrace } from "../support/scattered-mpi.js";
 import { startServer } from "../support/server.js";
 

@@ -5,6 +5,7 @@ import { el } from "../../shared/dom.js";
 import { TimeScale } from "../time-window.js";
 
 const FONT_SIZE = 11;
+const EDGE_WIDTH = 1;
 
 export class Surface {
   /** In CSS pixels. */
@@ -24,7 +25,7 @@ export class Surface {
       this.height = contentRect.height;
       onResize();
     }).observe(this.canvas);
-    onRatioChange(onResize);
+    ratioListeners.add(onResize);
   }
 
   get isVisible() {
@@ -70,6 +71,21 @@ export class Surface {
     this.context.fillStyle = colour;
     this.context.fillRect(snap(x), snap(y), snap(x + width) - snap(x), snap(y + height) - snap(y));
   }
+
+  /**
+   * Draws a line over a wider one of the opposite shade, so that one of them shows on any colour.
+   * @param {Path2D} path
+   * @param {{colour: string, edgeColour: string, width: number}} line
+   */
+  strokeWithEdge(path, { colour, edgeColour, width }) {
+    const { context } = this;
+    context.strokeStyle = edgeColour;
+    context.lineWidth = width + 2 * EDGE_WIDTH;
+    context.stroke(path);
+    context.strokeStyle = colour;
+    context.lineWidth = width;
+    context.stroke(path);
+  }
 }
 
 /** @param {number} position In CSS pixels. */
@@ -77,13 +93,8 @@ export function snap(position) {
   return Math.round(position * devicePixelRatio) / devicePixelRatio;
 }
 
-/** @type {Set<() => void>} */
+/** @type {Set<() => void>} They run when the window moves to another screen. */
 const ratioListeners = new Set();
-
-/** @param {() => void} listener Runs when the window moves to another screen. */
-function onRatioChange(listener) {
-  ratioListeners.add(listener);
-}
 
 function watchRatio() {
   const notify = () => {

@@ -1,7 +1,8 @@
 // Where messages are too many to draw, one arrow stands for a bundle of them, and bears its count.
 
+/** @import { Point } from "../../shared/dom.js" */
 /** @import { Message } from "../../shared/replies.js" */
-/** @import { Arrow } from "../timeline/arrows.js" */
+/** @import { Arrow } from "../timeline/arrow-shapes.js" */
 /** @import { Trace } from "../trace.js" */
 import { div, el } from "../../shared/dom.js";
 import {
@@ -11,7 +12,7 @@ import {
   formatWindow,
   plural,
 } from "../../shared/format.js";
-import { clamp, firstIndex } from "../../shared/numbers.js";
+import { clamp, firstIndex, sumOf } from "../../shared/numbers.js";
 import { themeColour } from "../../shared/theme.js";
 
 /** This many arrows within this width would be a blot. */
@@ -39,7 +40,6 @@ const LABEL_SIDES = [0, -1];
  * @property {number} receive_ns
  *
  * @typedef {{bundles: Bundle[]}} BundlesReply
- * @typedef {{x: number, y: number}} Point
  * @typedef {{message: Bundle, box: DOMRect}} Label
  */
 
@@ -62,8 +62,8 @@ function bundleOf(messages) {
     first_receiver: Math.min(...receivers),
     last_receiver: Math.max(...receivers),
     count: messages.length,
-    bytes: messages.reduce((sum, { bytes }) => sum + bytes, 0),
-    time_ns: messages.reduce((sum, message) => sum + flight(message), 0),
+    bytes: sumOf(messages, ({ bytes }) => bytes),
+    time_ns: sumOf(messages, (message) => flight(message)),
   };
 }
 

@@ -9,6 +9,7 @@ import { clipped, filterBox } from "../../shared/controls.js";
 import { div, el, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatBytes, formatCount, formatDuration, plural } from "../../shared/format.js";
+import { sumOf } from "../../shared/numbers.js";
 import { toast } from "../../shared/overlays.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { minor, numberColumn, Table, textColumn } from "../../shared/table.js";
@@ -79,8 +80,8 @@ function describeTotal({ operations, operation_count: total, truncated }) {
     return `The ${formatCount(operations.length)} rows with most time, of ${formatCount(total)}`;
   }
   const own = operations.filter(({ relayed }) => !relayed);
-  const count = own.reduce((sum, line) => sum + line.count, 0);
-  const bytes = own.reduce((sum, line) => sum + line.bytes, 0);
+  const count = sumOf(own, (line) => line.count);
+  const bytes = sumOf(own, (line) => line.bytes);
   return `${plural(count, "operation")} · ${formatBytes(bytes)} · Click a row for its longest`;
 }
 

@@ -1,5 +1,6 @@
 // Draws the matrix: senders down, and receivers across.
 
+/** @import { Point } from "../../shared/dom.js" */
 /** @import { Surface } from "../canvas/surface.js" */
 /** @import { Line, MatrixFrame, Place } from "./matrix-frame.js" */
 /** @import { Scale } from "./scale.js" */
@@ -35,7 +36,7 @@ export class MatrixPicture {
 
   /**
    * The nearest cell.
-   * @param {{x: number, y: number}} point
+   * @param {Point} point
    * @returns {Place}
    */
   placeAt({ x, y }) {

@@ -159,9 +159,8 @@ export class Matrix {
     return {
       /** @param {PointerEvent} event */
       move: (event) => {
-        if (
-          Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) >= CLICK_SLACK
-        ) {
+        const distance = Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY);
+        if (distance >= CLICK_SLACK) {
           this.#dragged = [start, this.#placeOf(event)];
           store.redraw();
         }

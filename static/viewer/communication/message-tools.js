@@ -4,23 +4,9 @@
 /** @import { View } from "../view.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Matrix } from "./matrix.js" */
-import { button, iconButton } from "../../shared/controls.js";
-import { el } from "../../shared/dom.js";
-import { hasUnmatched } from "../timeline/arrows.js";
+import { button, iconButton, selectBox } from "../../shared/controls.js";
 import { ZOOM_IN, ZOOM_OUT } from "./matrix.js";
 import { FIGURES } from "./traffic.js";
-
-/**
- * @param {string} label
- * @param {Record<string, string>} titles By value.
- * @param {(value: any) => void} onChange
- */
-function selectBox(label, titles, onChange) {
-  const options = Object.entries(titles).map(([value, title]) => el("option", { value }, title));
-  const element = el("select", { "aria-label": label }, ...options);
-  element.addEventListener("change", () => onChange(element.value));
-  return element;
-}
 
 /**
  * The view's choices, as far as the trace allows them.
@@ -62,7 +48,7 @@ export function toolsFor({ trace, store }, matrix) {
   const whole = button("Whole matrix", () => store.update({ matrixZoom: null }), { tone: "quiet" });
   const processes = (trace.locations.at(-1)?.process_index ?? 0) + 1;
   by.hidden = processes === 1 || processes === trace.locations.length;
-  sends.hidden = !hasUnmatched(trace) || trace.record.counts.messages === 0;
+  sends.hidden = !trace.hasUnmatched || trace.record.counts.messages === 0;
   return {
     elements: [figure, scale, by, sends, closer, further, whole],
     /** @param {View} view */

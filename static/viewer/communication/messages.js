@@ -13,10 +13,10 @@ import { placeholder } from "../../shared/controls.js";
 import { div, el, fill, setText, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatBytes, formatCount, plural } from "../../shared/format.js";
+import { sumOf } from "../../shared/numbers.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { Status } from "../panels/status.js";
 import { CsvLink, scopeText, ToolRow } from "../panels/tools.js";
-import { hasMessages } from "../timeline/arrows.js";
 import { Matrix } from "./matrix.js";
 import { linesOf, MatrixFrame } from "./matrix-frame.js";
 import { choicesOf, toolsFor } from "./message-tools.js";
@@ -51,8 +51,8 @@ function colourKey({ format }, { isEmpty, least, most }) {
 
 /** @param {Size[]} sizes */
 function describeTotal(sizes) {
-  const count = sizes.reduce((sum, size) => sum + size.count, 0);
-  const bytes = sizes.reduce((sum, size) => sum + size.bytes, 0);
+  const count = sumOf(sizes, (size) => size.count);
+  const bytes = sumOf(sizes, (size) => size.bytes);
   return count > 0
     ? `${plural(count, "message")} · ${formatBytes(bytes)}`
     : "No messages are sent in this window";
@@ -157,7 +157,7 @@ function sizeChart(viewer) {
  */
 export function messagesPanel(viewer) {
   const { trace } = viewer;
-  if (!hasMessages(trace)) {
+  if (!trace.hasMessages) {
     const reason = "It records no point-to-point sends or receives. Collectives are not counted.";
     return { element: placeholder("This trace has no messages", reason), render() {} };
   }

@@ -11,7 +11,6 @@ import { themeColour } from "../../shared/theme.js";
 import { snap } from "../canvas/surface.js";
 
 const MARK_WIDTH = 1;
-const HALO_WIDTH = 3;
 const DASH = 4;
 
 /**
@@ -91,32 +90,21 @@ function spanShapes(participants, scene) {
 }
 
 /**
- * @param {CanvasRenderingContext2D} context
- * @param {Path2D} shapes
- */
-function strokeWithHalo(context, shapes) {
-  context.strokeStyle = themeColour("veil");
-  context.lineWidth = HALO_WIDTH;
-  context.stroke(shapes);
-  context.strokeStyle = themeColour("text");
-  context.lineWidth = MARK_WIDTH;
-  context.stroke(shapes);
-}
-
-/**
  * @param {Surface} surface
  * @param {Scene} scene
  * @param {Participant[]} participants
  */
-function paintParticipants({ context }, scene, participants) {
+function paintParticipants(surface, scene, participants) {
+  const { context } = surface;
+  const line = { colour: themeColour("text"), edgeColour: themeColour("veil"), width: MARK_WIDTH };
   const lastEntry = new Path2D();
   const x = snap(scene.scale.nearX(participants[0].start_ns)) + MARK_WIDTH / 2;
   lastEntry.moveTo(x, 0);
   lastEntry.lineTo(x, scene.height);
   context.save();
-  strokeWithHalo(context, spanShapes(participants, scene));
+  surface.strokeWithEdge(spanShapes(participants, scene), line);
   context.setLineDash([DASH]);
-  strokeWithHalo(context, lastEntry);
+  surface.strokeWithEdge(lastEntry, line);
   context.restore();
 }
 

@@ -3,7 +3,7 @@
 /** @import { PanelContent } from "../panels/panels.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Cost, CostsReply, EfficiencyReply } from "./replies.js" */
-import { textButton } from "../../shared/controls.js";
+import { softLine, textButton } from "../../shared/controls.js";
 import { div, el, fill } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatDuration, formatPercent } from "../../shared/format.js";
@@ -135,7 +135,7 @@ export function costsPanel(viewer) {
       fill(
         caveats,
         gaps.length > 0 && el("h2", {}, "What the trace can't show"),
-        ...gaps.map((gap) => el("p", { class: "soft" }, gap)),
+        ...gaps.map((gap) => softLine(gap)),
       );
     },
   );

@@ -11,11 +11,10 @@ const MOST_SEGMENTS = 1000;
 /** With more, the steps between rows would hide the timeline. */
 const MOST_WITH_STEPS = 300;
 /** A light line with a dark edge shows on any region, in both themes. */
-const EDGE = "#10151c";
-const CORE = "#ffe81f";
+const COLOURS = { colour: "#ffe81f", edgeColour: "#10151c" };
 const SHORTEST_STAY = 3;
 const STEP_OPACITY = 0.55;
-const WIDTHS = { stay: 3, step: 1, edge: 2 };
+const WIDTHS = { stay: 3, step: 1 };
 
 /**
  * @param {Scene} scene
@@ -46,20 +45,6 @@ function outline(scene, segments) {
 }
 
 /**
- * @param {CanvasRenderingContext2D} context
- * @param {Path2D} line
- * @param {number} width
- */
-function strokeWithEdge(context, line, width) {
-  context.strokeStyle = EDGE;
-  context.lineWidth = width + WIDTHS.edge;
-  context.stroke(line);
-  context.strokeStyle = CORE;
-  context.lineWidth = width;
-  context.stroke(line);
-}
-
-/**
  * @param {Viewer} viewer
  * @returns {Overlay}
  */
@@ -76,18 +61,19 @@ export function pathOverlay({ trace, store }) {
         ? `Critical path: a sample of ${formatCount(reply.segment_count)} segments`
         : "";
     },
-    paint({ context }, scene) {
+    paint(surface, scene) {
       if (!scene.view.criticalPath) {
         feed.forget();
         return;
       }
       feed.want(trace.url("critical_path", { ...scene.view.window, limit: MOST_SEGMENTS }));
       const { stay, step } = outline(scene, feed.reply?.segments ?? []);
+      const { context } = surface;
       context.save();
       context.globalAlpha = STEP_OPACITY;
-      strokeWithEdge(context, step, WIDTHS.step);
+      surface.strokeWithEdge(step, { ...COLOURS, width: WIDTHS.step });
       context.globalAlpha = 1;
-      strokeWithEdge(context, stay, WIDTHS.stay);
+      surface.strokeWithEdge(stay, { ...COLOURS, width: WIDTHS.stay });
       context.restore();
     },
   };

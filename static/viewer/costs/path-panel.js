@@ -4,7 +4,7 @@
 /** @import { PanelContent } from "../panels/panels.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { PathReply } from "./replies.js" */
-import { placeholder } from "../../shared/controls.js";
+import { checkBox, placeholder } from "../../shared/controls.js";
 import { div, el, fill } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatDuration, plural } from "../../shared/format.js";
@@ -111,8 +111,7 @@ export function pathPanel(viewer) {
   const feed = new Feed(store.redraw);
   const tables = pathTables(viewer);
   const grouping = fieldSelect(viewer, "pathBy", "Group the path's time", TITLES);
-  const drawn = el("input", { type: "checkbox" });
-  drawn.addEventListener("change", () => store.update({ criticalPath: drawn.checked }));
+  const drawn = checkBox((criticalPath) => store.update({ criticalPath }));
   const drawnLabel = el("label", { class: "path-switch" }, drawn, "Draw it over the timeline");
   const csv = new CsvLink(trace, "critical_path");
   const tools = new ToolRow([grouping, drawnLabel], [csv]);

@@ -9,6 +9,7 @@ import { button } from "../../shared/controls.js";
 import { div, fill, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatCount, formatDuration } from "../../shared/format.js";
+import { sumOf } from "../../shared/numbers.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { fieldSelect } from "../panels/field-select.js";
 import { Status } from "../panels/status.js";
@@ -33,7 +34,7 @@ const TABLES = /** @type {const} */ ({
 
 /** @param {WaitsReply} reply */
 function totalOf({ patterns }) {
-  return patterns.reduce((sum, { wait_ns }) => sum + (wait_ns ?? 0), 0);
+  return sumOf(patterns, ({ wait_ns }) => wait_ns ?? 0);
 }
 
 /**

@@ -1,5 +1,6 @@
 // A series reply as a heat map: a line of colours for each location, or for each group of them.
 
+/** @import { Point } from "../../shared/dom.js" */
 /** @import { SeriesReply } from "../../shared/replies.js" */
 /** @import { Surface } from "../canvas/surface.js" */
 /** @import { TimeWindow } from "../time-window.js" */
@@ -38,7 +39,7 @@ export class HeatMap extends Heat {
     }
   }
 
-  /** @param {{x: number, y: number}} point */
+  /** @param {Point} point */
   nearest({ x, y }) {
     return this.readingAt(this.series[Math.floor(y / this.#lineHeight)], this.#scale.time(x));
   }

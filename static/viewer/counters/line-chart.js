@@ -1,5 +1,6 @@
 // A series reply as a chart: a line for each location's mean, and a band for one's extremes.
 
+/** @import { Point } from "../../shared/dom.js" */
 /** @import { Series, SeriesReply } from "../../shared/replies.js" */
 /** @import { Surface } from "../canvas/surface.js" */
 /** @import { TimeWindow } from "../time-window.js" */
@@ -116,7 +117,7 @@ export class LineChart {
 
   /**
    * The line nearest to a point, with its figures there.
-   * @param {{x: number, y: number}} point
+   * @param {Point} point
    */
   nearest({ x, y }) {
     const time = this.#scale.time(x);

@@ -3,7 +3,7 @@
 
 /** @import { Counter } from "../../shared/replies.js" */
 /** @import { Trace } from "../trace.js" */
-import { formatRanges, parseRanges } from "../../shared/numbers.js";
+import { formatRanges, parseRanges } from "../../shared/ranges.js";
 import { trackOf } from "./choices.js";
 
 /** More lines than this cannot be told apart. */

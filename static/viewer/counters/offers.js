@@ -3,7 +3,7 @@
 /** @import { Counter } from "../../shared/replies.js" */
 /** @import { Trace } from "../trace.js" */
 /** @import { TrackChoice } from "./choices.js" */
-import { filterBox } from "../../shared/controls.js";
+import { checkBox, filterBox, softLine } from "../../shared/controls.js";
 import { div, el, fill, span } from "../../shared/dom.js";
 import { formatCount } from "../../shared/format.js";
 import { trackOf } from "./choices.js";
@@ -77,10 +77,9 @@ export function regionOffers({ regions }) {
 function option(trace, offer, ticks) {
   const { name, unit, description, isEmpty } = offer;
   const track = offer.track();
-  const box = el("input", { type: "checkbox" });
+  const box = checkBox((isTicked) => ticks.set(offer, isTicked));
   box.checked = ticks.has(offer);
   box.disabled = isEmpty ?? false;
-  box.addEventListener("change", () => ticks.set(offer, box.checked));
   offersOfBoxes.set(box, offer);
   const [suspect] = new Metric(trace, track.expr).suspects;
   const about = [isEmpty && "No samples", description !== name && description].filter(Boolean);
@@ -112,12 +111,12 @@ export function offerList(trace, groups, ticks) {
     const found = offers.filter((one) => filter.matches(`${one.name} ${one.description}`));
     const shown = found.slice(0, MOST_IN_GROUP).map((offer) => option(trace, offer, ticks));
     const left = found.length - shown.length;
-    const more = left > 0 && el("p", { class: "soft" }, `Search to find ${formatCount(left)} more`);
+    const more = left > 0 && softLine(`Search to find ${formatCount(left)} more`);
     return found.length > 0 ? [div("", el("h2", {}, heading), ...shown, more)] : [];
   };
   const refresh = () => {
     const sections = groups.flatMap(section);
-    fill(list, ...sections, sections.length === 0 && el("p", { class: "soft" }, "Nothing found"));
+    fill(list, ...sections, sections.length === 0 && softLine("Nothing found"));
   };
   const filter = filterBox("Search names and descriptions", refresh);
   filter.element.autofocus = true;

@@ -4,7 +4,8 @@
 /** @import { TimeWindow } from "../time-window.js" */
 /** @import { TrackChoice } from "./choices.js" */
 /** @import { Metric } from "./metric.js" */
-import { clamp, formatRanges, sampleEvenly } from "../../shared/numbers.js";
+import { clamp, sampleEvenly } from "../../shared/numbers.js";
+import { formatRanges } from "../../shared/ranges.js";
 import { requestGrid } from "../time-window.js";
 import { isJoined } from "./choices.js";
 import { heatFigure } from "./heat.js";

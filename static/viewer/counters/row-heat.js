@@ -10,8 +10,8 @@
 /** @import { TrackChoice } from "./choices.js" */
 import { div } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
-import { formatRanges } from "../../shared/numbers.js";
 import { whenChanged } from "../../shared/pacing.js";
+import { formatRanges } from "../../shared/ranges.js";
 import { describeReading } from "./buckets.js";
 import { colouringTrack } from "./choices.js";
 import { Heat, heatFigure } from "./heat.js";

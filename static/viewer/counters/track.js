@@ -1,5 +1,6 @@
 // One metric over the timeline's window: as lines, as a heat map, or in the timeline's rows.
 
+/** @import { Point } from "../../shared/dom.js" */
 /** @import { Series, SeriesReply } from "../../shared/replies.js" */
 /** @import { TimeWindow } from "../time-window.js" */
 /** @import { View } from "../view.js" */
@@ -10,8 +11,8 @@ import { clipped, swatch } from "../../shared/controls.js";
 import { div, el, fill, pointIn, setText, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatCount, plural } from "../../shared/format.js";
-import { parseRanges } from "../../shared/numbers.js";
 import { whenChanged } from "../../shared/pacing.js";
+import { parseRanges } from "../../shared/ranges.js";
 import { themeColour } from "../../shared/theme.js";
 import { addGestures } from "../canvas/gestures.js";
 import { Surface } from "../canvas/surface.js";
@@ -217,7 +218,7 @@ export class Track {
 
   /**
    * A click on a group of locations scrolls the timeline to them.
-   * @param {{x: number, y: number}} point
+   * @param {Point} point
    */
   #select(point) {
     const { selection, store } = this.#viewer;
@@ -234,7 +235,7 @@ export class Track {
     }
   }
 
-  /** @param {{x: number, y: number}} point */
+  /** @param {Point} point */
   #describe(point) {
     const reading = this.#chart?.nearest(point);
     if (!reading) {

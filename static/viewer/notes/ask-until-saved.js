@@ -1,7 +1,7 @@
 // A dialog that comes back until its content is saved or given up, so that no failure loses it.
 
 import { ApiError } from "../../shared/api.js";
-import { el } from "../../shared/dom.js";
+import { problemLine } from "../../shared/controls.js";
 import { showDialog } from "../../shared/overlays.js";
 
 /**
@@ -11,7 +11,7 @@ import { showDialog } from "../../shared/overlays.js";
  * @param {(error: ApiError) => string} [explain]
  */
 export async function askUntilSaved(heading, content, save, explain = ({ message }) => message) {
-  const problem = el("p", { class: "error-text", role: "alert" });
+  const problem = problemLine();
   while (await showDialog(heading, [...content, problem], { label: "Save", tone: "primary" })) {
     const outcome = await save().catch(ApiError.from);
     if (!(outcome instanceof ApiError)) {

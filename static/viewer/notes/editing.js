@@ -4,6 +4,7 @@
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Note } from "./notebook.js" */
 import { ApiError } from "../../shared/api.js";
+import { softLine } from "../../shared/controls.js";
 import { el } from "../../shared/dom.js";
 import { formatWindow } from "../../shared/format.js";
 import { showDialog, toast } from "../../shared/overlays.js";
@@ -42,7 +43,7 @@ function change(viewer, ...request) {
 /** @param {TimeWindow} window */
 function audience(window) {
   const text = `On ${formatWindow(window)}. Everyone who has the trace's link can read it.`;
-  return el("p", { class: "soft" }, text);
+  return softLine(text);
 }
 
 /** @param {Viewer} viewer */

@@ -15,7 +15,7 @@ import { setLoading } from "../../shared/feed.js";
  * @property {number} revision
  */
 
-export class Notebook {
+class Notebook {
   /** @type {readonly Note[] | null} By their start; null until they have come. */
   notes = null;
   /** @type {ApiError | null} */

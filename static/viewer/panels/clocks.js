@@ -8,7 +8,7 @@
 import { clipped } from "../../shared/controls.js";
 import { div, el, fill, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
-import { formatCount, formatDuration, sentenceCase } from "../../shared/format.js";
+import { formatCount, formatDuration, formatSigned, sentenceCase } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { minor, numberColumn, Table } from "../../shared/table.js";
 import { Status } from "./status.js";
@@ -24,7 +24,7 @@ function orDash(format) {
 
 /** @param {(size: number) => string} format */
 function signed(format) {
-  return orDash((value) => `${value < 0 ? "−" : "+"}${format(Math.abs(value))}`);
+  return orDash((value) => formatSigned(value, format));
 }
 
 /**

@@ -2,7 +2,7 @@
 
 /** @import { View } from "../view.js" */
 /** @import { Viewer } from "../viewer.js" */
-import { el } from "../../shared/dom.js";
+import { selectBox } from "../../shared/controls.js";
 
 /**
  * A list that sets one field of the view. Its value is the caller's to render.
@@ -12,8 +12,5 @@ import { el } from "../../shared/dom.js";
  * @param {Record<string, string>} texts By value.
  */
 export function fieldSelect({ store }, field, label, texts) {
-  const options = Object.entries(texts).map(([value, text]) => el("option", { value }, text));
-  const element = el("select", { "aria-label": label }, ...options);
-  element.addEventListener("change", () => store.update({ [field]: element.value }));
-  return element;
+  return selectBox(label, texts, (value) => store.update({ [field]: value }));
 }

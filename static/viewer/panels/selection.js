@@ -171,13 +171,10 @@ export function selectionPanel(viewer) {
         fill(element, placeholder("Nothing is selected", "Click a state in the timeline."));
       } else if (typeof subject === "string") {
         fill(element, placeholder("The selection cannot be shown", subject));
+      } else if ("lane" in subject) {
+        fill(element, activityDetails(viewer, subject));
       } else {
-        fill(
-          element,
-          "lane" in subject
-            ? activityDetails(viewer, subject)
-            : details(viewer, subject, collective),
-        );
+        fill(element, details(viewer, subject, collective));
       }
     },
   );

@@ -1,7 +1,8 @@
 // What a panel says in place of its figures.
 
+import { problemLine, softLine } from "../../shared/controls.js";
 /** @import { Trace } from "../trace.js" */
-import { div, el, setText } from "../../shared/dom.js";
+import { div, setText } from "../../shared/dom.js";
 
 /**
  * Why a view of the states has nothing to show.
@@ -15,8 +16,8 @@ export function noStatesText({ record }) {
 
 /** Says that a first reply is awaited, that there is nothing to show, or why a request failed. */
 export class Status {
-  #problem = el("p", { class: "error-text", role: "alert" });
-  #note = el("p", { class: "soft" });
+  #problem = problemLine();
+  #note = softLine();
   element = div("panel-status", this.#problem, this.#note);
 
   /**

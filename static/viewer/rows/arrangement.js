@@ -5,6 +5,7 @@
 /** @import { View } from "../view.js" */
 /** @import { Move, Sort } from "./choices.js" */
 import { Feed } from "../../shared/feed.js";
+import { sumOf } from "../../shared/numbers.js";
 import { whenChanged } from "../../shared/pacing.js";
 
 /**
@@ -83,7 +84,7 @@ function collapse(locations, groupOf, times) {
   });
   return [...rows.values()].map((members) => {
     const known = members.flatMap(({ id }) => times?.get(id) ?? []);
-    const time = known.length > 0 ? known.reduce((sum, ns) => sum + ns) / known.length : null;
+    const time = known.length > 0 ? sumOf(known) / known.length : null;
     return { group: groupOf(members[0]), locations: members, time };
   });
 }

@@ -3,7 +3,7 @@
 /** @import { Codec } from "../codecs.js" */
 /** @import { Store } from "../store.js" */
 /** @import { TimeWindow } from "../time-window.js" */
-import { formatRanges, parseRanges } from "../../shared/numbers.js";
+import { formatRanges, parseRanges } from "../../shared/ranges.js";
 import { flagCodec, wholeNumber } from "../codecs.js";
 
 /** Each move costs a pass over all rows. Beyond this many, the oldest are forgotten. */

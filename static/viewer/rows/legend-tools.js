@@ -4,7 +4,7 @@
 /** @import { ShownCategory, ShownRegion } from "../trace.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Styles } from "./styles.js" */
-import { button, iconButton } from "../../shared/controls.js";
+import { button, iconButton, softLine } from "../../shared/controls.js";
 import { div, el } from "../../shared/dom.js";
 import { showDialog } from "../../shared/overlays.js";
 import { sortRows, toggled, withMembers } from "./choices.js";
@@ -80,10 +80,9 @@ async function edit({ store, trace }, shown) {
     el("label", {}, "Colour", colour),
     reset,
   );
-  const remark = el("p", { class: "soft" }, "This changes the view and its link, not the trace.");
-  if (
-    await showDialog("Rename or recolour", [fields, remark], { label: "Apply", tone: "primary" })
-  ) {
+  const remark = softLine("This changes the view and its link, not the trace.");
+  const apply = /** @type {const} */ ({ label: "Apply", tone: "primary" });
+  if (await showDialog("Rename or recolour", [fields, remark], apply)) {
     const { labels, colours } = store.view.styles;
     save(
       label.value === shown.label ? (labels.get(subject) ?? null) : label.value.trim() || null,

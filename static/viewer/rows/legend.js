@@ -5,7 +5,7 @@
 /** @import { ShownCategory, ShownRegion } from "../trace.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { PanelContent } from "../panels/panels.js" */
-import { button, clipped, filterBox, textButton } from "../../shared/controls.js";
+import { button, clipped, filterBox, softLine, textButton } from "../../shared/controls.js";
 import { div, el, fill, setText, span } from "../../shared/dom.js";
 import { formatCount, formatPercent } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
@@ -107,7 +107,7 @@ export function legendPanel(viewer) {
     entries.clear();
     fill(list, ...categoriesOf(profile, trace.regions).map(section));
     if (entries.size === 0) {
-      fill(list, el("p", { class: "soft" }, "No regions to show here."));
+      fill(list, softLine("No regions to show here."));
     }
     if (focused) {
       /** @type {HTMLElement | null} */

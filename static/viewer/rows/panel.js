@@ -7,7 +7,15 @@
 /** @import { View } from "../view.js" */
 /** @import { Viewer } from "../viewer.js" */
 /** @import { GroupKind } from "./arrangement.js" */
-import { button, clipped, downloadLink, filterBox, iconButton } from "../../shared/controls.js";
+import {
+  button,
+  checkBox,
+  clipped,
+  downloadLink,
+  filterBox,
+  iconButton,
+  softLine,
+} from "../../shared/controls.js";
 import { div, el, fill, setText } from "../../shared/dom.js";
 import { formatCount, formatWindow, plural } from "../../shared/format.js";
 import { whenChanged } from "../../shared/pacing.js";
@@ -24,11 +32,6 @@ const MOST_LISTED_PINS = 50;
  */
 function section(heading, ...children) {
   return div("rows-section", el("h2", {}, heading), ...children);
-}
-
-/** @param {string} text */
-function hint(text) {
-  return el("p", { class: "soft" }, text);
 }
 
 /**
@@ -63,7 +66,7 @@ function filterSection({ store, trace }) {
   const numbers = hasRanks(trace) ? "ranks" : "location ids";
   const advice = `Names, hosts or ${numbers}, as in “0-63, node*7, !thread”. Every view follows.`;
   return {
-    element: section("Filter", box, hint(advice), div("rows-line", status, showAll)),
+    element: section("Filter", box, softLine(advice), div("rows-line", status, showAll)),
     render({ locations, rowFilter }) {
       follow(locations, rowFilter);
       const total = plural(trace.locations.length, "location");
@@ -92,13 +95,12 @@ function sortSection(viewer) {
   const { store, trace } = viewer;
   const select = el("select", { "aria-label": "Sort the rows by" });
   select.addEventListener("change", () => sortRows(store, select.value || null));
-  const rising = el("input", { type: "checkbox" });
-  rising.addEventListener("change", () => {
+  const rising = checkBox((isRising) => {
     const { sort } = store.view;
-    store.update({ sort: sort && { ...sort, isRising: rising.checked }, moves: [], top: null });
+    store.update({ sort: sort && { ...sort, isRising }, moves: [], top: null });
   });
   const direction = el("label", {}, rising, "Least time first");
-  const status = hint("");
+  const status = softLine();
   const again = button("Sort for this window", () => sortRows(store, select.value));
   const csv = downloadLink("CSV", trace.url("ranking"));
   const unmove = button("Undo moves", () => store.update({ moves: [] }));
@@ -119,7 +121,7 @@ function sortSection(viewer) {
     );
     select.value = subject;
   });
-  const advice = hint("To move a row, drag its name or press Alt + ↑ or ↓ on it.");
+  const advice = softLine("To move a row, drag its name or press Alt + ↑ or ↓ on it.");
   return {
     element: section(
       "Order",
@@ -167,9 +169,8 @@ function collapseSection({ store, trace }) {
   const boxes = kinds
     .filter(({ ids }) => ids.length > 1)
     .map(({ kind, label, ids }) => {
-      const box = el("input", { type: "checkbox" });
-      box.addEventListener("change", () =>
-        store.update({ [COLLAPSED[kind]]: new Set(box.checked ? ids : []), fit: false }),
+      const box = checkBox((isChecked) =>
+        store.update({ [COLLAPSED[kind]]: new Set(isChecked ? ids : []), fit: false }),
       );
       const show = whenChanged((/** @type {ReadonlySet<number>} */ collapsed) => {
         box.checked = ids.every((id) => collapsed.has(id));
@@ -182,7 +183,7 @@ function collapseSection({ store, trace }) {
       ? "Or click a heading, for that one alone."
       : "No locations share a host or a process.";
   return {
-    element: section("Collapse", ...boxes.map(({ element }) => element), hint(advice)),
+    element: section("Collapse", ...boxes.map(({ element }) => element), softLine(advice)),
     render(view) {
       for (const { kind, show } of boxes) {
         show(view[COLLAPSED[kind]]);
@@ -208,7 +209,9 @@ function pinSection({ store, trace }) {
     fill(list, ...[...pins].slice(0, MOST_LISTED_PINS).map(entry));
     unpinAll.hidden = pins.size < 2;
   });
-  const advice = hint("To keep a row in sight, click the pin on its name or press Alt + P on it.");
+  const advice = softLine(
+    "To keep a row in sight, click the pin on its name or press Alt + P on it.",
+  );
   return {
     element: section("Pinned", list, div("rows-line", unpinAll), advice),
     render: (view) => show(view.pins),

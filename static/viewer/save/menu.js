@@ -3,16 +3,8 @@
 /** @import { Viewer } from "../viewer.js" */
 import { request } from "../../shared/api.js";
 import { button } from "../../shared/controls.js";
-import { el } from "../../shared/dom.js";
+import { download, downloadBlob } from "../../shared/download.js";
 import { menu, toast } from "../../shared/overlays.js";
-
-/**
- * @param {URL | string} url
- * @param {string} [name] By default, the server names the file.
- */
-function download(url, name = "") {
-  el("a", { href: String(url), download: name }).click();
-}
 
 /**
  * @param {Viewer} viewer
@@ -20,9 +12,7 @@ function download(url, name = "") {
  */
 async function savePicture(viewer, charts) {
   const { takePicture } = await import("./picture.js");
-  const url = URL.createObjectURL(await takePicture(viewer, charts));
-  download(url, `${viewer.trace.record.name}.png`);
-  URL.revokeObjectURL(url);
+  downloadBlob(await takePicture(viewer, charts), `${viewer.trace.record.name}.png`);
 }
 
 /**

@@ -6,6 +6,7 @@ import { getJson } from "../../shared/api.js";
 import { clipped, swatch } from "../../shared/controls.js";
 import { div, el, span } from "../../shared/dom.js";
 import { formatWindow } from "../../shared/format.js";
+import { sumOf } from "../../shared/numbers.js";
 import { themeColour } from "../../shared/theme.js";
 import { paintElement } from "./snapshot.js";
 
@@ -36,7 +37,7 @@ function stack(parts) {
   const boxes = parts.map((part) => part.getBoundingClientRect());
   const canvas = el("canvas");
   canvas.width = boxes[0].width * devicePixelRatio;
-  canvas.height = boxes.reduce((sum, { height }) => sum + height, 0) * devicePixelRatio;
+  canvas.height = sumOf(boxes, ({ height }) => height) * devicePixelRatio;
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   context.fillStyle = themeColour("surface");
   context.fillRect(0, 0, canvas.width, canvas.height);

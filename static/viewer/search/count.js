@@ -8,6 +8,7 @@ import { button } from "../../shared/controls.js";
 import { div, el, setText } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatCount, formatWindow } from "../../shared/format.js";
+import { sumOf } from "../../shared/numbers.js";
 import { lengthOf } from "../time-window.js";
 import { criteria } from "./criteria.js";
 
@@ -17,7 +18,7 @@ const READ_PER_DOUBT = 4096;
 
 /** @param {Bin[]} bins */
 function total(bins) {
-  return bins.reduce((sum, { states }) => sum + states, 0);
+  return sumOf(bins, ({ states }) => states);
 }
 
 /**

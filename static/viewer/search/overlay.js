@@ -7,8 +7,8 @@
 /** @import { Scene } from "../timeline/scene.js" */
 /** @import { Viewer } from "../viewer.js" */
 import { Feed } from "../../shared/feed.js";
-import { formatRanges } from "../../shared/numbers.js";
 import { whenChanged } from "../../shared/pacing.js";
+import { formatRanges } from "../../shared/ranges.js";
 import { themeColour } from "../../shared/theme.js";
 import { requestGrid } from "../time-window.js";
 import { criteria, isSearching } from "./criteria.js";

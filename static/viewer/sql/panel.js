@@ -5,8 +5,9 @@
 /** @import { Viewer } from "../viewer.js" */
 /** @import { SqlReply } from "./requests.js" */
 import { ApiError } from "../../shared/api.js";
-import { button } from "../../shared/controls.js";
+import { button, problemLine } from "../../shared/controls.js";
 import { div, el, keepChildren, setText } from "../../shared/dom.js";
+import { downloadBlob } from "../../shared/download.js";
 import { Feed } from "../../shared/feed.js";
 import { formatCount, formatWindow, plural } from "../../shared/format.js";
 import { toast } from "../../shared/overlays.js";
@@ -42,9 +43,7 @@ async function saveCsv(viewer, view) {
   const { trace } = viewer;
   const params = { ...scopeFor(viewer, view), limit: MOST_IN_CSV, format: "csv" };
   const { blob, isCut } = await fetchFile(sqlUrl(trace, view.sql ?? "", params));
-  const href = URL.createObjectURL(blob);
-  el("a", { href, download: `${trace.record.name}.csv` }).click();
-  URL.revokeObjectURL(href);
+  downloadBlob(blob, `${trace.record.name}.csv`);
   if (isCut) {
     toast(`The file has only the first ${formatCount(MOST_IN_CSV)} rows.`);
   }
@@ -99,7 +98,7 @@ function statusOf({ loading, error, reply }, view) {
 function resultPane(viewer, listed) {
   /** @type {Feed<SqlReply>} */
   const feed = new Feed(viewer.store.redraw, postSql);
-  const problem = el("p", { class: "error-text", role: "alert" });
+  const problem = problemLine();
   const element = div("sql-result");
   const tableOf = whenChanged((/** @type {SqlReply} */ reply) => {
     const table = resultTable(reply, (row) => {

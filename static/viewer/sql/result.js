@@ -7,7 +7,7 @@ import { clipped } from "../../shared/controls.js";
 import { el, span } from "../../shared/dom.js";
 import { formatCount, formatDuration } from "../../shared/format.js";
 import { Table } from "../../shared/table.js";
-import { around, CLOSER, lengthOf } from "../time-window.js";
+import { around, closerTo } from "../time-window.js";
 
 const STARTS = ["start_ns", "time_ns", "send_ns"];
 const ENDS = ["end_ns", "receive_ns"];
@@ -34,8 +34,7 @@ export function placeOf({ store }, columns, row) {
     return {};
   }
   const duration = figure(["duration_ns"]) ?? (figure(ENDS) ?? start) - start;
-  const closer = lengthOf(store.view.window) * CLOSER;
-  const window = duration > 0 ? around(start, duration) : around(start - closer / 2, closer);
+  const window = duration > 0 ? around(start, duration) : closerTo(start, store.view.window);
   return { window, location: figure(LOCATIONS), state: figure(["state"]) };
 }
 

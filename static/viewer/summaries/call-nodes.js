@@ -2,6 +2,7 @@
 
 /** @import { ShownRegion, Trace } from "../trace.js" */
 /** @import { Times } from "./parts.js" */
+import { sumOf } from "../../shared/numbers.js";
 
 /**
  * @typedef {Times & {id: number, parent: number | null, region: number, hidden_children: number}} Path
@@ -26,7 +27,7 @@
 
 /** @param {CallNode[]} nodes */
 export function inclusiveSum(nodes) {
-  return nodes.reduce((sum, { path }) => sum + path.inclusive_ns, 0);
+  return sumOf(nodes, ({ path }) => path.inclusive_ns);
 }
 
 /**

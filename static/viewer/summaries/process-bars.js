@@ -5,18 +5,13 @@
 import { clipped } from "../../shared/controls.js";
 import { div, el, onDrag, pointIn, span } from "../../shared/dom.js";
 import { formatDuration, formatPercent } from "../../shared/format.js";
-import { clamp } from "../../shared/numbers.js";
+import { clamp, sumOf } from "../../shared/numbers.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { Surface } from "../canvas/surface.js";
 import { addTooltip, tooltipLine } from "../canvas/tooltip.js";
 import { Guide } from "./parts.js";
 
 const ROW_HEIGHT = 20;
-
-/** @param {number[]} values */
-export function sumOf(values) {
-  return values.reduce((sum, value) => sum + value, 0);
-}
 
 /**
  * Each line of pixels shows the mean of the locations that fall on it.
@@ -33,7 +28,7 @@ function paintMiniature(surface, { rows, parts, fullNs }) {
     const members = rows.slice(firstRow(line), firstRow(line + 1));
     let left = 0;
     for (const { index, look } of parts) {
-      const meanNs = sumOf(members.map((row) => row.exclusive_ns[index])) / members.length;
+      const meanNs = sumOf(members, (row) => row.exclusive_ns[index]) / members.length;
       const width = (surface.width * meanNs) / fullNs;
       surface.fill(look.colour, left, line * height, width, height);
       left += width;

@@ -9,6 +9,7 @@ import { textButton } from "../../shared/controls.js";
 import { div, el, fill, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatPercent } from "../../shared/format.js";
+import { sumOf } from "../../shared/numbers.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { regionName } from "../panels/cells.js";
 import { fieldSelect } from "../panels/field-select.js";
@@ -16,7 +17,7 @@ import { noStatesText, Status } from "../panels/status.js";
 import { CsvLink, scopeText, ToolRow } from "../panels/tools.js";
 import { groupLooks } from "./groups.js";
 import { GROUPINGS } from "./parts.js";
-import { ProcessBars, sumOf } from "./process-bars.js";
+import { ProcessBars } from "./process-bars.js";
 
 /**
  * @typedef {{location: number, exclusive_ns: number[]}} LocationRow
@@ -41,7 +42,7 @@ function partsOf(trace, { rows, groups }) {
   const weight = ({ group, totalNs }) => (group.name === null ? 0 : totalNs);
   return groups
     .map((group, index) => {
-      const totalNs = sumOf(rows.map((row) => row.exclusive_ns[index]));
+      const totalNs = sumOf(rows, (row) => row.exclusive_ns[index]);
       return { index, group, look: lookOf(group), totalNs };
     })
     .filter(({ totalNs }) => totalNs > 0)
@@ -86,7 +87,7 @@ function sortingKey({ store }) {
     });
   };
   const build = whenChanged((/** @type {Part[]} */ parts) => {
-    const allNs = sumOf(parts.map(({ totalNs }) => totalNs));
+    const allNs = sumOf(parts, ({ totalNs }) => totalNs);
     const unsorted = textButton(() => store.update({ processesSort: null }), "Sort by location");
     buttons = new Map([[null, unsorted]]);
     const entries = parts.map(({ group: { name }, look, totalNs }) => {

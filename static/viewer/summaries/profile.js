@@ -13,6 +13,7 @@ import { filterBox } from "../../shared/controls.js";
 import { div, fill } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { plural } from "../../shared/format.js";
+import { sumOf } from "../../shared/numbers.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { Table } from "../../shared/table.js";
 import { fieldSelect } from "../panels/field-select.js";
@@ -39,7 +40,7 @@ function linesOf(trace, { groups }, counted, measure) {
   const counts = new Map(counted?.regions.map((totals) => [totals.id, totals]));
   // Inclusive times overlap, so they too are shares of all exclusive time.
   const whole = measure === "calls" ? "calls" : "exclusive_ns";
-  const total = groups.reduce((sum, row) => sum + row[whole], 0);
+  const total = sumOf(groups, (row) => row[whole]);
   return groups.map((row) => ({
     ...row,
     look: lookOf(row),

@@ -56,12 +56,11 @@ export function paintBackdrop(surface, scene, source) {
 }
 
 /**
- * Two lines, a dark and a light one, so that one of them shows on any colour.
  * @param {Surface} surface
  * @param {Scene} scene
  * @param {StateDetails | Activity} subject
  */
-export function paintSelection({ context }, scene, subject) {
+export function paintSelection(surface, scene, subject) {
   const box = scene.boxOf(subject);
   const { start_ns, duration_ns } = subject;
   const { from, to } = scene.view.window;
@@ -73,10 +72,8 @@ export function paintSelection({ context }, scene, subject) {
   const left = Math.round(scene.scale.nearX(start_ns)) - margin;
   const right = Math.round(scene.scale.nearX(start_ns + duration_ns)) + margin;
   const width = Math.max(1, right - left);
-  context.strokeStyle = themeColour("surface");
-  context.lineWidth = 2 * OUTLINE;
-  context.strokeRect(left - 1, y - 1, width + 2, height + 2);
-  context.strokeStyle = themeColour("text");
-  context.lineWidth = OUTLINE;
-  context.strokeRect(left - 1, y - 1, width + 2, height + 2);
+  const frame = new Path2D();
+  frame.rect(left - OUTLINE / 2, y - OUTLINE / 2, width + OUTLINE, height + OUTLINE);
+  const line = { colour: themeColour("text"), edgeColour: themeColour("surface"), width: OUTLINE };
+  surface.strokeWithEdge(frame, line);
 }

@@ -1,6 +1,7 @@
 // Activities, in the strip below their location's states: a diamond for an instant, an outlined
 // bar for a span, and stripes where too many crowd to tell apart.
 
+/** @import { Point } from "../../shared/dom.js" */
 /** @import { Mark, MarksReply } from "../../shared/replies.js" */
 /** @import { Surface } from "../canvas/surface.js" */
 /** @import { Viewer } from "../viewer.js" */
@@ -8,7 +9,7 @@
 /** @import { Scene } from "./scene.js" */
 import { Feed } from "../../shared/feed.js";
 import { formatCount } from "../../shared/format.js";
-import { formatRanges } from "../../shared/numbers.js";
+import { formatRanges } from "../../shared/ranges.js";
 import { themeColour } from "../../shared/theme.js";
 import { lookOf, titleOf } from "../activities.js";
 import { requestGrid } from "../time-window.js";
@@ -176,7 +177,7 @@ export class Marks {
 
   /**
    * The marks under the pointer, the topmost first.
-   * @param {{x: number, y: number}} point
+   * @param {Point} point
    */
   at({ x, y }) {
     const isNear = (/** @type {Shape} */ shape) =>

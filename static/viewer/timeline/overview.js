@@ -6,8 +6,9 @@
 /** @import { Palette } from "./palette.js" */
 import { div, onDrag, pointIn } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
-import { formatRanges, sampleEvenly } from "../../shared/numbers.js";
+import { sampleEvenly } from "../../shared/numbers.js";
 import { whenChanged } from "../../shared/pacing.js";
+import { formatRanges } from "../../shared/ranges.js";
 import { CLICK_SLACK } from "../canvas/gestures.js";
 import { Surface } from "../canvas/surface.js";
 import { covers, lengthOf, TimeScale } from "../time-window.js";

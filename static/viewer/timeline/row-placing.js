@@ -4,7 +4,7 @@
 /** @import { Arrangement, Entry, GroupKind } from "../rows/arrangement.js" */
 /** @import { Trace } from "../trace.js" */
 /** @import { LocationRow, Row, Strip } from "./layout.js" */
-import { clamp, firstIndex, sampleEvenly } from "../../shared/numbers.js";
+import { clamp, firstIndex, sampleEvenly, sumOf } from "../../shared/numbers.js";
 import { Layout, PINNED_GAP } from "./layout.js";
 
 const HEADING_HEIGHT = 19;
@@ -139,7 +139,7 @@ export function scrollingLayout(trace, { pinned, others, isSorted }, shown, room
   const headings = others.map((entry, i) =>
     isSorted ? [] : headingsAbove(trace, entry, others[i - 1]),
   );
-  const allStrips = entries.reduce((sum, entry) => sum + stripOf(entry, shown).height, 0);
+  const allStrips = sumOf(entries, (entry) => stripOf(entry, shown).height);
   const spare = room - headings.flat().length * HEADING_HEIGHT - allStrips;
   const heights = laneHeights(entries, spare - (pinned.length > 0 ? PINNED_GAP : 0));
   /** @type {Row[]} */

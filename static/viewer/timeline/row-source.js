@@ -6,7 +6,8 @@
 /** @import { View } from "../view.js" */
 /** @import { LocationRow } from "./layout.js" */
 import { Feed } from "../../shared/feed.js";
-import { formatRanges } from "../../shared/numbers.js";
+import { sumOf } from "../../shared/numbers.js";
+import { formatRanges } from "../../shared/ranges.js";
 import { covers, lengthOf, requestGrid } from "../time-window.js";
 import { RowData } from "./row-data.js";
 
@@ -49,7 +50,7 @@ export class RowSource {
    * @param {number} columns
    */
   want(rows, { window, shares }, columns) {
-    const cells = rows.reduce((sum, row) => sum + CELLS_A_BUCKET + row.depths, 0);
+    const cells = sumOf(rows, (row) => CELLS_A_BUCKET + row.depths);
     const { from, to, buckets } = requestGrid(window, Math.min(columns, CELL_BUDGET / cells));
     const locations = formatRanges(rows.map((row) => row.location.id));
     const stacks = formatRanges(rows.filter((row) => row.depths > 0).map((row) => row.location.id));

@@ -1,5 +1,6 @@
 // The geometry of one frame of the timeline: what is where on the canvas.
 
+/** @import { Point } from "../../shared/dom.js" */
 /** @import { Activity, StateDetails } from "../../shared/replies.js" */
 /** @import { Surface } from "../canvas/surface.js" */
 /** @import { View } from "../view.js" */
@@ -153,7 +154,7 @@ export class Scene {
   }
 
   /**
-   * @param {{x: number, y: number}} point
+   * @param {Point} point
    * @returns {Hit | null}
    */
   hit({ x, y }) {

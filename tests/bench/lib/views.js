@@ -1,7 +1,7 @@
 // What a viewer asks for: random windows at every zoom, and the requests that draw one.
 
 export const WIDTH = 1920;
-export const NARROWEST_WINDOW_NS = 1000;
+const NARROWEST_WINDOW_NS = 1000;
 const ARROWS = 2000;
 
 /** The parameters of each route, beside the window. All of them cover every location. */
