@@ -1,16 +1,13 @@
 // Activities and attributes in the page, on a trace with a few overlapping ones and a crowd.
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 import { mpiRun, region, TYPE, UNDEFINED, visit, writeOtf2 } from "../support/otf2.js";
-import { startServer } from "../support/server.js";
 import {
   accessibilityFaults,
   colourAt,
-  launchBrowser,
-  newPage,
-  openView,
   pack,
   settle,
+  startBrowserAndServer,
   timeX,
   viewParams,
 } from "./browser.js";
@@ -42,20 +39,11 @@ const RECORDS = [
   ]),
 ];
 
-let browser;
-let server;
-let record;
+const { server, viewAt } = await startBrowserAndServer();
+const record = await server.upload(pack(writeOtf2(RECORDS)));
 
-before(async () => {
-  [browser, server] = await Promise.all([launchBrowser(), startServer()]);
-  record = await server.upload(pack(writeOtf2(RECORDS)));
-});
-after(() => Promise.all([browser.close(), server.stop()]));
-
-async function open(t, params = {}) {
-  const page = await newPage(t, browser);
-  await openView(page, `${record.url}#${new URLSearchParams({ v: 1, ...params })}`);
-  return page;
+function open(t, params = {}) {
+  return viewAt(t, `${record.url}#${new URLSearchParams({ v: 1, ...params })}`);
 }
 
 async function inLastLane(page, rank, time) {
@@ -72,8 +60,7 @@ test("clicks go through the spans that share a lane, and the link keeps the choi
     await page.mouse.click(x, y);
     await viewParams(page, ({ activity }) => activity === id);
   }
-  const other = await newPage(t, browser);
-  await openView(other, page.url());
+  const other = await viewAt(t, page.url());
   assert.match(await other.locator(".details").innerText(), /<b>in.h5<\/b>.*1 KiB.*520.0 µs/s);
 });
 

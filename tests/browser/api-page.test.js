@@ -1,15 +1,12 @@
 // The page on the REST API.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { operations } from "../support/openapi.js";
-import { startServer } from "../support/server.js";
 import { generateTrace, pack } from "../support/traces.js";
-import { accessibilityFaults, launchBrowser, newPage, openView } from "./browser.js";
+import { accessibilityFaults, newPage, startBrowserAndServer } from "./browser.js";
 
-const server = await startServer();
-const browser = await launchBrowser();
-after(() => Promise.all([browser.close(), server.stop()]));
+const { browser, server, viewAt } = await startBrowserAndServer();
 const trace = await server.upload(pack(generateTrace("ranks")));
 
 test("the library leads to every route, with who may call it, and a filter", async (t) => {
@@ -29,8 +26,7 @@ test("the library leads to every route, with who may call it, and a filter", asy
 });
 
 test("the viewer leads to commands that work for its trace", async (t) => {
-  const page = await newPage(t, browser);
-  await openView(page, `${trace.url}#v=1&panel=about`);
+  const page = await viewAt(t, `${trace.url}#v=1&panel=about`);
   await page.getByRole("link", { name: "REST API" }).click();
   async function run(id) {
     const command = await page.locator(`#${id} .command code`).textContent();

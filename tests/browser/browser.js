@@ -3,9 +3,13 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { after } from "node:test";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { buildFolder, scratchFolder } from "../support/folders.js";
+import { startServer } from "../support/server.js";
+
+export { pack } from "../support/traces.js";
 
 const FLAGS = [
   "--disable-gpu",
@@ -28,6 +32,21 @@ export function launchBrowser() {
     args: FLAGS,
     ignoreDefaultArgs: ["--hide-scrollbars"],
   });
+}
+
+/**
+ * A browser and a server for all tests of a file, which end with them. `viewAt` opens a view in a
+ * new page, and waits until it is drawn.
+ */
+export async function startBrowserAndServer() {
+  const [browser, server] = await Promise.all([launchBrowser(), startServer()]);
+  after(() => Promise.all([browser.close(), server.stop()]));
+  const viewAt = async (test, url, options) => {
+    const page = await newPage(test, browser, options);
+    await openView(page, url);
+    return page;
+  };
+  return { browser, server, viewAt };
 }
 
 /**
@@ -63,6 +82,14 @@ export async function settle(page) {
 export async function openView(page, url) {
   await page.goto(url);
   await settle(page);
+}
+
+/** Presses keys in turn, and waits for what each brings about. */
+export async function pressKeys(page, ...keys) {
+  for (const key of keys) {
+    await page.keyboard.press(key);
+    await settle(page);
+  }
 }
 
 /** The view's parameters, once those in the address bar pass `isAwaited`. */
@@ -101,12 +128,6 @@ export function generate(shape, ...options) {
   const folder = join(scratchFolder(), shape);
   execFileSync(join(buildFolder, "tracedeck-generate"), [shape, folder, ...options]);
   return folder;
-}
-
-/** Packs a folder, and returns the archive's path. */
-export function pack(folder) {
-  execFileSync("tar", ["czf", `${folder}.tar.gz`, "-C", folder, "."]);
-  return `${folder}.tar.gz`;
 }
 
 /** The middle of a location's row, which is found by its name. */

@@ -1,6 +1,6 @@
 // Corrected and recorded clocks, and the other options with which a trace is read.
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
+import { after, test } from "node:test";
 import { pajeText } from "../support/paje.js";
 import { startServerFor } from "../support/server.js";
 import { fileOf } from "../support/text.js";
@@ -14,13 +14,8 @@ import {
   settle,
 } from "./browser.js";
 
-let browser;
-let skewed;
-
-before(async () => {
-  browser = await launchBrowser();
-  skewed = pack(generate("skewed", "--events", "20000"));
-});
+const browser = await launchBrowser();
+const skewed = pack(generate("skewed", "--events", "20000"));
 after(() => browser.close());
 
 test("a finding leads to the corrections, and a state tells its recorded time", async (t) => {

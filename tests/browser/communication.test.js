@@ -1,17 +1,14 @@
 // The Messages and I/O panels, bundled arrows, and the participants of a collective.
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { call, collective, mpiProgram, receive, send } from "../support/mpi.js";
 import { mpiRun, region, UNDEFINED, visit, writeOtf2 } from "../support/otf2.js";
-import { startServer } from "../support/server.js";
 import {
   accessibilityFaults,
   generate,
-  launchBrowser,
-  newPage,
-  openView,
   pack,
-  settle,
+  pressKeys,
+  startBrowserAndServer,
   viewParams,
 } from "./browser.js";
 
@@ -19,9 +16,7 @@ const ROUNDS = 500;
 const ENTRIES = [900_000, 930_000, 910_000];
 const FILE = "<b>out.h5</b>";
 
-const server = await startServer();
-const browser = await launchBrowser();
-after(() => Promise.all([browser.close(), server.stop()]));
+const { server, viewAt } = await startBrowserAndServer();
 
 /** Rank 0 sends to rank 1 every microsecond. One message of rank 2 takes long. */
 const chatter = await server.upload(
@@ -38,22 +33,13 @@ const chatter = await server.upload(
   ),
 );
 
-async function open(t, trace, view) {
-  const page = await newPage(t, browser);
-  await openView(page, `${server.url}/t/${trace.id}#v=1&${view}`);
-  return page;
-}
-
-async function press(page, ...keys) {
-  for (const key of keys) {
-    await page.keyboard.press(key);
-    await settle(page);
-  }
+function open(t, trace, view) {
+  return viewAt(t, `${server.url}/t/${trace.id}#v=1&${view}`);
 }
 
 async function focusMatrix(page) {
   await page.getByRole("application").focus();
-  await press(page, "ArrowUp");
+  await pressKeys(page, "ArrowUp");
   return page.locator(".traffic [aria-live]");
 }
 
@@ -63,10 +49,10 @@ test("the matrix gives each pair's figures, and leads to its longest message", a
   await page.getByRole("button", { name: /^8 B to under 16 B: 501 messages/ }).waitFor();
 
   const readout = await focusMatrix(page);
-  await press(page, "ArrowRight");
+  await pressKeys(page, "ArrowRight");
   assert.match(await readout.innerText(), /0 → .*1 · 500 messages · 3.9 KiB · Mean 100 ns/);
 
-  await press(page, "ArrowLeft", "ArrowDown", "ArrowDown", "Enter");
+  await pressKeys(page, "ArrowLeft", "ArrowDown", "ArrowDown", "Enter");
   const { from, to, state } = await viewParams(page, ({ state }) => state);
   assert.deepEqual([from, to], ["585000", "715000"]);
   const selected = await server.json(`/api/v1/traces/${chatter.id}/states/${state}`);
@@ -76,12 +62,13 @@ test("the matrix gives each pair's figures, and leads to its longest message", a
 
 test("many ranks share a cell until the matrix is zoomed", async (t) => {
   const ring = await server.upload(pack(generate("ranks", "--events", "20000")));
-  const page = await newPage(t, browser, { viewport: { width: 1280, height: 640 } });
-  await openView(page, `${server.url}/t/${ring.id}#v=1&panel=messages`);
+  const page = await viewAt(t, `${server.url}/t/${ring.id}#v=1&panel=messages`, {
+    viewport: { width: 1280, height: 640 },
+  });
   await page.getByRole("heading", { name: /in blocks of 2/ }).waitFor();
 
   const readout = await focusMatrix(page);
-  await press(page, "+", "ArrowRight");
+  await pressKeys(page, "+", "ArrowRight");
   const view = await viewParams(page, ({ matrix_zoom }) => matrix_zoom);
   assert.deepEqual([view.matrix_zoom, view.from], ["0,0,32", "0"]);
   const { cells } = await server.json(`/api/v1/traces/${ring.id}/matrix`);

@@ -1,12 +1,10 @@
 // Two traces on one page.
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { uploadTwoRuns } from "../support/compared.js";
-import { startServer } from "../support/server.js";
-import { accessibilityFaults, launchBrowser, newPage, viewParams } from "./browser.js";
+import { accessibilityFaults, newPage, startBrowserAndServer, viewParams } from "./browser.js";
 
-const [browser, server] = await Promise.all([launchBrowser(), startServer()]);
-after(() => Promise.all([browser.close(), server.stop()]));
+const { browser, server } = await startBrowserAndServer();
 const [first, second] = await uploadTwoRuns(server);
 const link = `${server.url}/compare/${first.id}/${second.id}`;
 

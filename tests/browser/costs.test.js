@@ -1,36 +1,24 @@
 // Why a run is slow: the ranked costs, the wait states and the critical path, on a planted fault.
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 import { fileOf, slice } from "../support/chrome.js";
 import { steppedProgram } from "../support/mpi.js";
-import { startServer } from "../support/server.js";
 import {
   accessibilityFaults,
-  launchBrowser,
-  newPage,
-  openView,
   pack,
   rowY,
   settle,
+  startBrowserAndServer,
   TIMELINE,
   viewParams,
 } from "./browser.js";
 
-let browser;
-let server;
-let planted;
+const { server, viewAt } = await startBrowserAndServer();
+const extra = (rank, step) => (rank === 2 ? 3000 + 1000 * Number(step === 4) : 0);
+const planted = await server.upload(pack(steppedProgram({ ranks: 4, steps: 10, extra })));
 
-before(async () => {
-  [browser, server] = await Promise.all([launchBrowser(), startServer()]);
-  const extra = (rank, step) => (rank === 2 ? 3000 + 1000 * Number(step === 4) : 0);
-  planted = await server.upload(pack(steppedProgram({ ranks: 4, steps: 10, extra })));
-});
-after(() => Promise.all([browser.close(), server.stop()]));
-
-async function open(t, params, record = planted) {
-  const page = await newPage(t, browser);
-  await openView(page, `${record.url}#v=1&${params}`);
-  return page;
+function open(t, params, record = planted) {
+  return viewAt(t, `${record.url}#v=1&${params}`);
 }
 
 async function press(page, name) {

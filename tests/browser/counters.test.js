@@ -1,20 +1,17 @@
 // Tracks of counters and expressions.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 import { GAUGE, writeCounters } from "../support/counters.js";
-import { startServer } from "../support/server.js";
 import {
   accessibilityFaults,
   colourAt,
   coloursAcross,
   generate,
-  launchBrowser,
-  newPage,
-  openView,
   pack,
   rowY,
   settle,
+  startBrowserAndServer,
   TIMELINE,
   viewParams,
 } from "./browser.js";
@@ -23,19 +20,11 @@ const TRACK = ".track canvas";
 const [COLDEST, HOTTEST] = ["#440154", "#fde725"];
 const ODD_NAME = `it's "hot";chart=heat`;
 
-let browser;
-let server;
-
-before(async () => {
-  [browser, server] = await Promise.all([launchBrowser(), startServer()]);
-});
-after(() => Promise.all([browser.close(), server.stop()]));
+const { server, viewAt } = await startBrowserAndServer();
 
 async function open(t, folder, fragment, options) {
   const record = await server.upload(pack(folder));
-  const page = await newPage(t, browser, options);
-  await openView(page, `${record.url}#${fragment}`);
-  return page;
+  return viewAt(t, `${record.url}#${fragment}`, options);
 }
 
 async function choose(page, chart) {

@@ -1,16 +1,11 @@
 // The library page.
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
+import { after, test } from "node:test";
 import { startServer } from "../support/server.js";
 import { accessibilityFaults, generate, launchBrowser, newPage, pack } from "./browser.js";
 
-let browser;
-let folder;
-
-before(async () => {
-  browser = await launchBrowser();
-  folder = generate("single", "--events", "1000");
-});
+const browser = await launchBrowser();
+const folder = generate("single", "--events", "1000");
 after(() => browser.close());
 
 async function openLibrary(t, options, args = []) {

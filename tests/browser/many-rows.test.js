@@ -1,29 +1,21 @@
 // A trace with far more locations than the screen has rows.
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
-import { startServer } from "../support/server.js";
+import { test } from "node:test";
 import {
   coloursAcross,
   generate,
-  launchBrowser,
   newPage,
   openView,
   pack,
   rowY,
   settle,
+  startBrowserAndServer,
   TIMELINE,
   viewParams,
 } from "./browser.js";
 
-let browser;
-let server;
-let record;
-
-before(async () => {
-  [browser, server] = await Promise.all([launchBrowser(), startServer()]);
-  record = await server.upload(pack(generate("wide", "--events", "1")));
-});
-after(() => Promise.all([browser.close(), server.stop()]));
+const { browser, server, viewAt } = await startBrowserAndServer();
+const record = await server.upload(pack(generate("wide", "--events", "1")));
 
 test("only the rows in sight are fetched and built, and the link keeps the place", async (t) => {
   const page = await newPage(t, browser);
@@ -43,8 +35,7 @@ test("only the rows in sight are fetched and built, and the link keeps the place
 });
 
 test("fitting all rows says that it samples, and a name leads back to its row", async (t) => {
-  const page = await newPage(t, browser);
-  await openView(page, `${record.url}#v=1&arrows=0`);
+  const page = await viewAt(t, `${record.url}#v=1&arrows=0`);
   await page.getByRole("button", { name: "Fit all rows" }).click();
   await settle(page);
   await page.getByText(/Sampled: \d+ of 16,384 rows/).waitFor();

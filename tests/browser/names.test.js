@@ -1,13 +1,11 @@
 // Names from a trace stay text in every panel and tooltip, and in the commands that the page offers.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { MARKUP, NAMES, writeAwkwardTrace } from "../support/awkward.js";
-import { startServer } from "../support/server.js";
-import { launchBrowser, newPage, openView, pack, settle, TIMELINE } from "./browser.js";
+import { newPage, openView, pack, settle, startBrowserAndServer, TIMELINE } from "./browser.js";
 
-const [browser, server] = await Promise.all([launchBrowser(), startServer()]);
-after(() => Promise.all([browser.close(), server.stop()]));
+const { browser, server, viewAt } = await startBrowserAndServer();
 const record = await server.upload(pack(writeAwkwardTrace()), { name: MARKUP });
 
 async function assertAllText(page, where) {
@@ -31,8 +29,7 @@ async function hoverDown(page, canvas, steps) {
 }
 
 test("every panel and tooltip shows awkward names as text", async (t) => {
-  const page = await newPage(t, browser);
-  await openView(page, record.url);
+  const page = await viewAt(t, record.url);
   const tooltips = await hoverDown(page, page.locator(TIMELINE), 2 * NAMES.length);
   assert.ok(tooltips.some((text) => text.includes(MARKUP)));
   await page.locator(TIMELINE).click({ position: { x: 100, y: 8 } });

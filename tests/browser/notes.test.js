@@ -1,21 +1,19 @@
 // The owner writes notes, and a colleague reads them.
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { fileOf, slice } from "../support/chrome.js";
-import { startServer } from "../support/server.js";
 import {
   accessibilityFaults,
-  launchBrowser,
   newPage,
   openView,
+  startBrowserAndServer,
   TIMELINE,
   viewParams,
 } from "./browser.js";
 
 const MARKUP = "<img src=x> is <b>late</b>";
 
-const [browser, server] = await Promise.all([launchBrowser(), startServer()]);
-after(() => Promise.all([browser.close(), server.stop()]));
+const { browser, server, viewAt } = await startBrowserAndServer();
 
 /** A new trace of 10 ms, open on its owner's page. */
 async function openAsOwner(t, fragment) {
@@ -39,8 +37,7 @@ test("a colleague sees the owner's note at its time, as text, and goes there", a
   await page.locator(".note", { hasText: MARKUP }).waitFor();
   assert.deepEqual(await accessibilityFaults(page), []);
 
-  const colleague = await newPage(t, browser);
-  await openView(colleague, `${trace.url}#v=1`);
+  const colleague = await viewAt(t, `${trace.url}#v=1`);
   const flag = await colleague.getByRole("button", { name: MARKUP }).boundingBox();
   const rows = await colleague.locator(TIMELINE).boundingBox();
   assert.ok(Math.abs(flag.x - (rows.x + rows.width / 4)) < 1);
@@ -82,8 +79,7 @@ test("the owner's name for a region reaches a colleague's legend", async (t) => 
   await page.getByRole("tab", { name: "Legend" }).click();
   await page.getByRole("tabpanel", { name: "Legend" }).getByText(MARKUP).first().waitFor();
 
-  const colleague = await newPage(t, browser);
-  await openView(colleague, `${trace.url}#v=1&panel=legend`);
+  const colleague = await viewAt(t, `${trace.url}#v=1&panel=legend`);
   assert.ok(
     (await colleague.getByRole("tabpanel", { name: "Legend" }).innerText()).includes(MARKUP),
   );

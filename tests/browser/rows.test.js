@@ -1,40 +1,28 @@
 // Choosing and arranging rows, restyling regions, and stacked shares.
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 import { scatteredMpiTrace } from "../support/scattered-mpi.js";
-import { startServer } from "../support/server.js";
 import {
   accessibilityFaults,
   coloursAcross,
   drag,
   generate,
-  launchBrowser,
-  newPage,
-  openView,
   pack,
   picture,
   rowY,
   settle,
+  startBrowserAndServer,
   TIMELINE,
   viewParams,
 } from "./browser.js";
 
-let browser;
-let server;
-let demo;
-
 const query = (record, path) => server.json(`/api/v1/traces/${record.id}/${path}`);
 
-before(async () => {
-  [browser, server] = await Promise.all([launchBrowser(), startServer()]);
-  demo = await server.upload(pack(generate("demo")));
-});
-after(() => Promise.all([browser.close(), server.stop()]));
+const { server, viewAt } = await startBrowserAndServer();
+const demo = await server.upload(pack(generate("demo")));
 
-async function open(t, params, record = demo, options = {}) {
-  const page = await newPage(t, browser, options);
-  await openView(page, `${record.url}#v=1&arrows=0&${params}`);
-  return page;
+function open(t, params, record = demo, options = {}) {
+  return viewAt(t, `${record.url}#v=1&arrows=0&${params}`, options);
 }
 
 const button = (page, name) => page.getByRole("button", { name, exact: true });

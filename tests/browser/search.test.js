@@ -1,18 +1,15 @@
 // The search panel, its marks in the timeline, and the SQL console.
 import assert from "node:assert/strict";
 import { text } from "node:stream/consumers";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { EXAMPLES } from "../../static/viewer/sql/examples.js";
-import { startServer } from "../support/server.js";
 import { fileOf } from "../support/text.js";
 import {
   accessibilityFaults,
   coloursAcross,
-  launchBrowser,
-  newPage,
-  openView,
   rowY,
   settle,
+  startBrowserAndServer,
   viewParams,
 } from "./browser.js";
 
@@ -28,15 +25,11 @@ const events = [
   { ...at, name: "MPI_Wait", ts: 8 * SECOND_US, dur: 30 },
 ];
 
-const browser = await launchBrowser();
-const server = await startServer();
-after(() => Promise.all([browser.close(), server.stop()]));
+const { server, viewAt } = await startBrowserAndServer();
 const record = await server.upload(fileOf(JSON.stringify(events)), { name: "run" });
 
-async function open(t, params) {
-  const page = await newPage(t, browser);
-  await openView(page, `${record.url}#v=1&${params}`);
-  return page;
+function open(t, params) {
+  return viewAt(t, `${record.url}#v=1&${params}`);
 }
 
 async function column(page, table, index) {

@@ -1,19 +1,18 @@
 // The main job: upload a trace, find a state, and show it to someone who has only the link.
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 import { corpusPath, needsCorpus } from "../support/folders.js";
-import { startServer } from "../support/server.js";
 import {
   colourAt,
   drag,
   generate,
-  launchBrowser,
   newPage,
   openView,
   pack,
   picture,
   rowY,
   settle,
+  startBrowserAndServer,
   timeX,
   viewParams,
 } from "./browser.js";
@@ -21,13 +20,7 @@ import {
 /** The address bar follows a gesture within this time. */
 const ADDRESS_DELAY_MS = 700;
 
-let browser;
-let server;
-
-before(async () => {
-  [browser, server] = await Promise.all([launchBrowser(), startServer()]);
-});
-after(() => Promise.all([browser.close(), server.stop()]));
+const { browser, server } = await startBrowserAndServer();
 
 async function uploadAndOpen(page, path) {
   await page.goto(server.link);

@@ -1,16 +1,14 @@
 // The function summary, the calls, the process summary and the summary timeline.
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 import { mpiRun, PARADIGM, region, visit, writeOtf2 } from "../support/otf2.js";
-import { startServer } from "../support/server.js";
 import {
   accessibilityFaults,
   coloursAcross,
-  launchBrowser,
-  newPage,
-  openView,
   pack,
+  pressKeys,
   settle,
+  startBrowserAndServer,
   TIMELINE,
   viewParams,
 } from "./browser.js";
@@ -20,10 +18,6 @@ const RANKS = 100;
 const [FAST, SLOW] = [7, 83];
 const STRIP = ".summary-timeline canvas";
 const MPI_RED = "#e8453c";
-
-let browser;
-let server;
-let record;
 
 /** In 1,000 ns each rank solves for 400, or 300 if fast and 800 if slow, and waits until 900. */
 function rankEvents(rank) {
@@ -39,31 +33,19 @@ function rankEvents(rank) {
   return events.sort((a, b) => a[2] - b[2]);
 }
 
-before(async () => {
-  [browser, server] = await Promise.all([launchBrowser(), startServer()]);
-  const run = [
-    ...mpiRun(RANKS),
-    region(MAIN, "main"),
-    region(SOLVE, "solve"),
-    region(BARRIER, "MPI_Barrier", { paradigm: PARADIGM.mpi }),
-    region(LOG, "log"),
-    ...Array.from({ length: RANKS }, (_, rank) => rankEvents(rank)).flat(),
-  ];
-  record = await server.upload(pack(writeOtf2(run)));
-});
-after(() => Promise.all([browser.close(), server.stop()]));
+const { server, viewAt } = await startBrowserAndServer();
+const run = [
+  ...mpiRun(RANKS),
+  region(MAIN, "main"),
+  region(SOLVE, "solve"),
+  region(BARRIER, "MPI_Barrier", { paradigm: PARADIGM.mpi }),
+  region(LOG, "log"),
+  ...Array.from({ length: RANKS }, (_, rank) => rankEvents(rank)).flat(),
+];
+const record = await server.upload(pack(writeOtf2(run)));
 
-async function open(t, fragment, options) {
-  const page = await newPage(t, browser, options);
-  await openView(page, `${record.url}#v=1&${fragment}`);
-  return page;
-}
-
-async function press(page, ...keys) {
-  for (const key of keys) {
-    await page.keyboard.press(key);
-    await settle(page);
-  }
+function open(t, fragment, options) {
+  return viewAt(t, `${record.url}#v=1&${fragment}`, options);
 }
 
 /** The texts of each row's visible cells, between bars. */
@@ -86,7 +68,7 @@ test("the function summary has ratios and extremes, and leads to the slowest ran
     "main|100|100.0 µs|5.000 µs|5.0%|50 ns|5.0%|50 ns|50 ns|50 ns|MPI Rank 0",
   ]);
   await page.getByRole("button", { name: "MPI Rank 7", exact: true }).last().focus();
-  await press(page, "ArrowDown", "Enter");
+  await pressKeys(page, "ArrowDown", "Enter");
   assert.deepEqual(await selectedState(page), { location: SLOW, start_ns: 0 });
   assert.deepEqual(await accessibilityFaults(page), []);
 });
@@ -110,7 +92,7 @@ test("the function summary follows the chosen locations, and its link keeps it",
 test("the call tree expands by keyboard, and leads to a call of that very path", async (t) => {
   const page = await open(t, "panel=calls");
   await page.getByRole("treegrid").getByRole("row", { name: /^main/ }).focus();
-  await press(page, "End", "ArrowRight", "ArrowRight", "Enter");
+  await pressKeys(page, "End", "ArrowRight", "ArrowRight", "Enter");
   assert.deepEqual((await rowTexts(page, ".call-tree")).slice(-2), [
     "log|100|5.000 µs|4.000 µs|5.0%",
     "MPI_Barrier|100|1.000 µs|1.000 µs|1.0%",
@@ -140,7 +122,7 @@ test("the flame graph's bars are as wide as their times, and it zooms", async (t
   await bar("solve").click();
   assert.deepEqual(await selectedState(page), { location: SLOW, start_ns: 0 });
 
-  await press(page, "ArrowRight", "Space");
+  await pressKeys(page, "ArrowRight", "Space");
   assert.deepEqual([await percent("log"), await percent("MPI_Barrier")], [100, 20]);
   await page.getByRole("button", { name: "main", exact: true }).first().click();
   await settle(page);
@@ -157,7 +139,7 @@ test("the process summary sorts, holds few rows at a time, and leads to a row", 
   assert.ok((await options.count()) < RANKS / 2);
 
   await page.getByRole("listbox").focus();
-  await press(page, "End", "Enter");
+  await pressKeys(page, "End", "Enter");
   assert.equal(await options.last().textContent(), `MPI Rank ${SLOW}110 ns`);
   assert.deepEqual(await selectedState(page), { location: SLOW, start_ns: 800 });
   await page.locator(".row-names").getByText(`MPI Rank ${SLOW}`).waitFor();
@@ -166,7 +148,7 @@ test("the process summary sorts, holds few rows at a time, and leads to a row", 
 
 test("the summary timeline stacks the locations' shares over the rows, and zooms", async (t) => {
   const page = await open(t, `locations=0,1,2,${SLOW}`);
-  await press(page, "u");
+  await pressKeys(page, "u");
   const [strip, rows] = await Promise.all(
     [STRIP, TIMELINE].map((one) => page.locator(one).boundingBox()),
   );

@@ -1,17 +1,14 @@
 // The toolbar's tools: the ruler, the way back through zooms, the Save menu and the help.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { after, before, test } from "node:test";
-import { startServer } from "../support/server.js";
+import { test } from "node:test";
 import {
   accessibilityFaults,
   drag,
   generate,
-  launchBrowser,
-  newPage,
-  openView,
   pack,
   rowY,
+  startBrowserAndServer,
   TIMELINE,
   timeX,
   viewParams,
@@ -19,20 +16,11 @@ import {
 
 const SECOND = { from: 1_000_000_000, to: 2_000_000_000 };
 
-let browser;
-let server;
-let record;
+const { server, viewAt } = await startBrowserAndServer();
+const record = await server.upload(pack(generate("demo")), { name: "demo" });
 
-before(async () => {
-  [browser, server] = await Promise.all([launchBrowser(), startServer()]);
-  record = await server.upload(pack(generate("demo")), { name: "demo" });
-});
-after(() => Promise.all([browser.close(), server.stop()]));
-
-async function open(t, params) {
-  const page = await newPage(t, browser);
-  await openView(page, `${record.url}#${new URLSearchParams({ v: 1, ...SECOND, ...params })}`);
-  return page;
+function open(t, params) {
+  return viewAt(t, `${record.url}#${new URLSearchParams({ v: 1, ...SECOND, ...params })}`);
 }
 
 async function save(page, choice) {

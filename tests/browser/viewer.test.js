@@ -1,20 +1,19 @@
 // Getting around in the demo trace.
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
-import { startServer } from "../support/server.js";
+import { test } from "node:test";
 import {
   accessibilityFaults,
   colourAt,
   coloursAcross,
   drag,
   generate,
-  launchBrowser,
   newPage,
   openView,
   pack,
   picture,
   rowY,
   settle,
+  startBrowserAndServer,
   TIMELINE,
   timeX,
   viewParams,
@@ -23,24 +22,14 @@ import {
 const SECOND = { from: 1_000_000_000, to: 2_000_000_000 };
 const STEP = { from: 1_200_000_000, to: 1_330_000_000 };
 
-let browser;
-let server;
-let record;
-let regions;
-
 const query = (path) => server.json(`/api/v1/traces/${record.id}/${path}`);
 
-before(async () => {
-  [browser, server] = await Promise.all([launchBrowser(), startServer()]);
-  record = await server.upload(pack(generate("demo")));
-  ({ regions } = await query("regions"));
-});
-after(() => Promise.all([browser.close(), server.stop()]));
+const { browser, server, viewAt } = await startBrowserAndServer();
+const record = await server.upload(pack(generate("demo")));
+const { regions } = await query("regions");
 
-async function open(t, params, options) {
-  const page = await newPage(t, browser, options);
-  await openView(page, `${record.url}#${new URLSearchParams({ v: 1, arrows: 0, ...params })}`);
-  return page;
+function open(t, params, options) {
+  return viewAt(t, `${record.url}#${new URLSearchParams({ v: 1, arrows: 0, ...params })}`, options);
 }
 
 function assertNear(actual, expected, slack) {

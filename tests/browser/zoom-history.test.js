@@ -1,17 +1,14 @@
 // Back and forward through zooms: a step for each thing that the user did.
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { fileOf, slice } from "../support/chrome.js";
-import { startServer } from "../support/server.js";
-import { drag, launchBrowser, newPage, openView, TIMELINE, viewParams } from "./browser.js";
+import { drag, startBrowserAndServer, TIMELINE, viewParams } from "./browser.js";
 
-const [browser, server] = await Promise.all([launchBrowser(), startServer()]);
-after(() => Promise.all([browser.close(), server.stop()]));
+const { server, viewAt } = await startBrowserAndServer();
 
 test("a drag and a held key are one step each, and a new zoom ends the way forward", async (t) => {
   const trace = await server.upload(fileOf([slice("solve", 0, 10_000)]));
-  const page = await newPage(t, browser);
-  await openView(page, `${trace.url}#v=1&from=4000000&to=5000000`);
+  const page = await viewAt(t, `${trace.url}#v=1&from=4000000&to=5000000`);
   const back = page.getByRole("button", { name: /^Back/ });
   const forward = page.getByRole("button", { name: /^Forward/ });
   const { x, y } = await page.locator(TIMELINE).boundingBox();

@@ -63,7 +63,7 @@ function bundleOf(messages) {
     last_receiver: Math.max(...receivers),
     count: messages.length,
     bytes: sumOf(messages, ({ bytes }) => bytes),
-    time_ns: sumOf(messages, (message) => flight(message)),
+    time_ns: sumOf(messages, flight),
   };
 }
 

@@ -1,0 +1,77 @@
+// How a page of one or two traces starts: it waits until they are ready, or says why they are not.
+
+/** @import { Child } from "../shared/dom.js" */
+/** @import { TraceRecord } from "../shared/replies.js" */
+import { ApiError, apiUrl, getJson, NOT_FOUND, UNAVAILABLE } from "../shared/api.js";
+import { button, placeholder, topBar } from "../shared/controls.js";
+import { el, fill, span } from "../shared/dom.js";
+import { isPending, POLL_MS, progressShare, progressText, setProgress } from "../shared/records.js";
+import { themeButton } from "../shared/theme.js";
+import { startUnlessNewer } from "./link-version.js";
+import { Trace } from "./trace.js";
+
+/**
+ * @typedef {object} Page
+ * @property {string[]} ids Of its traces.
+ * @property {{heading: string, cause: string}} missing What it says when a link leads nowhere.
+ * @property {string} failure Its heading over any other error.
+ * @property {(traces: Trace[], main: HTMLElement) => HTMLElement} show Returns its top bar.
+ */
+
+const plainBar = topBar(span("spacer"), themeButton());
+const progressBar = el("progress", { "aria-label": "Progress" });
+const main = el("main", { class: "viewer" });
+
+/**
+ * @param {string} heading
+ * @param {Child[]} children
+ */
+function showNotice(heading, ...children) {
+  fill(main, placeholder(heading, ...children));
+}
+
+/** @param {Page} page */
+async function load(page) {
+  /** @type {TraceRecord[]} */
+  const records = await Promise.all(page.ids.map((id) => getJson(apiUrl(`traces/${id}`))));
+  document.title = `${records.map(({ name }) => name).join(" and ")} · Tracedeck`;
+  const failed = records.find(({ status }) => status === "failed");
+  const pending = records.find(isPending);
+  if (failed) {
+    showNotice(`${failed.name} could not be read`, failed.error);
+  } else if (pending) {
+    setProgress(progressBar, progressShare(pending));
+    showNotice(`Preparing ${pending.name}`, progressText(pending), progressBar);
+    setTimeout(() => start(page), POLL_MS);
+  } else {
+    const traces = await Promise.all(records.map(Trace.load));
+    plainBar.replaceWith(page.show(traces, main));
+  }
+}
+
+/**
+ * @param {Page} page
+ * @param {ApiError} error
+ */
+function showError(page, { status, message }) {
+  const again = () => start(page);
+  if (status === NOT_FOUND) {
+    showNotice(page.missing.heading, page.missing.cause);
+  } else if (status === UNAVAILABLE) {
+    showNotice("The trace will open shortly", message);
+    setTimeout(again, POLL_MS);
+  } else {
+    showNotice(page.failure, message, button("Try again", again));
+  }
+}
+
+/** @param {Page} page */
+function start(page) {
+  load(page).catch((thrown) => showError(page, ApiError.from(thrown)));
+}
+
+/** @param {Page} page */
+export function openPage(page) {
+  document.body.prepend(plainBar, main);
+  startUnlessNewer(main, () => start(page));
+}
