@@ -2,6 +2,7 @@
 
 #include "server/library/local.h"
 #include "server/library/tokens.h"
+#include "server/root.h"
 
 #include <stdio.h>
 
@@ -34,7 +35,8 @@ static char *base_url(const Settings *settings) {
 
 bool add_command_run(const Settings *settings, const Library *library, const char *owner,
                      char **paths, GError **error) {
-    if (!check_owner(library, owner, error)) {
+    /* What follows reads files that a user made. */
+    if (!root_give_up(error) || !check_owner(library, owner, error)) {
         return false;
     }
     g_autofree char *base = base_url(settings);

@@ -5,11 +5,10 @@
 #include "server/library/quota.h"
 #include "server/library/tokens.h"
 #include "server/log.h"
+#include "server/root.h"
 #include "server/setting_values.h"
 
-#include <grp.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 typedef struct {
     const Settings *settings;
@@ -189,21 +188,6 @@ bool commands_are_meant(char **words) {
            !g_file_test(words[0], G_FILE_TEST_EXISTS);
 }
 
-/* Root takes on the folder's owner, so that what it makes there belongs to the service, and no link
- * planted there leads it to files of its own. */
-static bool become_owner_of(const char *folder, GError **error) {
-    struct stat status;
-    if (stat(folder, &status) != 0) {
-        return files_fail(error, "find the data folder %s (see --data)", folder);
-    }
-    if (geteuid() != 0 || status.st_uid == 0) {
-        return true;
-    }
-    return (setgroups(0, NULL) == 0 && setegid(status.st_gid) == 0 &&
-            seteuid(status.st_uid) == 0) ||
-           files_fail(error, "act as the owner of %s", folder);
-}
-
 bool commands_run(const Settings *settings, GError **error) {
     char **words = settings->traces;
     const Command *command = words[1] ? find_command(words[0], words[1]) : NULL;
@@ -222,7 +206,7 @@ bool commands_run(const Settings *settings, GError **error) {
     const char *folder = settings->data_folder;
     bool is_new = command->makes_folder && !g_file_test(folder, G_FILE_TEST_EXISTS);
     g_autoptr(Library) library =
-        is_new || become_owner_of(folder, error) ? library_open(folder, error) : NULL;
+        is_new || root_act_as_owner_of(folder, error) ? library_open(folder, error) : NULL;
     call.library = library;
     return library && command->run(&call, error) &&
            (fflush(stdout) == 0 || files_fail(error, "write the output"));

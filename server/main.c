@@ -7,6 +7,7 @@
 #include "server/library/sweep.h"
 #include "server/library/tokens.h"
 #include "server/log.h"
+#include "server/root.h"
 #include "server/sql/child.h"
 #include "server/sql/protocol.h"
 #include "server/stop.h"
@@ -57,7 +58,7 @@ static bool serve(Service *service, GSocket *socket, const char *token, GError *
 }
 
 static bool run(const Settings *settings, GError **error) {
-    if (!access_log_check(settings, error)) {
+    if (!root_check_may_serve(settings->data_folder, error) || !access_log_check(settings, error)) {
         return false;
     }
     g_autofree char *listen_url = NULL;
@@ -81,6 +82,7 @@ static bool run(const Settings *settings, GError **error) {
     g_autoptr(Census) census = census_new(library);
     g_autoptr(Keeper) keeper = keeper_start(library, census);
     service.quotas = (Quotas){.library = library, .census = census, .usual = settings->quota};
+    service.census = census;
     service.keeper = keeper;
     g_autoptr(Workers) workers = workers_start(library, settings->ingest, error);
     service.workers = workers;

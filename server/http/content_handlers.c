@@ -48,12 +48,13 @@ bool handle_original(Request *request, GError **error) {
 
 static bool send_database(void *context, const char *path, GError **error) {
     Request *request = context;
-    if (request->trace->file_seal.bytes <= MAX_PROOFREAD_BYTES &&
+    set_etag(request);
+    bool is_sent = g_str_equal(request->method, "GET") && !request_is_fresh(request);
+    if (is_sent && request->trace->file_seal.bytes <= MAX_PROOFREAD_BYTES &&
         !repair_check(request->service->library, request->trace, CHECK_CONTENT, error)) {
         return false;
     }
     g_autofree char *file_name = g_strconcat(request->trace->name, ".db", NULL);
-    set_etag(request);
     return response_set_download(&request->response, path, "application/vnd.sqlite3", file_name,
                                  error);
 }

@@ -10,6 +10,7 @@ typedef struct {
     const Settings *settings;
     const Library *library;
     const char *listen_url; /* http://HOST:PORT */
+    Census *census;
     Quotas quotas;
     Keeper *keeper;
     Workers *workers;

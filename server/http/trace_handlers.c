@@ -103,7 +103,8 @@ bool handle_list(Request *request, GError **error) {
     if (!request_read_format(request, &is_csv, error)) {
         return false;
     }
-    g_autoptr(GPtrArray) records = library_list(request->service->library, request->owner, error);
+    g_autoptr(GPtrArray) records =
+        census_list_records(request->service->census, request->owner, error);
     if (!records) {
         return false;
     }

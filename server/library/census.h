@@ -21,8 +21,15 @@ Census *census_new(const Library *library);
 void census_free(Census *census);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Census, census_free)
 
-/* Visits the owner's traces, or with NULL everyone's, and all that are arriving. A damaged record
- * is passed over. The visitor must not start a survey. */
+/* Visits the owner's traces, or with NULL everyone's, and all that are arriving. A record that is
+ * damaged, or of a newer format, is logged once and passed over. The visitor must not start a
+ * survey. */
 typedef void (*CensusVisitor)(const CensusEntry *entry, void *context);
 bool census_survey(Census *census, const char *owner, CensusVisitor visit, void *context,
                    GError **error);
+
+/* The keys of the same traces, but for those that are arriving; oldest first. */
+GPtrArray *census_list_keys(Census *census, const char *owner, GError **error);
+
+/* The owner's records that have not expired, newest first. */
+GPtrArray *census_list_records(Census *census, const char *owner, GError **error);

@@ -19,12 +19,6 @@ char *expiry_to_text(gint64 expires) {
     return moment ? g_date_time_format(moment, RECORD_TIME_FORMAT) : NULL;
 }
 
-static void collect_key(const CensusEntry *entry, void *keys) {
-    if (!entry->is_arriving) {
-        g_ptr_array_add(keys, g_strdup(entry->key));
-    }
-}
-
 static bool set_expiry(Record *record, void *expires, G_GNUC_UNUSED GError **error) {
     record->expires = *(const gint64 *)expires;
     return true;
@@ -33,8 +27,8 @@ static bool set_expiry(Record *record, void *expires, G_GNUC_UNUSED GError **err
 bool expiry_reset(const Library *library, const char *owner, gint64 expires, guint *count,
                   GError **error) {
     g_autoptr(Census) census = census_new(library);
-    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
-    if (!census_survey(census, owner, collect_key, keys, error)) {
+    g_autoptr(GPtrArray) keys = census_list_keys(census, owner, error);
+    if (!keys) {
         return false;
     }
     *count = 0;

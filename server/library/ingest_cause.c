@@ -1,5 +1,7 @@
 #include "server/library/ingest_cause.h"
 
+#include "server/setting_values.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -40,7 +42,7 @@ char *ingest_cause_too_slow(const IngestLimits *limits) {
 }
 
 char *ingest_cause_too_large(const IngestLimits *limits) {
-    g_autofree char *size = g_format_size_full(limits->file_bytes, G_FORMAT_SIZE_IEC_UNITS);
+    g_autofree char *size = size_to_text(limits->file_bytes);
     return g_strdup_printf("the ingest needs more disk space than this server allows "
                            "(--max-ingest-output is %s)",
                            size);
@@ -51,7 +53,7 @@ static char *explain_limit(const IngestLimits *limits, const char *words) {
     static const char *const OUT_OF_MEMORY =
         "failed to allocate|out of memory|Cannot allocate memory|allocation failed|Can't allocate";
     if (g_regex_match_simple(OUT_OF_MEMORY, words, G_REGEX_CASELESS, 0)) {
-        g_autofree char *size = g_format_size_full(limits->memory_bytes, G_FORMAT_SIZE_IEC_UNITS);
+        g_autofree char *size = size_to_text(limits->memory_bytes);
         return g_strdup_printf("the ingest needs more memory than this server allows "
                                "(--max-ingest-memory is %s)",
                                size);

@@ -147,6 +147,14 @@ static bool has_outgrown(const IngestCall *call, const char *pid, gint64 *next_m
     return bytes > call->limits.file_bytes;
 }
 
+/* The pipe closes as the child ends. One that closes it sooner is still held to its limits. */
+static bool ends_soon(GSubprocess *child) {
+    for (int ms = 0; ms < WATCH_INTERVAL_MS && g_subprocess_get_identifier(child); ms++) {
+        g_usleep(G_TIME_SPAN_MILLISECOND);
+    }
+    return g_subprocess_get_identifier(child) == NULL;
+}
+
 static Outcome follow(const IngestCall *call, GSubprocess *child, int pipe_fd, int errors_fd,
                       Progress *progress) {
     g_autofree char *pid = g_strdup(g_subprocess_get_identifier(child)); /* NULL if it has ended */
@@ -154,7 +162,7 @@ static Outcome follow(const IngestCall *call, GSubprocess *child, int pipe_fd, i
     g_autoptr(GString) pending = g_string_new(NULL);
     gint64 deadline = g_get_monotonic_time() + call->limits.seconds * G_TIME_SPAN_SECOND;
     while (call->watch(call->context, progress)) {
-        if (!listen_to(pipe_fd, pending, progress)) {
+        if (!listen_to(pipe_fd, pending, progress) && ends_soon(child)) {
             return CHILD_ENDED;
         }
         if (g_get_monotonic_time() > deadline) {

@@ -39,8 +39,9 @@ static void note_entry(const CensusEntry *entry, void *context) {
 /* Since the survey, it may have got a later end, or another server may have removed it. */
 static void remove_if_expired(const Library *library, const char *key) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Record) record = library_read(library, key, &error);
-    if (record && expiry_has_passed(record->expires) && library_delete(library, key, &error)) {
+    g_auto(Lock) lock = library_lock(library, key, &error);
+    g_autoptr(Record) record = lock >= 0 ? library_read(library, key, &error) : NULL;
+    if (record && expiry_has_passed(record->expires) && library_remove(library, record, &error)) {
         log_line("trace %s (%s): expired, and removed", key, record->name);
     } else if (error && !record_is_missing(error)) {
         log_line("%s", error->message);

@@ -3,7 +3,6 @@
 #include "schema/trace_file.h"
 #include "server/library/expiry.h"
 #include "server/library/queue.h"
-#include "server/log.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -79,10 +78,10 @@ char *library_database_path(const Library *library, const Record *record) {
 }
 
 /* All locks are bytes of one file that is never removed, so none is lost with its trace. */
-Lock library_lock(const Library *library, const char *key, GError **error) {
-    g_autofree char *path = g_build_filename(library->folder, "lock", NULL);
+Lock library_lock(const Library *library, const char *name, GError **error) {
+    g_autofree char *path = g_build_filename(library->folder, LOCK_NAME, NULL);
     g_auto(Descriptor) fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, PRIVATE_FILE_MODE);
-    off_t byte = key ? 1 + (off_t)g_str_hash(key) : 0;
+    off_t byte = name ? 1 + (off_t)g_str_hash(name) : 0;
     if (fd < 0) {
         files_fail(error, "write in the data folder %s", library->folder);
         return -1;
@@ -132,24 +131,6 @@ Record *library_find(const Library *library, const char *id, GError **error) {
         return NULL;
     }
     return g_steal_pointer(&record);
-}
-
-GPtrArray *library_list(const Library *library, const char *owner, GError **error) {
-    g_autoptr(GPtrArray) keys = files_list(library->traces, error);
-    if (!keys) {
-        return NULL;
-    }
-    GPtrArray *records = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
-    for (guint i = keys->len; i-- > 0;) {
-        g_autoptr(GError) failure = NULL;
-        g_autoptr(Record) record = library_read(library, keys->pdata[i], &failure);
-        if (record && strcmp(record->owner, owner) == 0 && !expiry_has_passed(record->expires)) {
-            g_ptr_array_add(records, g_steal_pointer(&record));
-        } else if (!record && !record_is_missing(failure)) {
-            log_line("%s", failure->message); /* one damaged record hides no other */
-        }
-    }
-    return records;
 }
 
 bool library_write(const Library *library, Record *record, GError **error) {
@@ -235,15 +216,19 @@ Record *library_reingest(const Library *library, const char *key, json_t *change
     return g_steal_pointer(&record);
 }
 
-bool library_delete(const Library *library, const char *key, GError **error) {
-    g_auto(Lock) lock = library_lock(library, key, error);
-    g_autoptr(Record) record = lock >= 0 ? library_read(library, key, error) : NULL;
-    g_autofree char *folder = library_trace_folder(library, key);
-    if (!record || !record_remove(folder, error)) {
+bool library_remove(const Library *library, const Record *record, GError **error) {
+    g_autofree char *folder = library_trace_folder(library, record->key);
+    if (!record_remove(folder, error)) {
         return false;
     }
     remove_link(library, record->id);
     files_remove_tree(folder);
-    queue_remove_unclaimed(library, key);
+    queue_remove_unclaimed(library, record->key);
     return true;
+}
+
+bool library_delete(const Library *library, const char *key, GError **error) {
+    g_auto(Lock) lock = library_lock(library, key, error);
+    g_autoptr(Record) record = lock >= 0 ? library_read(library, key, error) : NULL;
+    return record && library_remove(library, record, error);
 }

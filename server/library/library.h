@@ -1,15 +1,17 @@
-/* The folder of traces. It has no central database and nothing about it is kept in memory, so
- * several servers can share it, and any thread may call these functions.
+/* The folder of traces. It has no central database, and these functions keep nothing in memory, so
+ * several servers can share it, and any thread may call them. Only census.h remembers anything, and
+ * it checks that against the folder at each use.
  *
  *     layout                   the version of this list, as a number; without the file it is 1
  *     tokens                   who may upload (tokens.h)
  *     quotas                   how much some owners may keep (quota.h)
- *     lock                     byte 0 guards the tokens and the queue; other bytes guard records
+ *     lock                     byte 0 guards the tokens and the queue; others go by a name's hash
  *     links/ID                 a symbolic link to the trace; valid only while its record agrees
  *     queue/KEY                the trace needs work (queue.h)
  *     traces/KEY/record.json   the trace exists from when this is written until it is removed
  *     traces/KEY/original      the upload
  *     traces/KEY/N/trace.db    generation N; the record names the current one
+ *     traces/KEY/...           scratch files of whoever has claimed the trace (sweep.h)
  *
  * A key is permanent and sorts by age. An id is the secret in a link, and can be changed. */
 #pragma once
@@ -17,6 +19,7 @@
 #include "server/library/files.h"
 #include "server/library/record.h"
 
+#define LOCK_NAME "lock"
 #define ORIGINAL_NAME "original"
 #define TRACE_FILE_NAME "trace.db"
 
@@ -37,15 +40,14 @@ char *library_original_path(const Library *library, const char *key);
 char *library_generation_folder(const Library *library, const char *key, int generation);
 char *library_database_path(const Library *library, const Record *record);
 
-/* Waits for the lock on one trace's record or, with no key, on the tokens and the queue. */
-Lock library_lock(const Library *library, const char *key, GError **error);
+/* Waits for a lock that holds on all servers. A trace's key names that of its record, and NULL that
+ * of the tokens, the quotas and the queue. Whoever holds one of these takes no other. Modules have
+ * names of their own, such as "quota of OWNER", for locks that are taken before those. */
+Lock library_lock(const Library *library, const char *name, GError **error);
 
 /* These two fail with LIBRARY_ERROR_NOT_FOUND where there is no such trace. */
 Record *library_read(const Library *library, const char *key, GError **error);
 Record *library_find(const Library *library, const char *id, GError **error);
-
-/* The owner's records, newest first. */
-GPtrArray *library_list(const Library *library, const char *owner, GError **error);
 
 /* Makes links/ID for the record's id. False if it can't, as when that is there already. */
 bool library_make_link(const Library *library, const Record *record);
@@ -68,5 +70,6 @@ Record *library_relink(const Library *library, const char *key, GError **error);
 /* Queues another ingest of the original, with `changes` to its options. */
 Record *library_reingest(const Library *library, const char *key, json_t *changes, GError **error);
 
-/* An ingest in progress notices, and stops. */
+/* An ingest in progress notices, and stops. For the second, the caller holds the record's lock. */
 bool library_delete(const Library *library, const char *key, GError **error);
+bool library_remove(const Library *library, const Record *record, GError **error);

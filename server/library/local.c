@@ -86,7 +86,7 @@ static Record *reuse(const Library *library, const char *key, const Source *sour
     }
     g_free(record->source_stamp);
     record->source_stamp = g_strdup(source->stamp);
-    if (!library_write(library, record, error) || (has_failed && !queue_add(library, key, error))) {
+    if ((has_failed && !queue_add(library, key, error)) || !library_write(library, record, error)) {
         return NULL;
     }
     return g_steal_pointer(&record);
@@ -116,7 +116,8 @@ static Record *copy_in(const Library *library, const Source *source, const char 
 
 static Record *add(const Library *library, const char *path, const char *owner, GError **error) {
     g_auto(Source) source = {.files = local_files_find(library, path, error)};
-    g_autoptr(GPtrArray) records = source.files ? library_list(library, owner, error) : NULL;
+    g_autoptr(Census) census = census_new(library);
+    g_autoptr(GPtrArray) records = source.files ? census_list_records(census, owner, error) : NULL;
     if (!records) {
         return NULL;
     }

@@ -73,7 +73,7 @@ bool owner_check_name(const char *owner, GError **error) {
     return false;
 }
 
-/* Root acts as the folder's owner (commands.c), and is itself again for this one call. */
+/* Root acts as the folder's owner (root.h), and is itself again for this one call. */
 static bool give_away(int fd, const struct stat *model) {
     uid_t acting = geteuid();
     if (seteuid(getuid()) != 0) {

@@ -78,11 +78,11 @@ bool record_is_being_rebuilt(const Record *record) {
 void record_request_ingest(Record *record, json_t *changes) {
     if (record->status == STATUS_READY) {
         record->reingest_options = json_copy(record->options);
-        g_clear_pointer(&record->reingest_error, g_free);
     } else {
         record->status = STATUS_QUEUED;
         g_clear_pointer(&record->error, g_free);
     }
+    g_clear_pointer(&record->reingest_error, g_free);
     record->rebuilds = 0;
     json_object_update(record_pending_options(record), changes);
 }
@@ -256,8 +256,7 @@ bool record_remove(const char *folder, GError **error) {
 bool record_fail_missing(GError **error) {
     g_set_error(error, LIBRARY_ERROR, LIBRARY_ERROR_NOT_FOUND,
                 "there is no such trace: it was deleted or has expired, its link was changed, or "
-                "the link is "
-                "incomplete");
+                "the link is incomplete");
     return false;
 }
 

@@ -3,6 +3,7 @@
 #include "schema/trace_file.h"
 #include "server/library/queue.h"
 #include "server/log.h"
+#include "server/stop.h"
 
 /* A disk that spoils each new file must not keep the workers busy for ever. */
 enum {
@@ -15,6 +16,7 @@ typedef struct {
     int generation;
     Seal seal;          /* as the file is now */
     const char *damage; /* NULL if none was found */
+    bool is_cut_short;  /* by the server's stop */
 } Inspection;
 
 /* NULL for a failure that may pass, or that a new file would meet too. */
@@ -64,11 +66,11 @@ static bool queue_rebuild(Record *record, void *context, GError **error) {
     return queue_add(inspection->library, record->key, error);
 }
 
-/* One file at a time, so that the many queries of a page read a restored file once between them. */
+/* In turns, so that the many queries of a page read a restored file once between them. */
 static void inspect_content(const Record *record, const char *path, CheckDepth depth,
                             Inspection *inspection) {
-    static GMutex reading;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&reading);
+    g_autofree char *turn = g_strconcat("reading ", record->key, NULL);
+    G_GNUC_UNUSED g_auto(Lock) lock = library_lock(inspection->library, turn, NULL);
     g_autoptr(Record) latest = library_read(inspection->library, record->key, NULL);
     if (latest && !is_still_current(latest, inspection, NULL)) {
         inspection->damage = "was replaced";
@@ -81,6 +83,7 @@ static void inspect_content(const Record *record, const char *path, CheckDepth d
     g_autoptr(GError) failure = NULL;
     if (!seal_make(path, &inspection->seal, &failure)) {
         inspection->damage = damage_behind(failure);
+        inspection->is_cut_short = g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_CANCELLED);
     } else if (!seal_has_same_content(known, &inspection->seal)) {
         inspection->damage = "has changed";
     } else if (known->modified_ns != inspection->seal.modified_ns) {
@@ -115,7 +118,7 @@ bool repair_check(const Library *library, const Record *record, CheckDepth depth
     Inspection inspection = {.library = library, .generation = record->generation};
     inspect(record, depth, &inspection);
     if (!inspection.damage) {
-        return true;
+        return !inspection.is_cut_short || stop_check(error);
     }
     g_autoptr(Record) queued =
         library_change(library, record->key, queue_rebuild, &inspection, error);

@@ -1,6 +1,7 @@
 #include "server/library/seal.h"
 
 #include "server/library/files.h"
+#include "server/stop.h"
 
 #include <libdeflate.h>
 #include <sys/stat.h>
@@ -11,10 +12,10 @@ enum {
     NS_PER_SECOND = 1000000000
 };
 
-static bool add_block(void *context, const void *data, size_t size, G_GNUC_UNUSED GError **error) {
+static bool add_block(void *context, const void *data, size_t size, GError **error) {
     Seal *seal = context;
     seal->crc32 = libdeflate_crc32((uint32_t)seal->crc32, data, size);
-    return true;
+    return stop_check(error);
 }
 
 bool seal_make(const char *path, Seal *seal, GError **error) {

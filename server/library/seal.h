@@ -11,7 +11,7 @@ typedef struct {
     json_int_t modified_ns;
 } Seal;
 
-/* Reads the whole file. */
+/* Reads the whole file, unless the program is told to stop. */
 bool seal_make(const char *path, Seal *seal, GError **error);
 
 /* Reads nothing, and leaves out the checksum. */

@@ -2,7 +2,6 @@
 
 #include "server/library/queue.h"
 #include "server/library/repair.h"
-#include "server/log.h"
 
 static bool belongs_to(const Record *record, const char *name) {
     g_autofree char *generation = g_strdup_printf("%d", record->generation);
@@ -40,10 +39,7 @@ static bool needs_work(const Library *library, const char *key) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Record) record = library_read(library, key, &error);
     if (!record) {
-        if (!record_is_missing(error)) {
-            log_line("%s", error->message);
-        }
-        return record_is_missing(error);
+        return record_is_missing(error); /* the census logs any other cause */
     }
     library_make_link(library, record); /* a backup need not hold the links */
     if (record->status == STATUS_READY && !repair_check(library, record, CHECK_SIZE, NULL)) {

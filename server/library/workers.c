@@ -6,6 +6,7 @@
 #include "server/log.h"
 #include "server/metrics.h"
 #include "server/query/query.h"
+#include "server/stop.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -36,12 +37,41 @@ typedef struct {
     Seal file_seal;
 } Job;
 
+/* The signal comes first, and already cuts the reading of a file short. */
+static bool is_stopping(const Workers *workers) {
+    return workers->is_stopping || !stop_check(NULL);
+}
+
 static bool watch_ingest(void *context, const Progress *progress) {
     const Job *job = context;
     claim_write_progress(job->claim, progress);
     g_autoptr(GError) error = NULL;
     G_GNUC_UNUSED g_autoptr(Record) record = record_load(job->folder, &error);
-    return !job->workers->is_stopping && !record_is_missing(error);
+    return !is_stopping(job->workers) && !record_is_missing(error);
+}
+
+/* A child that a trace has taken over could leave a link to a file that it may not read itself. */
+static bool check_plain_file(const char *path, GError **error) {
+    struct stat status;
+    if (lstat(path, &status) == 0 && S_ISREG(status.st_mode)) {
+        return true;
+    }
+    g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, "the ingest left no trace file");
+    return false;
+}
+
+/* Moves the file into the record's next generation, and returns its description. */
+static json_t *keep_file(Job *job, const Record *record, const char *made, GError **error) {
+    g_autofree char *generation =
+        library_generation_folder(job->workers->library, record->key, record->generation + 1);
+    g_autofree char *kept = g_build_filename(generation, TRACE_FILE_NAME, NULL);
+    if (mkdir(generation, PRIVATE_FOLDER_MODE) != 0 || rename(made, kept) != 0) {
+        files_fail(error, "store the trace file");
+        return NULL;
+    }
+    bool is_kept = check_plain_file(kept, error) && files_sync(generation, error) &&
+                   files_sync(job->folder, error) && seal_make(kept, &job->file_seal, error);
+    return is_kept ? query_describe(kept, error) : NULL;
 }
 
 /* Makes the record's next generation, and returns its description. */
@@ -66,18 +96,8 @@ static json_t *ingest(Job *job, const Record *record, GError **error) {
     if (!(is_prebuilt ? prebuilt_copy(&call, error) : ingest_child_run(&call, error))) {
         return NULL;
     }
-
     g_autofree char *made = g_build_filename(job->folder, output, NULL);
-    g_autofree char *generation =
-        library_generation_folder(job->workers->library, record->key, record->generation + 1);
-    g_autofree char *kept = g_build_filename(generation, TRACE_FILE_NAME, NULL);
-    if (mkdir(generation, PRIVATE_FOLDER_MODE) != 0 || rename(made, kept) != 0) {
-        files_fail(error, "store the trace file");
-        return NULL;
-    }
-    bool is_synced = files_sync(generation, error) && files_sync(job->folder, error);
-    bool is_sealed = is_synced && seal_make(kept, &job->file_seal, error);
-    return is_sealed ? query_describe(kept, error) : NULL;
+    return keep_file(job, record, made, error);
 }
 
 /* Readers salvage what they can, so a damaged original might else give other figures unnoticed. */
@@ -85,6 +105,9 @@ static bool check_original(Job *job, const Record *record, GError **error) {
     g_autofree char *path = library_original_path(job->workers->library, record->key);
     g_autoptr(GError) failure = NULL;
     if (!seal_make(path, &job->original_seal, &failure)) {
+        if (!stop_check(error)) {
+            return false;
+        }
         log_line("%s", failure->message); /* it has a path, which is not for users */
         g_set_error(error, G_FILE_ERROR, failure->code, "the original is missing or unreadable");
         return false;
@@ -145,7 +168,7 @@ static bool ingest_and_store(Job *job, const Record *record, GError **error) {
     json_auto_t *description = attempt_ingest(job, record, &cause);
     if (!description) {
         sweep_trace(job->workers->library, record->key); /* on a full disk, makes room to say so */
-        if (job->workers->is_stopping) {
+        if (is_stopping(job->workers)) {
             return false;
         }
     }
@@ -201,7 +224,7 @@ static bool work_on_next(Workers *workers, GError **error) {
 
 static void *work(void *context) {
     Workers *workers = context;
-    while (!workers->is_stopping) {
+    while (!is_stopping(workers)) {
         g_autoptr(GError) error = NULL;
         if (work_on_next(workers, &error)) {
             continue;

@@ -6,7 +6,8 @@ import { basename, join } from "node:path";
 import { test } from "node:test";
 import { csvTrace } from "../compatibility/traces.js";
 import { scratchFolder } from "../support/folders.js";
-import { startServer, startServerFor } from "../support/server.js";
+import { command } from "../support/operator.js";
+import { startServer, startServerFor, until } from "../support/server.js";
 import { filesIn } from "../support/traces.js";
 
 const NOT_IMPLEMENTED = 501;
@@ -59,7 +60,7 @@ test("a newer trace file is refused by name, and is not rebuilt", async (t) => {
 
 test("a newer record is refused by name, and nothing of its trace is touched", async (t) => {
   const { data, path, folder } = await storeTrace();
-  changeRecord(folder, { version: 99, status: "queued", created: "2001-01-01T00:00:00Z" });
+  changeRecord(folder, { version: 99, status: "queued", expires: 1 });
   writeFileSync(join(folder, "index"), "what a later release keeps here");
   writeFileSync(join(data, "queue", basename(folder)), "");
   const before = contentOf(folder);
@@ -78,7 +79,10 @@ test("a newer record is refused by name, and nothing of its trace is touched", a
     assert.match(detail, refusalOf("record.json"));
   }
   assert.deepEqual(await server.list(), [other]);
+  await command(data, "expiry", "set", "1s");
+  await until("the other has expired", () => server.log.includes("expired, and removed"));
   await server.stop();
+  assert.equal(server.log.match(/format version 99/g).length, 1, "it is logged once");
   assert.deepEqual(contentOf(folder), before);
   assert.ok(readdirSync(join(data, "queue")).includes(basename(folder)));
 });

@@ -1,6 +1,15 @@
 // Quotas and expiry.
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import {
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { command, openRequest } from "../support/operator.js";
@@ -78,4 +87,36 @@ test("expiry holds for new uploads alone, on every server, until a command chang
   assert.equal(Math.round((Date.parse(await expiry()) - Date.now()) / 86_400_000), 90);
   await command(plain.data, "expiry", "set", "never");
   assert.equal(await expiry(), null);
+});
+
+// Node can't lock a file. This holds the locks of all records until its input ends.
+const HOLD_LOCKS = `import fcntl, sys
+file = open(sys.argv[1], "r+")
+fcntl.lockf(file, fcntl.LOCK_EX, 0, 1)
+print(flush=True)
+sys.stdin.read()`;
+
+test("a trace that gets a later end while the server waits to remove it stays", async (t) => {
+  const server = await startServerFor(t);
+  const { id } = await server.upload(archive);
+  await until("its ingest is over", () => readdirSync(join(server.data, "queue")).length === 0);
+  const file = join(server.data, "links", id, "record.json");
+  const record = JSON.parse(readFileSync(file, "utf8"));
+  const setEnd = (expires) => {
+    writeFileSync(`${file}.new`, JSON.stringify({ ...record, expires }));
+    renameSync(`${file}.new`, file);
+  };
+  const lock = join(server.data, "lock");
+  const holder = spawn("python3", ["-c", HOLD_LOCKS, lock]);
+  t.after(() => holder.kill());
+  await once(holder.stdout, "data");
+
+  setEnd(1);
+  const waiter = new RegExp(`-> OFDLCK .*:${statSync(lock).ino} [1-9]`);
+  await until("the server waits", () => waiter.test(readFileSync("/proc/locks", "utf8")));
+  setEnd(0);
+  holder.stdin.end();
+  await once(holder, "exit");
+  await server.stop();
+  assert.ok(existsSync(file));
 });

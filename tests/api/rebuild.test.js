@@ -73,6 +73,8 @@ test("a trace whose original is damaged too fails with both causes", async (t) =
 
 test("rebuilding ends where each new file is damaged, until the owner asks again", async (t) => {
   const { server, id, path, files } = await startWithTrace(t);
+  // The cause of this failure must not be given for the last re-ingest too.
+  await server.problem(422, `${path}/reingest?wait=1&anchor=absent`, POST);
   for (let round = 0; round <= MAX_REBUILDS; round++) {
     rmSync(files().database);
     await server.problem(round < MAX_REBUILDS ? 503 : 409, `${path}/regions`);

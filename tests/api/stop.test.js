@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -88,4 +88,20 @@ test("a stop while a trace is copied at the start leaves no part of it", async (
   child.kill("SIGTERM");
   assert.deepEqual(await ended, [0, null]);
   assert.deepEqual([...filesIn(join(data, "traces")), ...filesIn(join(data, "queue"))], []);
+});
+
+test("a stop does not wait for a huge original to be read, and fails no trace", async (t) => {
+  const server = await startServerFor(t);
+  const { id } = await server.upload(archive);
+  const folder = join(server.data, "links", id);
+  truncateSync(join(folder, "original"), 2 ** 40);
+  await server.json(`${TRACES}/${id}/reingest`, { method: "POST" });
+  const descriptors = `/proc/${server.child.pid}/fd`;
+  const isOriginal = (name) =>
+    statSync(join(descriptors, name), { throwIfNoEntry: false })?.size === 2 ** 40;
+  await until("it reads", () => readdirSync(descriptors).some(isOriginal));
+  server.child.kill("SIGTERM");
+  await until("it has ended", () => server.child.exitCode === 0);
+  const record = JSON.parse(readFileSync(join(folder, "record.json"), "utf8"));
+  assert.ok(record.reingest_options && !record.reingest_error, "the ingest is still to do");
 });

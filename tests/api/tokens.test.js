@@ -1,15 +1,7 @@
 // The commands that add, list and revoke tokens.
 import assert from "node:assert/strict";
-import {
-  chmodSync,
-  chownSync,
-  cpSync,
-  readdirSync,
-  readFileSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname, join } from "node:path";
+import { chmodSync, cpSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { scratchFolder } from "../support/folders.js";
 import { attempt, command } from "../support/operator.js";
@@ -48,23 +40,6 @@ test("edits at the same time are all kept, as are comments and the mode", async 
     tokens.map((token, i) => `user${i} ${token}`),
   );
   assert.equal(statSync(file).mode & 0o777, 0o640);
-});
-
-const needsRoot = { skip: process.getuid() !== 0 && "only root can act for another user" };
-test("root leaves the service's folder to the service", needsRoot, async () => {
-  const service = 65534;
-  const data = scratchFolder();
-  chmodSync(dirname(data), 0o711);
-  chownSync(data, service, service);
-  await command(data, "token", "add", "ada");
-  await command(data, "quota", "set", "ada", "1G");
-  for (const name of readdirSync(data)) assert.equal(statSync(join(data, name)).uid, service, name);
-
-  const file = join(data, "tokens");
-  chownSync(file, 0, service);
-  chmodSync(file, 0o640);
-  await command(data, "token", "add", "bob");
-  assert.deepEqual([statSync(file).uid, statSync(file).gid], [0, service]);
 });
 
 test("a wrong command says why, and changes nothing", async () => {

@@ -1,7 +1,7 @@
 // A server whose ingests pause until the test releases them, so that no test races an ingest.
 // The server runs the tracedeck-ingest beside it, which here is a script in front of the real one.
 import { copyFileSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { buildFolder, scratchFolder } from "./folders.js";
 
 export const HELD_PROGRESS = { stage: "held", progress: 0.25 };
@@ -14,12 +14,19 @@ until [ -e "$here/released" ]; do sleep 0.02 3>&-; done
 exec "$here/real" "$@"
 `;
 
-export function holdIngests() {
+/** The path of a `tracedeck` that runs this script as its ingest. */
+export function programWithIngest(script) {
   const folder = scratchFolder();
   const program = join(folder, "tracedeck");
   copyFileSync(join(buildFolder, "tracedeck"), program);
+  writeFileSync(join(folder, "tracedeck-ingest"), script, { mode: 0o755 });
+  return program;
+}
+
+export function holdIngests() {
+  const program = programWithIngest(SCRIPT);
+  const folder = dirname(program);
   symlinkSync(join(buildFolder, "tracedeck-ingest"), join(folder, "real"));
-  writeFileSync(join(folder, "tracedeck-ingest"), SCRIPT, { mode: 0o755 });
   writeFileSync(join(folder, "started"), "");
   return {
     /** For `startServer`. */
