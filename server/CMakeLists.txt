@@ -22,7 +22,8 @@ add_custom_command(
   VERBATIM)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/page.c PROPERTIES COMPILE_OPTIONS -w)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c http/*.c library/*.c sql/*.c ../ingest/confine/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c base/*.c commands/*.c http/*.c http/handlers/*.c jobs/*.c
+     library/*.c owners/*.c settings/*.c sql/*.c upkeep/*.c uploads/*.c ../ingest/confine/*.c)
 add_executable(tracedeck ${sources} ${CMAKE_CURRENT_BINARY_DIR}/page.c)
 target_link_libraries(tracedeck PRIVATE query PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::ZLIB
                                         PkgConfig::MICROHTTPD PkgConfig::ARCHIVE ${DEFLATE_LIBRARY} m)

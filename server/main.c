@@ -1,16 +1,16 @@
 /* tracedeck: opens the library, adds the traces it is given, and serves until it is stopped. */
-#include "server/commands.h"
+#include "server/base/log.h"
+#include "server/base/stop.h"
+#include "server/commands/commands.h"
+#include "server/commands/root.h"
 #include "server/http/access_log.h"
 #include "server/http/daemon.h"
 #include "server/http/listener.h"
-#include "server/library/local.h"
-#include "server/library/sweep.h"
-#include "server/library/tokens.h"
-#include "server/log.h"
-#include "server/root.h"
+#include "server/owners/tokens.h"
 #include "server/sql/child.h"
 #include "server/sql/protocol.h"
-#include "server/stop.h"
+#include "server/upkeep/sweep.h"
+#include "server/uploads/local.h"
 
 #include <locale.h>
 #include <signal.h>

@@ -1,9 +1,9 @@
 #include "server/http/access_log.h"
 
-#include "server/http/handlers.h"
+#include "server/base/log.h"
+#include "server/base/metrics.h"
+#include "server/http/handlers/handlers.h"
 #include "server/http/routes.h"
-#include "server/log.h"
-#include "server/metrics.h"
 #include "server/query/query.h"
 
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 #include "server/http/multipart.h"
 #include "server/library/expiry.h"
 #include "server/query/query.h"
-#include "server/setting_values.h"
+#include "server/settings/setting_values.h"
 
 #define UNNAMED "trace"
 

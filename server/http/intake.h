@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/http/request.h"
-#include "server/library/ingest_options.h"
+#include "server/jobs/ingest_options.h"
 
 #define INGEST_PARAMETERS "wait " INGEST_OPTION_NAMES
 #define UPLOAD_PARAMETERS "name " INGEST_PARAMETERS

@@ -1,7 +1,7 @@
 /* Opens the listening socket. */
 #pragma once
 
-#include "server/settings.h"
+#include "server/settings/settings.h"
 
 #include <gio/gio.h>
 

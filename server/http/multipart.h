@@ -3,7 +3,7 @@
 #pragma once
 
 #include "server/http/request.h"
-#include "server/library/upload.h"
+#include "server/uploads/upload.h"
 
 typedef struct Multipart Multipart;
 

@@ -1,9 +1,9 @@
 #include "server/http/response.h"
 
 #include "schema/trace_file.h"
-#include "server/library/files.h"
+#include "server/base/files.h"
+#include "server/base/log.h"
 #include "server/library/record.h"
-#include "server/log.h"
 #include "server/query/query.h"
 
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #include "server/http/routes.h"
 
-#include "server/http/handlers.h"
+#include "server/http/handlers/handlers.h"
 #include "server/http/intake.h"
-#include "server/library/tokens.h"
+#include "server/owners/tokens.h"
 #include "server/query/query.h"
 
 #define TRACES "/api/v1/traces"

@@ -1,10 +1,10 @@
 /* What all requests share. */
 #pragma once
 
-#include "server/library/keeper.h"
-#include "server/library/quota.h"
-#include "server/library/workers.h"
-#include "server/settings.h"
+#include "server/jobs/workers.h"
+#include "server/owners/quota.h"
+#include "server/settings/settings.h"
+#include "server/upkeep/keeper.h"
 
 typedef struct {
     const Settings *settings;

@@ -1,7 +1,7 @@
 #include "server/library/census.h"
 
+#include "server/base/log.h"
 #include "server/library/expiry.h"
-#include "server/log.h"
 
 #include <sys/stat.h>
 

@@ -16,7 +16,7 @@
  * A key is permanent and sorts by age. An id is the secret in a link, and can be changed. */
 #pragma once
 
-#include "server/library/files.h"
+#include "server/base/files.h"
 #include "server/library/record.h"
 
 #define LOCK_NAME "lock"

@@ -1,7 +1,7 @@
 #include "server/library/record.h"
 
 #include "schema/trace_file.h"
-#include "server/library/files.h"
+#include "server/base/files.h"
 
 enum {
     RECORD_VERSION = 1

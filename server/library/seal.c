@@ -1,7 +1,7 @@
 #include "server/library/seal.h"
 
-#include "server/library/files.h"
-#include "server/stop.h"
+#include "server/base/files.h"
+#include "server/base/stop.h"
 
 #include <libdeflate.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 #include "server/sql/runner.h"
 
 #include "schema/trace_file.h"
-#include "server/library/files.h"
+#include "server/base/files.h"
 #include "server/sql/protocol.h"
 
 #include <fcntl.h>

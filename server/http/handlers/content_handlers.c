@@ -1,0 +1,148 @@
+/* Handles the routes that give a trace's content: the downloads, the queries and SQL. */
+#include "server/http/handlers/current_file.h"
+#include "server/http/handlers/handlers.h"
+#include "server/http/query_pool.h"
+#include "server/http/routes.h"
+#include "server/query/query.h"
+#include "server/sql/runner.h"
+#include "server/upkeep/repair.h"
+
+#include <sys/stat.h>
+
+#define NOTICE_HEADER "Tracedeck-Notice"
+
+/* Reading a larger file before its first byte is sent could outlast a proxy's patience. */
+enum {
+    MAX_PROOFREAD_BYTES = 256 * 1024 * 1024
+};
+
+/* The ETag is known before the content, so a client that has the content costs no query. It covers
+ * the server's own executable, because another build may answer differently. */
+static void set_etag(Request *request) {
+    struct stat program = {0};
+    stat("/proc/self/exe", &program);
+    g_autoptr(GString) identity = g_string_new(NULL);
+    g_string_printf(identity, "%jd %s %d %s/%s", (intmax_t)program.st_mtime, request->trace->key,
+                    request->trace->revision, request->route->pattern, request->rest);
+    g_autoptr(GList) names =
+        g_list_sort(g_hash_table_get_keys(request->parameters), (GCompareFunc)strcmp);
+    for (const GList *name = names; name; name = name->next) {
+        g_string_append_printf(identity, "&%s=%s", (const char *)name->data,
+                               request_parameter(request, name->data));
+    }
+    response_set_etag(&request->response, identity->str, identity->len);
+}
+
+bool handle_original(Request *request, GError **error) {
+    const Record *trace = request->trace;
+    g_autofree char *path = library_original_path(request->service->library, trace->key);
+    Seal found;
+    if (seal_glance(path, &found, NULL) && found.bytes != trace->size_bytes) {
+        return http_fail(error, MHD_HTTP_INTERNAL_SERVER_ERROR,
+                         "the original has changed on the server's disk since it was uploaded");
+    }
+    set_etag(request);
+    return response_set_download(&request->response, path, "application/octet-stream",
+                                 trace->file_name, error);
+}
+
+static bool send_database(void *context, const char *path, GError **error) {
+    Request *request = context;
+    set_etag(request);
+    bool is_sent = g_str_equal(request->method, "GET") && !request_is_fresh(request);
+    if (is_sent && request->trace->file_seal.bytes <= MAX_PROOFREAD_BYTES &&
+        !repair_check(request->service->library, request->trace, CHECK_CONTENT, error)) {
+        return false;
+    }
+    g_autofree char *file_name = g_strconcat(request->trace->name, ".db", NULL);
+    return response_set_download(&request->response, path, "application/vnd.sqlite3", file_name,
+                                 error);
+}
+
+/* Takes over what the answer holds. */
+static void set_answer(Request *request, const QueryAnswer *answer) {
+    Response *response = &request->response;
+    response_set_body(response, answer->is_csv ? CSV_TYPE : JSON_TYPE,
+                      g_string_free_to_bytes(answer->body));
+    if (answer->notice) {
+        response_add_header(response, NOTICE_HEADER, answer->notice);
+        g_free(answer->notice);
+    }
+    if (request_accepts_gzip(request)) {
+        response_compress(response); /* within the pool, which then bounds the plain bodies too */
+    }
+}
+
+static QueryRequest query_of(Request *request, const char *trace_path) {
+    return (QueryRequest){.trace_path = trace_path,
+                          .name = request->rest,
+                          .parameters = request->parameters,
+                          .cancellable = request_cancellable(request)};
+}
+
+static bool run_query(void *context, const char *path, GError **error) {
+    Request *request = context;
+    set_etag(request);
+    const QueryRequest query = query_of(request, path);
+    QueryAnswer answer;
+    if (!query_answer(&query, &answer, error)) {
+        return false;
+    }
+    set_answer(request, &answer);
+    return true;
+}
+
+/* Not in the pool, so that slow SQL never holds up a timeline. */
+static bool send_sql_result(void *context, const char *path, GError **error) {
+    Request *request = context;
+    json_error_t problem;
+    json_auto_t *body = json_loadb(request->body->str, request->body->len, 0, &problem);
+    const char *sql = NULL;
+    if (!body || json_unpack_ex(body, &problem, 0, "{s:s!}", "sql", &sql) != 0) {
+        return http_fail(error, MHD_HTTP_BAD_REQUEST,
+                         "the body must be JSON such as {\"sql\": \"SELECT * FROM regions\"}: %s",
+                         problem.text);
+    }
+    const QueryRequest query = query_of(request, path);
+    QueryAnswer answer;
+    if (!sql_run(&query, sql, request->service->settings->max_sql_seconds, &answer, error)) {
+        return false;
+    }
+    set_answer(request, &answer);
+    return true;
+}
+
+static bool use_trace_file(Request *request, FileUse use, GError **error) {
+    return current_file_use(request->service->library, &request->trace, use, request, error);
+}
+
+static bool send_answer(Request *request, GError **error) {
+    return use_trace_file(request, run_query, error);
+}
+
+bool handle_database(Request *request, GError **error) {
+    return use_trace_file(request, send_database, error);
+}
+
+bool handle_query(Request *request, GError **error) {
+    if (!request_check_ready(request->trace, error)) {
+        return false;
+    }
+    set_etag(request);
+    return request_is_fresh(request) || query_pool_run(request, send_answer, error);
+}
+
+bool handle_sql(Request *request, GError **error) {
+    return use_trace_file(request, send_sql_result, error);
+}
+
+bool handle_export(Request *request, GError **error) {
+    g_free(request->rest);
+    request->rest = g_strdup("export");
+    if (!handle_query(request, error)) {
+        return false;
+    }
+    g_autofree char *file_name = g_strconcat(request->trace->name, ".json", NULL);
+    response_name_file(&request->response, file_name);
+    return true;
+}

@@ -1,0 +1,78 @@
+/* Serves what needs neither a token nor a trace: the page, which is compiled in, and /healthz. */
+#include "server/http/handlers/handlers.h"
+
+static const struct {
+    const char *suffix;
+    const char *type;
+} CONTENT_TYPES[] = {
+    {".html", "text/html; charset=utf-8"},
+    {".js", "text/javascript; charset=utf-8"},
+    {".css", "text/css; charset=utf-8"},
+    {".json", JSON_TYPE},
+    {".svg", "image/svg+xml"},
+    {".png", "image/png"},
+};
+
+static const char *content_type_of(const char *name) {
+    for (size_t i = 0; i < G_N_ELEMENTS(CONTENT_TYPES); i++) {
+        if (g_str_has_suffix(name, CONTENT_TYPES[i].suffix)) {
+            return CONTENT_TYPES[i].type;
+        }
+    }
+    return "application/octet-stream";
+}
+
+static bool serve_file(Request *request, const char *name, GError **error) {
+    g_autofree char *path = g_strconcat("/static/", name, NULL);
+    GBytes *content = g_resources_lookup_data(path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
+    if (!content) {
+        return http_fail(error, MHD_HTTP_NOT_FOUND, "the page has no file %.200s", name);
+    }
+    response_set_body(&request->response, content_type_of(name), content);
+    return true;
+}
+
+bool handle_library_page(Request *request, GError **error) {
+    return serve_file(request, "index.html", error);
+}
+
+/* A page is sent for a dead link too: it explains that better than a problem document. */
+static void note_dead_link(Request *request, const char *id) {
+    g_autoptr(GError) failure = NULL;
+    G_GNUC_UNUSED g_autoptr(Record) trace = library_find(request->service->library, id, &failure);
+    if (record_is_missing(failure)) {
+        request->response.status = MHD_HTTP_NOT_FOUND;
+    }
+}
+
+bool handle_viewer_page(Request *request, GError **error) {
+    note_dead_link(request, request->trace_id);
+    return serve_file(request, "viewer.html", error);
+}
+
+bool handle_comparison_page(Request *request, GError **error) {
+    note_dead_link(request, request->trace_id);
+    note_dead_link(request, request->rest);
+    return serve_file(request, "compare.html", error);
+}
+
+bool handle_api_page(Request *request, GError **error) {
+    return serve_file(request, "api.html", error);
+}
+
+bool handle_api_description(Request *request, GError **error) {
+    return serve_file(request, "openapi.json", error);
+}
+
+bool handle_static_file(Request *request, GError **error) {
+    return serve_file(request, request->rest, error);
+}
+
+bool handle_health(Request *request, GError **error) {
+    if (access(request->service->library->traces, R_OK | W_OK) != 0) {
+        return http_fail(error, MHD_HTTP_SERVICE_UNAVAILABLE, "the data folder is out of reach");
+    }
+    response_set_json(&request->response,
+                      json_pack("{s:s, s:s}", "status", "ok", "version", TRACEDECK_VERSION));
+    return true;
+}

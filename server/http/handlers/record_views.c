@@ -1,0 +1,90 @@
+#include "server/http/handlers/record_views.h"
+
+#include "server/library/expiry.h"
+#include "server/query/write/reply.h"
+
+static json_t *text_or_null(const char *text) {
+    return text ? json_string(text) : json_null();
+}
+
+static double progress_of(const Record *record) {
+    return record->status == STATUS_READY ? 1 : record->progress.fraction;
+}
+
+static json_t *reingest_to_json(const Record *record) {
+    if (!record->reingest_options && !record->reingest_error) {
+        return json_null();
+    }
+    const char *stage = record->progress.stage[0] ? record->progress.stage : NULL;
+    Status status = stage ? STATUS_INGESTING : STATUS_QUEUED;
+    return json_pack("{s:s, s:f, s:s?, s:s?}", "status",
+                     record_status_name(record->reingest_error ? STATUS_FAILED : status),
+                     "progress", record->progress.fraction, "stage", stage, "error",
+                     record->reingest_error);
+}
+
+json_t *record_to_json(const Request *request, const Record *record) {
+    const char *stage = record->status == STATUS_INGESTING ? record->progress.stage : NULL;
+    json_t *view = json_object();
+    json_object_set_new(view, "id", json_string(record->id));
+    json_object_set_new(view, "name", json_string(record->name));
+    json_object_set_new(view, "created", json_string(record->created));
+    g_autofree char *expires = expiry_to_text(record->expires);
+    json_object_set_new(view, "expires", text_or_null(expires));
+    json_object_set_new(view, "size_bytes", json_integer(record->size_bytes));
+    json_object_set_new(view, "owned", json_boolean(g_strcmp0(record->owner, request->owner) == 0));
+    json_object_update_new(view, json_pack("{s:n, s:n, s:n, s:n, s:n, s:[]}", "format", "producer",
+                                           "clocks", "duration_ns", "counts", "findings"));
+    json_object_update(view, record->description);
+    json_object_set(view, "region_labels", record->region_labels);
+    /* The outcome and the link come last, where a terminal shows them above the prompt. */
+    json_object_set_new(view, "reingest", reingest_to_json(record));
+    json_object_set_new(view, "progress", json_real(progress_of(record)));
+    json_object_set_new(view, "stage", text_or_null(stage));
+    json_object_set_new(view, "error", text_or_null(record->error));
+    json_object_set_new(view, "status", json_string(record_status_name(record->status)));
+    g_autofree char *url = request_trace_url(request, record);
+    json_object_set_new(view, "url", json_string(url));
+    return view;
+}
+
+static void write_cell(Reply *table, const json_t *value) {
+    if (json_is_integer(value)) {
+        reply_integer(table, json_integer_value(value));
+    } else if (json_is_real(value)) {
+        reply_real(table, json_real_value(value));
+    } else {
+        reply_text(table, json_string_value(value));
+    }
+}
+
+GBytes *objects_to_table(const GPtrArray *objects, const char *name, const char *const *columns,
+                         bool is_csv) {
+    Reply table;
+    reply_init(&table, is_csv, NULL);
+    reply_begin_table(&table, name, columns);
+    for (guint i = 0; i < objects->len; i++) {
+        for (const char *const *column = columns; *column; column++) {
+            write_cell(&table, json_object_get(objects->pdata[i], *column));
+        }
+    }
+    reply_end_table(&table);
+    GBytes *text = g_string_free_to_bytes(reply_finish(&table));
+    reply_clear(&table);
+    return text;
+}
+
+GBytes *records_to_csv(const Request *request, const GPtrArray *records) {
+    static const char *const COLUMNS[] = {
+        "id",          "name",      "url",        "status",   "progress",
+        "error",       "created",   "size_bytes", "format",   "producer",
+        "duration_ns", "locations", "states",     "messages", "counter_samples",
+        "expires",     NULL};
+    g_autoptr(GPtrArray) views = g_ptr_array_new_with_free_func((GDestroyNotify)json_decref);
+    for (guint i = 0; i < records->len; i++) {
+        json_t *view = record_to_json(request, records->pdata[i]);
+        json_object_update(view, json_object_get(view, "counts"));
+        g_ptr_array_add(views, view);
+    }
+    return objects_to_table(views, "traces", COLUMNS, true);
+}
