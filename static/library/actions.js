@@ -1,5 +1,6 @@
 // What an owner can do to a trace. Each action tells the user itself if it fails.
 
+/** @import { Params } from "../shared/api.js" */
 /** @import { TraceRecord } from "../shared/replies.js" */
 /** @import { OptionsForm } from "./options.js" */
 import { ApiError, apiUrl, request } from "../shared/api.js";
@@ -51,6 +52,14 @@ export async function askToRelink(record) {
 
 /**
  * @param {TraceRecord} record
+ * @param {Params} options Those not given stay as they were.
+ */
+export async function reingest(record, options = {}) {
+  await send("POST", apiUrl(`traces/${record.id}/reingest`, options)).catch(report);
+}
+
+/**
+ * @param {TraceRecord} record
  * @param {string} explanation
  * @param {OptionsForm} options
  */
@@ -59,7 +68,7 @@ async function askToReingest(record, explanation, options) {
   if (
     await showDialog("Read this trace again", content, { label: "Read again", tone: "primary" })
   ) {
-    await send("POST", apiUrl(`traces/${record.id}/reingest`, options.read())).catch(report);
+    await reingest(record, options.read());
   }
 }
 

@@ -4,18 +4,18 @@
 /** @import { TraceRecord } from "../shared/replies.js" */
 /** @import { Parcel } from "./parcels.js" */
 import { ApiError, UNREACHABLE } from "../shared/api.js";
-import { button, clipped } from "../shared/controls.js";
+import { button, clipped, iconButton } from "../shared/controls.js";
 import { div, el, keepChildren, setText } from "../shared/dom.js";
 import { formatBytes } from "../shared/format.js";
 import { progressShare, progressText, setProgress } from "../shared/records.js";
-import { askToRetry, deleteTrace } from "./actions.js";
+import { askToRetry, deleteTrace, downloadOriginal, reingest } from "./actions.js";
 import { optionsAskedBy } from "./options.js";
 import { upload } from "./upload.js";
 
 // A server that refuses an upload midway closes the connection, and browsers drop its reply.
 const BROKEN_UPLOAD =
   "The connection closed during the upload. The server may be down, or the trace may be " +
-  "larger than it accepts (--max-upload).";
+  "larger than it accepts, or than your quota allows.";
 
 class JobCard {
   #status = div("job-status");
@@ -51,9 +51,9 @@ class JobCard {
     this.#bar.remove();
   }
 
-  /** @param {() => void} onRetry */
-  offerRetry(onRetry) {
-    this.#button.before(button("Retry with an option", onRetry, { tone: "primary" }));
+  /** @param {...HTMLElement} buttons */
+  offer(...buttons) {
+    this.#button.before(...buttons);
   }
 }
 
@@ -136,11 +136,24 @@ export class Jobs {
     const card = new JobCard(record.name, record.status === "ready" ? null : remove);
     if (record.status === "failed") {
       card.showFailure(record.error ?? "It could not be read.");
-      if (optionsAskedBy(record.error).length > 0) {
-        card.offerRetry(() => askToRetry(record).then(this.#refresh));
-      }
+      const download = iconButton("download", "Download the upload", () =>
+        downloadOriginal(record),
+      );
+      card.offer(download, this.#retryButton(record));
     }
     return card;
+  }
+
+  /**
+   * A full disk or a lack of memory may have passed, so any failed trace can be tried again.
+   * @param {TraceRecord} record
+   */
+  #retryButton(record) {
+    if (optionsAskedBy(record.error).length === 0) {
+      return button("Retry", () => reingest(record).then(this.#refresh));
+    }
+    const ask = () => askToRetry(record).then(this.#refresh);
+    return button("Retry with an option", ask, { tone: "primary" });
   }
 
   /** @param {JobCard} card */

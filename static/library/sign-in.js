@@ -36,8 +36,7 @@ export function signInForm(refused, onToken) {
   requestAnimationFrame(() => field.focus());
   return placeholder(
     "Sign in to your library",
-    "Open the link that the server printed when it started, or paste your token. " +
-      "Tokens are in the file “tokens” in the server’s data folder.",
+    "Paste your token. Whoever runs this server can make you one, with “tracedeck token add”.",
     form,
     problem,
     "A link to a single trace needs no token.",

@@ -22,14 +22,18 @@ import {
 function nameCell(record) {
   const warnings = countWarnings(record);
   const failure = record.reingest?.error ?? null;
-  return span(
+  const named = span(
     "named",
     el("a", { class: "trace-link", href: siteUrl(`t/${record.id}`).href }, clipped(record.name)),
     warnings > 0 && span("badge warning", plural(warnings, "warning")),
     record.clocks === "recorded" && span("badge", "Recorded clocks"),
-    record.expires !== null && span("badge", `Expires ${formatDate(Date.parse(record.expires))}`),
     failure !== null &&
       el("span", { class: "error-text clipped", title: failure }, `Not read again: ${failure}`),
+  );
+  return div(
+    "",
+    named,
+    record.expires !== null && div("expiry", `Expires ${formatDate(Date.parse(record.expires))}`),
   );
 }
 

@@ -1,7 +1,8 @@
 // The library page.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import { startServer } from "../support/server.js";
+import { startServer, until } from "../support/server.js";
 import { accessibilityFaults, generate, launchBrowser, newPage, pack } from "./browser.js";
 
 const browser = await launchBrowser();
@@ -52,6 +53,22 @@ test("a dropped file that is no trace shows the server's reason", async (t) => {
   await page.locator(".job").waitFor({ state: "detached" });
 });
 
+test("a failed trace's upload can be fetched, and tried again", async (t) => {
+  const { server, page } = await openLibrary(t);
+  const file = { name: "notes.txt", mimeType: "text/plain", buffer: Buffer.from("shopping list") };
+  await page.locator("input[name=files]").setInputFiles(file);
+  const download = page.waitForEvent("download");
+  await page.getByRole("button", { name: "Download the upload" }).click();
+  assert.deepEqual(readFileSync(await (await download).path()), file.buffer);
+  assert.deepEqual(await accessibilityFaults(page), []);
+
+  await page.getByRole("button", { name: "Retry" }).click();
+  await until("it has been read twice", async () => {
+    const metrics = await (await server.fetch("/metrics")).text();
+    return metrics.includes('tracedeck_ingests_total{outcome="failed"} 2');
+  });
+});
+
 test("an upload can be cancelled", async (t) => {
   const { page, names } = await openLibrary(t);
   await page.route(/traces\?name/, () => {});
@@ -68,7 +85,8 @@ test("unpacking has no percentage, and reading has one", async (t) => {
   const { server, page } = await openLibrary(t);
   const ready = await server.upload(pack(folder));
   const record = { ...ready, status: "ingesting", stage: "opening", progress: 0.004 };
-  await page.route("**/api/v1/traces", (route) => route.fulfill({ json: { traces: [record] } }));
+  const json = { ...(await server.json("/api/v1/traces")), traces: [record] };
+  await page.route("**/api/v1/traces", (route) => route.fulfill({ json }));
   await page.reload();
   await page.getByText("Opening…").waitFor();
   assert.equal(await page.locator("progress:indeterminate").count(), 1);

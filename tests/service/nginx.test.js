@@ -95,6 +95,7 @@ for (const [method, path] of Object.entries(UPLOADS)) {
     const redirect = await fetch(`${cluster.plainUrl}/t/${id}`, { redirect: "manual" });
     assert.equal(redirect.headers.get("Location"), `${cluster.url}/t/${id}`);
     assert.equal((await cluster.ask(`/t/${id}`)).status, 502);
+    assert.equal((await cluster.ask(UPLOADS[method], method, "small")).status, 502);
     await until("the failure is logged", () => cluster.logs().includes("GET 502"));
     assert.doesNotMatch(cluster.logs(), new RegExp(`${id}|${cluster.token}`));
   });

@@ -109,6 +109,7 @@ test("an uploaded one is refused, packed or not, with what to do instead", async
     const upload = { method: "POST", body };
     const { detail } = await service.problem(422, "/api/v1/traces?name=a.db&wait=1", upload);
     assert.match(detail, /SQLite database.*tracedeck FILE\.db/);
+    assert.doesNotMatch(detail, /^original/);
   }
 });
 
