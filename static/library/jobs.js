@@ -30,7 +30,7 @@ class JobCard {
     this.#button = button("Cancel", onCancel);
     this.#button.hidden = !onCancel;
     const text = div("job-text", el("strong", {}, clipped(name)), this.#status, this.#bar);
-    this.element = el("li", { class: "job" }, text, this.#button);
+    this.element = el("li", { class: "job" }, text, div("job-buttons", this.#button));
   }
 
   /**
