@@ -53,11 +53,11 @@ static inline GHashTable *key_table_new(GDestroyNotify free_value) {
     return g_hash_table_new_full(key_pointer_hash, NULL, NULL, free_value);
 }
 
-/* Adds 1 to a key's count in a table of counts, and returns the count before. */
-static inline int64_t key_count_up(GHashTable *counts, uint64_t key) {
-    gsize count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, GSIZE_TO_POINTER(key)));
-    g_hash_table_insert(counts, GSIZE_TO_POINTER(key), GSIZE_TO_POINTER(count + 1));
-    return (int64_t)count;
+/* Changes a key's count in a table of counts, and returns the count before. */
+static inline int64_t key_count_add(GHashTable *counts, uint64_t key, int64_t change) {
+    int64_t count = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(counts, GSIZE_TO_POINTER(key)));
+    g_hash_table_insert(counts, GSIZE_TO_POINTER(key), GSIZE_TO_POINTER(count + change));
+    return count;
 }
 
 /* -1, 0 or 1, for comparison functions. */

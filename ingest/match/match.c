@@ -73,11 +73,10 @@ static void pair_heads(Matcher *matcher) {
     end_stream_advance(&matcher->receives.ends);
 }
 
-static int64_t change_surplus_size(Matcher *matcher, int64_t bytes, int64_t change) {
-    gpointer key = GSIZE_TO_POINTER(bytes);
-    int64_t count = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(matcher->surplus_sizes, key));
-    g_hash_table_insert(matcher->surplus_sizes, key, GSIZE_TO_POINTER(count + change));
-    return count + change;
+/* Whether the sizes allow an end of this one to be among those left over. */
+static bool may_be_surplus(const Matcher *matcher, const MessageEnd *end) {
+    gpointer count = g_hash_table_lookup(matcher->surplus_sizes, GSIZE_TO_POINTER(end->bytes));
+    return !matcher->sizes_agree || (int64_t)GPOINTER_TO_SIZE(count) > 0;
 }
 
 static void leave_over(Matcher *matcher, Side *side) {
@@ -91,7 +90,7 @@ static void leave_over(Matcher *matcher, Side *side) {
     }
     matcher->surplus--;
     if (matcher->sizes_agree) {
-        change_surplus_size(matcher, end.bytes, -1);
+        key_count_add(matcher->surplus_sizes, (uint64_t)end.bytes, -1);
     }
 }
 
@@ -106,7 +105,7 @@ static void compare_sizes(Matcher *matcher, EndStream *longer, EndStream *shorte
         if (end_stream_is_in(shorter, channel) && shorter->head->bytes == longer->head->bytes) {
             end_stream_advance(shorter);
         } else {
-            change_surplus_size(matcher, longer->head->bytes, 1);
+            key_count_add(matcher->surplus_sizes, (uint64_t)longer->head->bytes, 1);
         }
     }
     matcher->sizes_agree = !end_stream_is_in(shorter, channel);
@@ -129,19 +128,17 @@ static int64_t lost_between(const EndStream *receives, uint64_t earlier_place) {
 /* Whether a send can have gone to a lost receive. A tracer that misses the completion of receives
  * misses that of non-blocking sends as well, so a send whose completion it saw is left alone,
  * unless no send of the channel is suspect. */
-static bool may_be_lost(Matcher *matcher, bool channel_has_lost_sends) {
+static bool may_be_lost(const Matcher *matcher, bool channel_has_lost_sends) {
     const EndStream *sends = &matcher->sends.ends;
     const Bitset *lost = &end_stream_location(sends, sends->head)->lost_sends;
-    return (!matcher->sizes_agree || change_surplus_size(matcher, sends->head->bytes, 0) > 0) &&
+    return may_be_surplus(matcher, sends->head) &&
            (!channel_has_lost_sends || bitset_has(lost, message_end_number(sends->head)));
 }
 
 /* Where a send is missing, every later one meets the receive before its own. Clock correction
  * would then bend the trace to fit. */
-static bool lacks_its_send(Matcher *matcher) {
-    return heads_run_backwards(matcher) &&
-           (!matcher->sizes_agree ||
-            change_surplus_size(matcher, matcher->receives.ends.head->bytes, 0) > 0);
+static bool lacks_its_send(const Matcher *matcher) {
+    return heads_run_backwards(matcher) && may_be_surplus(matcher, matcher->receives.ends.head);
 }
 
 typedef struct {

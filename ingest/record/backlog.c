@@ -4,7 +4,7 @@
 #include "ingest/record/event_batches.h"
 #include "ingest/record/extent.h"
 #include "ingest/record/packed_event.h"
-#include "ingest/record/track.h"
+#include "ingest/record/track_pool.h"
 
 /* An event that is to be sorted. A packed event follows it. */
 typedef struct {

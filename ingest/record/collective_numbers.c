@@ -45,8 +45,8 @@ static void renumber(Spool *spool, const GPtrArray *locations) {
         Caller *caller = g_tree_node_key(first);
         g_tree_remove(waiting, caller);
         RecordedCollective part = *caller->next;
-        int64_t by_others = key_count_up(counts, part.communicator) -
-                            key_count_up(caller->counts, part.communicator);
+        int64_t by_others = key_count_add(counts, part.communicator, 1) -
+                            key_count_add(caller->counts, part.communicator, 1);
         part.sequence += by_others;
         spool_append(&caller->writer, &part, sizeof part);
         advance(caller, waiting);

@@ -37,7 +37,7 @@ static void spool_held(CollectiveRecorder *recorder) {
     g_ptr_array_sort(recorder->by_start, compare_starts); /* stable */
     for (guint i = 0; i < held->len; i++) {
         RecordedCollective *collective = recorder->by_start->pdata[i];
-        collective->sequence = key_count_up(recorder->counts, collective->communicator);
+        collective->sequence = key_count_add(recorder->counts, collective->communicator, 1);
     }
     for (guint i = 0; i < held->len; i++) {
         const RecordedCollective *collective = &g_array_index(held, RecordedCollective, i);

@@ -1,6 +1,6 @@
 /* Takes in a reader's definitions, and has its locations read. */
 #include "ingest/record/backlog.h"
-#include "ingest/record/track.h"
+#include "ingest/record/track_pool.h"
 
 #include <inttypes.h>
 

@@ -43,7 +43,7 @@ typedef struct {
     SpoolRun *collectives; /* RecordedCollective */
     int64_t collective_count;
 
-    SpoolRun *activities; /* RecordedActivity */
+    SpoolRun *activities; /* for details_read_activity */
     int64_t activity_count;
 
     /* Known once the tables are laid out and written. */

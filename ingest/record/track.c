@@ -27,7 +27,7 @@ struct Track {
     int64_t call_state; /* that of the context's call, or NO_STATE */
 };
 
-static Track *track_new(Recording *recording, int worker) {
+Track *track_new(Recording *recording, int worker) {
     Track *track = g_new0(Track, 1);
     track->context = (TrackContext){.recording = recording, .worker = worker};
     track->suspects = g_byte_array_new();
@@ -40,7 +40,7 @@ static Track *track_new(Recording *recording, int worker) {
     return track;
 }
 
-static void track_free(Track *track) {
+void track_free(Track *track) {
     g_byte_array_unref(track->suspects);
     pairing_clear(&track->pairing);
     sample_recorder_clear(&track->samples);
@@ -209,48 +209,4 @@ void track_end(Track *track) {
     for (FindingKind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
         findings_add(&context->recording->findings, kind, &context->tallies[kind], NULL);
     }
-}
-
-typedef struct {
-    Recording *recording;
-    TrackJob job;
-    void *context;
-    Track **tracks; /* one a worker, made when it is first needed */
-} TrackPool;
-
-static void run_job(void *context, int worker, size_t job) {
-    TrackPool *pool = context;
-    if (!pool->tracks[worker]) {
-        pool->tracks[worker] = track_new(pool->recording, worker);
-    }
-    pool->job(pool->context, pool->tracks[worker], job);
-    workers_advance(pool->recording->workers, 1);
-}
-
-bool tracks_run(Recording *recording, size_t jobs, TrackJob job, void *context, GError **error) {
-    Workers *workers = recording->workers;
-    guint count = recording->definitions.locations->len;
-    guint limit =
-        MIN(recording->max_locations ? recording->max_locations : MAX_LOCATIONS, MAX_LOCATIONS);
-    if (count > limit) {
-        return ingest_refuse(error,
-                             "the trace has %u locations, and the limit is %u (--max-locations)",
-                             count, limit);
-    }
-    definitions_order_locations(&recording->definitions);
-    recording->locations = g_new0(RecordedLocation, count);
-
-    g_autofree Track **tracks = g_new0(Track *, workers->count);
-    workers_begin_stage(workers, STAGE_READING, (int64_t)jobs);
-    workers_run(workers, jobs, run_job, &(TrackPool){recording, job, context, tracks});
-    for (int worker = 0; worker < workers->count; worker++) {
-        g_clear_pointer(&tracks[worker], track_free);
-    }
-    findings_add(&recording->findings, FINDING_INVALID_TEXT,
-                 &(FindingTally){.count = g_hash_table_size(recording->definitions.mended_texts)},
-                 NULL);
-    return failure_check(&workers->failure, error) &&
-           (!recording->definitions.has_overlong_name ||
-            ingest_refuse(error, "a name in the trace is longer than %d bytes, which is the limit",
-                          MAX_DEFINED_NAME_BYTES));
 }

@@ -14,9 +14,7 @@ static void hand_over(BlockSums *sums) {
     g_mutex_lock(&output->lock);
     for (size_t i = 0; i < sums->ids.count; i++) {
         uint32_t id = sums->ids.items[i];
-        gpointer key = GSIZE_TO_POINTER(key_of_pair((uint32_t)sums->block, id));
-        gsize total = GPOINTER_TO_SIZE(g_hash_table_lookup(totals, key)) + (gsize)sums->ns[id];
-        g_hash_table_insert(totals, key, GSIZE_TO_POINTER(total));
+        key_count_add(totals, key_of_pair((uint32_t)sums->block, id), sums->ns[id]);
         sums->ns[id] = 0;
     }
     g_mutex_unlock(&output->lock);

@@ -7,6 +7,7 @@
 
 #include "schema/trace_file.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -40,6 +41,10 @@ void random_trace_add_tests(const char *path, void (*test)(RandomTrace *trace));
 
 /* From 0 to below `end`. */
 int64_t random_below(GRand *random, int64_t end);
+
+static inline bool one_in(GRand *random, int chances) {
+    return random_below(random, chances) == 0;
+}
 
 /* From 1 to `most`, with every power of two equally likely. */
 int64_t random_size(GRand *random, int64_t most);

@@ -19,10 +19,10 @@ static void add_source_line(const EventReader *reader, const char *key, uint64_t
 /* A reference is shown by its name where it has one, and else by its number. */
 static void add_reference(const EventReader *reader, const char *key, OTF2_Type type,
                           OTF2_AttributeValue value) {
-    const Definitions *all = reader->trace->definitions;
+    const GlobalDefs *all = reader->trace->definitions;
     switch (type) {
     case OTF2_TYPE_STRING:
-        attributes_add_text(reader->attributes, key, definitions_string(all, value.stringRef));
+        attributes_add_text(reader->attributes, key, global_defs_string(all, value.stringRef));
         break;
     case OTF2_TYPE_LOCATION:
         add_name(reader, key, &all->locations, "Location", value.locationRef);

@@ -24,17 +24,17 @@ static void communicator_free(void *pointer) {
     g_free(communicator);
 }
 
-static const GroupDef *find_group(const Definitions *all, OTF2_GroupRef ref) {
+static const GroupDef *find_group(const GlobalDefs *all, OTF2_GroupRef ref) {
     const GroupDef *group = def_table_find(&all->groups, ref);
     return group ? group : def_table_find(&all->worlds, ref);
 }
 
-static const GroupDef *world_of(const Definitions *all, const GroupDef *group) {
+static const GroupDef *world_of(const GlobalDefs *all, const GroupDef *group) {
     return group->world ? group->world : all->latest_world[group->paradigm];
 }
 
 /* A group's i-th member, or NULL. Groups of other types list locations directly. */
-static const LocationDef *member_of(const Definitions *all, const GroupDef *group, uint32_t i) {
+static const LocationDef *member_of(const GlobalDefs *all, const GroupDef *group, uint32_t i) {
     uint64_t member = group->members[i];
     if (group->type != OTF2_GROUP_TYPE_COMM_GROUP) {
         return def_table_find(&all->locations, member);
@@ -45,7 +45,7 @@ static const LocationDef *member_of(const Definitions *all, const GroupDef *grou
 }
 
 /* `tables` keeps the one table of each group. */
-static RankTable *acquire_ranks(const Definitions *all, const GroupDef *group, GHashTable *tables) {
+static RankTable *acquire_ranks(const GlobalDefs *all, const GroupDef *group, GHashTable *tables) {
     RankTable *table = g_hash_table_lookup(tables, group);
     if (!table) {
         table = g_rc_box_alloc(sizeof *table + group->size * sizeof *table->locations);
@@ -59,7 +59,7 @@ static RankTable *acquire_ranks(const Definitions *all, const GroupDef *group, G
     return g_rc_box_acquire(table);
 }
 
-static Side resolve_side(const Definitions *all, const GroupDef *group, GHashTable *tables) {
+static Side resolve_side(const GlobalDefs *all, const GroupDef *group, GHashTable *tables) {
     if (!group) {
         return (Side){0};
     }
@@ -75,7 +75,7 @@ static Side resolve_side(const Definitions *all, const GroupDef *group, GHashTab
                   .ranks = acquire_ranks(all, ranked, tables)};
 }
 
-static GHashTable *processes_in(const Definitions *all, const GroupDef *group) {
+static GHashTable *processes_in(const GlobalDefs *all, const GroupDef *group) {
     GHashTable *processes = g_hash_table_new(NULL, NULL);
     for (uint32_t i = 0; i < group->size; i++) {
         const LocationDef *location = member_of(all, group, i);
@@ -87,7 +87,7 @@ static GHashTable *processes_in(const Definitions *all, const GroupDef *group) {
 }
 
 static Communicator *import_one(const Otf2Trace *trace, const CommDef *comm, GHashTable *tables) {
-    const Definitions *all = trace->definitions;
+    const GlobalDefs *all = trace->definitions;
     const GroupDef *first = find_group(all, comm->group);
     const GroupDef *second = find_group(all, comm->other_group);
     /* The members of the first side tell who is on which, so it must be one that lists them. */

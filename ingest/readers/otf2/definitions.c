@@ -1,6 +1,8 @@
 /* The callbacks that copy global definitions into tables. */
 #include "ingest/readers/otf2/definitions.h"
 
+#include "ingest/base/keys.h"
+
 #include <string.h>
 
 typedef struct {
@@ -10,8 +12,7 @@ typedef struct {
 
 /* g_int64_hash keeps only the low half, in which all threads of a Score-P process are equal. */
 static guint hash_ref(const void *key) {
-    const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
-    return (*(const uint64_t *)key * golden_ratio) >> 32;
+    return key_hash(*(const uint64_t *)key);
 }
 
 static void table_init(DefTable *table) {
@@ -24,7 +25,7 @@ static void table_clear(DefTable *table) {
     g_ptr_array_unref(table->in_order);
 }
 
-static void for_each_table(Definitions *all, void (*action)(DefTable *)) {
+static void for_each_table(GlobalDefs *all, void (*action)(DefTable *)) {
     DefTable *tables[] = {
         &all->strings,    &all->nodes,          &all->host_nodes,     &all->location_groups,
         &all->locations,  &all->regions,        &all->groups,         &all->worlds,
@@ -37,13 +38,13 @@ static void for_each_table(Definitions *all, void (*action)(DefTable *)) {
     }
 }
 
-Definitions *definitions_new(void) {
-    Definitions *definitions = g_new0(Definitions, 1);
+GlobalDefs *global_defs_new(void) {
+    GlobalDefs *definitions = g_new0(GlobalDefs, 1);
     for_each_table(definitions, table_init);
     return definitions;
 }
 
-void definitions_free(Definitions *definitions) {
+void global_defs_free(GlobalDefs *definitions) {
     for_each_table(definitions, table_clear);
     g_free(definitions);
 }
@@ -65,14 +66,14 @@ static OTF2_CallbackCode table_take(DefTable *table, void *definition) {
 static OTF2_CallbackCode on_clock(void *context, uint64_t ticks_per_second, uint64_t first_tick,
                                   uint64_t length, uint64_t date) {
     (void)length, (void)date;
-    Definitions *all = context;
+    GlobalDefs *all = context;
     all->ticks_per_second = ticks_per_second == OTF2_UNDEFINED_UINT64 ? 0 : ticks_per_second;
     all->first_tick = first_tick;
     return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode on_string(void *context, OTF2_StringRef self, const char *text) {
-    Definitions *all = context;
+    GlobalDefs *all = context;
     size_t size = strlen(text) + 1;
     StringDef *string = g_malloc(sizeof *string + size);
     string->ref = self;
@@ -82,14 +83,14 @@ static OTF2_CallbackCode on_string(void *context, OTF2_StringRef self, const cha
 
 static OTF2_CallbackCode on_node(void *context, OTF2_SystemTreeNodeRef self, OTF2_StringRef name,
                                  OTF2_StringRef class_name, OTF2_SystemTreeNodeRef parent) {
-    Definitions *all = context;
+    GlobalDefs *all = context;
     NodeDef node = {self, name, class_name, parent, .id = NO_ID};
     return TABLE_COPY(&all->nodes, node);
 }
 
 static OTF2_CallbackCode on_node_domain(void *context, OTF2_SystemTreeNodeRef node,
                                         OTF2_SystemTreeDomain domain) {
-    Definitions *all = context;
+    GlobalDefs *all = context;
     uint64_t ref = node;
     return domain == OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY ? TABLE_COPY(&all->host_nodes, ref)
                                                            : OTF2_CALLBACK_SUCCESS;
@@ -99,7 +100,7 @@ static OTF2_CallbackCode on_location_group(void *context, OTF2_LocationGroupRef 
                                            OTF2_StringRef name, OTF2_LocationGroupType type,
                                            OTF2_SystemTreeNodeRef node,
                                            OTF2_LocationGroupRef creator) {
-    Definitions *all = context;
+    GlobalDefs *all = context;
     LocationGroupDef group = {self, name, type, node, creator, .process = NO_ID};
     return TABLE_COPY(&all->location_groups, group);
 }
@@ -107,7 +108,7 @@ static OTF2_CallbackCode on_location_group(void *context, OTF2_LocationGroupRef 
 static OTF2_CallbackCode on_location(void *context, OTF2_LocationRef self, OTF2_StringRef name,
                                      OTF2_LocationType type, uint64_t events,
                                      OTF2_LocationGroupRef group) {
-    Definitions *all = context;
+    GlobalDefs *all = context;
     LocationDef location = {
         self, name, type, group, events > 0, .id = all->locations.in_order->len, .process = NO_ID};
     return TABLE_COPY(&all->locations, location);
@@ -119,7 +120,7 @@ static OTF2_CallbackCode on_region(void *context, OTF2_RegionRef self, OTF2_Stri
                                    OTF2_RegionFlag flags, OTF2_StringRef file, uint32_t first_line,
                                    uint32_t last_line) {
     (void)description, (void)flags, (void)last_line;
-    Definitions *all = context;
+    GlobalDefs *all = context;
     RegionDef region = {self, name, canonical_name, role, paradigm, file, first_line, .id = NO_ID};
     return TABLE_COPY(&all->regions, region);
 }
@@ -127,7 +128,7 @@ static OTF2_CallbackCode on_region(void *context, OTF2_RegionRef self, OTF2_Stri
 static OTF2_CallbackCode on_group(void *context, OTF2_GroupRef self, OTF2_StringRef name,
                                   OTF2_GroupType type, OTF2_Paradigm paradigm, OTF2_GroupFlag flags,
                                   uint32_t size, const uint64_t *members) {
-    Definitions *all = context;
+    GlobalDefs *all = context;
     GroupDef *group = g_malloc(sizeof *group + size * sizeof *members);
     bool has_global_ranks = flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS;
     *group =
@@ -147,7 +148,7 @@ static OTF2_CallbackCode on_inter_comm(void *context, OTF2_CommRef self, OTF2_St
                                        OTF2_GroupRef group, OTF2_GroupRef other_group,
                                        OTF2_CommRef parent, OTF2_CommFlag flags) {
     (void)parent, (void)flags;
-    Definitions *all = context;
+    GlobalDefs *all = context;
     CommDef comm = {self, name, group, other_group};
     return TABLE_COPY(&all->comms, comm);
 }
@@ -163,7 +164,7 @@ static OTF2_CallbackCode on_metric_member(void *context, OTF2_MetricMemberRef se
                                           OTF2_Type value_type, OTF2_Base base, int64_t exponent,
                                           OTF2_StringRef unit) {
     (void)source, (void)value_type; /* each value comes with its own type */
-    Definitions *all = context;
+    GlobalDefs *all = context;
     MetricMemberDef member = {self, name, description, unit, mode, base, exponent};
     return TABLE_COPY(&all->metric_members, member);
 }
@@ -173,7 +174,7 @@ static OTF2_CallbackCode on_metric_class(void *context, OTF2_MetricRef self, uin
                                          OTF2_MetricOccurrence occurrence,
                                          OTF2_RecorderKind recorder_kind) {
     (void)occurrence, (void)recorder_kind;
-    Definitions *all = context;
+    GlobalDefs *all = context;
     MetricDef *metric = g_malloc(sizeof *metric + size * sizeof *members);
     *metric = (MetricDef){.ref = self, .size = size};
     for (uint8_t i = 0; i < size; i++) {
@@ -185,7 +186,7 @@ static OTF2_CallbackCode on_metric_class(void *context, OTF2_MetricRef self, uin
 static OTF2_CallbackCode on_metric_instance(void *context, OTF2_MetricRef self,
                                             OTF2_MetricRef metric_class, OTF2_LocationRef recorder,
                                             OTF2_MetricScope scope_kind, uint64_t scope) {
-    Definitions *all = context;
+    GlobalDefs *all = context;
     MetricDef metric = {self, true, metric_class, recorder, scope_kind, scope, .size = 0};
     return TABLE_COPY(&all->metrics, metric);
 }
@@ -195,7 +196,7 @@ static OTF2_CallbackCode on_context(void *context, OTF2_CallingContextRef self,
                                     OTF2_CallingContextRef parent) {
     (void)line;
     ContextDef node = {self, region, parent};
-    return TABLE_COPY(&((Definitions *)context)->contexts, node);
+    return TABLE_COPY(&((GlobalDefs *)context)->contexts, node);
 }
 
 static OTF2_CallbackCode add_named(DefTable *table, uint64_t ref, OTF2_StringRef name,
@@ -207,25 +208,25 @@ static OTF2_CallbackCode add_named(DefTable *table, uint64_t ref, OTF2_StringRef
 static OTF2_CallbackCode on_attribute(void *context, OTF2_AttributeRef self, OTF2_StringRef name,
                                       OTF2_StringRef description, OTF2_Type type) {
     (void)description, (void)type;
-    return add_named(&((Definitions *)context)->attributes, self, name, 0);
+    return add_named(&((GlobalDefs *)context)->attributes, self, name, 0);
 }
 
 static OTF2_CallbackCode on_parameter(void *context, OTF2_ParameterRef self, OTF2_StringRef name,
                                       OTF2_ParameterType type) {
     (void)type;
-    return add_named(&((Definitions *)context)->parameters, self, name, 0);
+    return add_named(&((GlobalDefs *)context)->parameters, self, name, 0);
 }
 
 static OTF2_CallbackCode on_window(void *context, OTF2_RmaWinRef self, OTF2_StringRef name,
                                    OTF2_CommRef comm, OTF2_RmaWinFlag flags) {
     (void)flags;
-    return add_named(&((Definitions *)context)->windows, self, name, comm);
+    return add_named(&((GlobalDefs *)context)->windows, self, name, comm);
 }
 
 static OTF2_CallbackCode on_file(void *context, OTF2_IoFileRef self, OTF2_StringRef name,
                                  OTF2_SystemTreeNodeRef scope) {
     (void)scope;
-    return add_named(&((Definitions *)context)->files, self, name, 0);
+    return add_named(&((GlobalDefs *)context)->files, self, name, 0);
 }
 
 static OTF2_CallbackCode on_handle(void *context, OTF2_IoHandleRef self, OTF2_StringRef name,
@@ -233,7 +234,7 @@ static OTF2_CallbackCode on_handle(void *context, OTF2_IoHandleRef self, OTF2_St
                                    OTF2_IoHandleFlag flags, OTF2_CommRef comm,
                                    OTF2_IoHandleRef parent) {
     (void)paradigm, (void)flags, (void)comm;
-    Definitions *all = context;
+    GlobalDefs *all = context;
     if (parent != OTF2_UNDEFINED_IO_HANDLE) {
         add_named(&all->handle_parents, self, name, parent);
     }
@@ -242,7 +243,7 @@ static OTF2_CallbackCode on_handle(void *context, OTF2_IoHandleRef self, OTF2_St
 
 static OTF2_CallbackCode on_source_line(void *context, OTF2_SourceCodeLocationRef self,
                                         OTF2_StringRef file, uint32_t line) {
-    return add_named(&((Definitions *)context)->source_lines, self, file, line);
+    return add_named(&((GlobalDefs *)context)->source_lines, self, file, line);
 }
 
 static OTF2_GlobalDefReaderCallbacks *new_callbacks(void) {
@@ -271,7 +272,7 @@ static OTF2_GlobalDefReaderCallbacks *new_callbacks(void) {
     return callbacks;
 }
 
-bool definitions_read(Definitions *definitions, OTF2_Reader *reader, uint64_t records) {
+bool global_defs_read(GlobalDefs *definitions, OTF2_Reader *reader, uint64_t records) {
     OTF2_GlobalDefReader *file = OTF2_Reader_GetGlobalDefReader(reader);
     if (!file) {
         return false;
@@ -284,7 +285,7 @@ bool definitions_read(Definitions *definitions, OTF2_Reader *reader, uint64_t re
     return status == OTF2_SUCCESS;
 }
 
-bool definitions_add_location(Definitions *definitions, OTF2_LocationRef ref) {
+bool global_defs_add_location(GlobalDefs *definitions, OTF2_LocationRef ref) {
     if (def_table_find(&definitions->locations, ref)) {
         return false;
     }
@@ -293,16 +294,16 @@ bool definitions_add_location(Definitions *definitions, OTF2_LocationRef ref) {
     return true;
 }
 
-const char *definitions_string(const Definitions *definitions, OTF2_StringRef ref) {
+const char *global_defs_string(const GlobalDefs *definitions, OTF2_StringRef ref) {
     const StringDef *string = def_table_find(&definitions->strings, ref);
     return string && string->text[0] ? string->text : NULL;
 }
 
-const char *definitions_name(const Definitions *definitions, const DefTable *table, uint64_t ref) {
+const char *global_defs_name(const GlobalDefs *definitions, const DefTable *table, uint64_t ref) {
     const char *definition = def_table_find(table, ref);
     OTF2_StringRef name = OTF2_UNDEFINED_STRING;
     if (definition) {
         memcpy(&name, definition + offsetof(NamedDef, name), sizeof name);
     }
-    return definitions_string(definitions, name);
+    return global_defs_string(definitions, name);
 }

@@ -136,19 +136,19 @@ typedef struct {
      * from `groups`, because EZTrace gives one ref to a group of either kind. */
     DefTable worlds;
     const GroupDef *latest_world[UINT8_MAX + 1];
-} Definitions;
+} GlobalDefs;
 
-Definitions *definitions_new(void);
-void definitions_free(Definitions *definitions);
+GlobalDefs *global_defs_new(void);
+void global_defs_free(GlobalDefs *definitions);
 
 /* Collects up to `records` records. False if libotf2 fails; those before its error are kept. */
-bool definitions_read(Definitions *definitions, OTF2_Reader *reader, uint64_t records);
+bool global_defs_read(GlobalDefs *definitions, OTF2_Reader *reader, uint64_t records);
 
 /* Defines a nameless thread, unless the ref has a definition. Returns whether it did. */
-bool definitions_add_location(Definitions *definitions, OTF2_LocationRef ref);
+bool global_defs_add_location(GlobalDefs *definitions, OTF2_LocationRef ref);
 
 /* NULL for a string that is empty or not defined. */
-const char *definitions_string(const Definitions *definitions, OTF2_StringRef ref);
+const char *global_defs_string(const GlobalDefs *definitions, OTF2_StringRef ref);
 
 /* Likewise, the name of a definition in a table whose kind has names. */
-const char *definitions_name(const Definitions *definitions, const DefTable *table, uint64_t ref);
+const char *global_defs_name(const GlobalDefs *definitions, const DefTable *table, uint64_t ref);

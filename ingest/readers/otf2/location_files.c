@@ -157,7 +157,7 @@ void otf2_define_stray_locations(Otf2Trace *trace) {
         char *rest = NULL;
         uint64_t ref = g_ascii_strtoull(entries[i]->d_name, &rest, 10);
         if (rest != entries[i]->d_name && g_str_equal(rest, ".evt") &&
-            definitions_add_location(trace->definitions, ref)) {
+            global_defs_add_location(trace->definitions, ref)) {
             otf2_trace_report_undefined(trace, "location", ref);
         }
         free(entries[i]);

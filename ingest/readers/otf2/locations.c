@@ -8,7 +8,7 @@ enum {
     MAX_ANCESTORS = 64
 };
 
-static NodeDef *parent_of(const Definitions *all, const NodeDef *node) {
+static NodeDef *parent_of(const GlobalDefs *all, const NodeDef *node) {
     return def_table_find(&all->nodes, node->parent);
 }
 
@@ -25,7 +25,7 @@ static void import_node(const Otf2Trace *trace, NodeDef *node) {
         node = line[--count];
         if (node->id == NO_ID) {
             g_autofree char *name = otf2_trace_name(trace, node->name, "Node", node->ref);
-            const char *class = definitions_string(trace->definitions, node->class_name);
+            const char *class = global_defs_string(trace->definitions, node->class_name);
             node->id = import_system_node(trace->import, parent, name, class);
         }
         parent = node->id;
@@ -33,12 +33,12 @@ static void import_node(const Otf2Trace *trace, NodeDef *node) {
 }
 
 /* A process may hang below its host, on a socket or a device. */
-static uint32_t host_of(const Definitions *all, const LocationGroupDef *group) {
+static uint32_t host_of(const GlobalDefs *all, const LocationGroupDef *group) {
     const NodeDef *own = def_table_find(&all->nodes, group->node);
     const NodeDef *node = own;
     for (int i = 0; node && i < MAX_ANCESTORS; i++, node = parent_of(all, node)) {
         if (def_table_find(&all->host_nodes, node->ref) ||
-            g_strcmp0(definitions_string(all, node->class_name), "node") == 0) {
+            g_strcmp0(global_defs_string(all, node->class_name), "node") == 0) {
             return node->id;
         }
     }
@@ -46,7 +46,7 @@ static uint32_t host_of(const Definitions *all, const LocationGroupDef *group) {
 }
 
 /* The group under which a location is shown: a GPU context goes with the process that made it. */
-static LocationGroupDef *shown_group(const Definitions *all, const LocationDef *location) {
+static LocationGroupDef *shown_group(const GlobalDefs *all, const LocationDef *location) {
     LocationGroupDef *group = def_table_find(&all->location_groups, location->group);
     for (int i = 0; group && i < MAX_ANCESTORS; i++) {
         LocationGroupDef *creator = def_table_find(&all->location_groups, group->creator);
@@ -77,7 +77,7 @@ static void add_process(Otf2Trace *trace, LocationDef *location, int64_t rank) {
 }
 
 static void import_processes(Otf2Trace *trace) {
-    const Definitions *all = trace->definitions;
+    const GlobalDefs *all = trace->definitions;
     const GroupDef *ranks = all->latest_world[OTF2_PARADIGM_MPI];
     for (uint32_t rank = 0; ranks && rank < ranks->size; rank++) {
         LocationDef *location = def_table_find(&all->locations, ranks->members[rank]);
@@ -97,7 +97,7 @@ static void import_processes(Otf2Trace *trace) {
     }
 }
 
-static void find_first_locations(const Definitions *all) {
+static void find_first_locations(const GlobalDefs *all) {
     for (guint i = 0; i < all->locations.in_order->len; i++) {
         const LocationDef *location = all->locations.in_order->pdata[i];
         LocationGroupDef *group = def_table_find(&all->location_groups, location->group);
@@ -108,7 +108,7 @@ static void find_first_locations(const Definitions *all) {
 }
 
 /* For each location, the name of the first counter that it is defined to record, or NULL. */
-static const char **first_counter_names(const Definitions *all) {
+static const char **first_counter_names(const GlobalDefs *all) {
     const char **names = g_new0(const char *, all->locations.in_order->len);
     for (guint i = 0; i < all->metrics.in_order->len; i++) {
         const MetricDef *metric = all->metrics.in_order->pdata[i];
@@ -118,7 +118,7 @@ static const char **first_counter_names(const Definitions *all) {
             continue;
         }
         const MetricMemberDef *member = def_table_find(&all->metric_members, class->members[0]);
-        names[recorder->id] = member ? definitions_string(all, member->name) : NULL;
+        names[recorder->id] = member ? global_defs_string(all, member->name) : NULL;
     }
     return names;
 }
@@ -145,12 +145,12 @@ static NamedLocation name_location(const Otf2Trace *trace, const LocationDef *lo
                                    const char *counter_name) {
     static const char *const KIND_NAMES[] = {
         [LOCATION_THREAD] = "Thread", [LOCATION_GPU] = "Stream", [LOCATION_METRIC] = "Metrics"};
-    const Definitions *all = trace->definitions;
+    const GlobalDefs *all = trace->definitions;
     const LocationGroupDef *group = def_table_find(&all->location_groups, location->group);
     LocationKind kind = kind_of(location);
     /* Score-P makes a nameless location for each asynchronous counter. */
     bool is_named_by_counter =
-        kind == LOCATION_METRIC && counter_name && !definitions_string(all, location->name);
+        kind == LOCATION_METRIC && counter_name && !global_defs_string(all, location->name);
     return (NamedLocation){
         .location = location,
         .name = is_named_by_counter
@@ -187,7 +187,7 @@ static void order_for_display(NamedLocation *locations, guint count) {
 }
 
 void otf2_import_locations(Otf2Trace *trace) {
-    const Definitions *all = trace->definitions;
+    const GlobalDefs *all = trace->definitions;
     for (guint i = 0; i < all->nodes.in_order->len; i++) {
         import_node(trace, all->nodes.in_order->pdata[i]);
     }

@@ -30,7 +30,7 @@ static OTF2_CallbackCode on_type(void *context, OTF2_MarkerRef self, const char 
     return OTF2_CALLBACK_SUCCESS;
 }
 
-static uint32_t location_in_scope(const Definitions *all, OTF2_MarkerScope scope, uint64_t ref) {
+static uint32_t location_in_scope(const GlobalDefs *all, OTF2_MarkerScope scope, uint64_t ref) {
     const LocationDef *location = NULL;
     if (scope == OTF2_MARKER_SCOPE_LOCATION) {
         location = def_table_find(&all->locations, ref);

@@ -54,8 +54,8 @@ static uint32_t import_member(const Otf2Trace *trace, const MetricMemberDef *mem
                               const char *name) {
     CounterInfo counter = {
         .name = name,
-        .unit = definitions_string(trace->definitions, member->unit),
-        .description = definitions_string(trace->definitions, member->description),
+        .unit = global_defs_string(trace->definitions, member->unit),
+        .description = global_defs_string(trace->definitions, member->description),
         .mode = mode_of(member->mode),
     };
     return import_counter(trace->import, &counter);
@@ -65,15 +65,15 @@ static char *recorded_name(const Otf2Trace *trace, const MetricMemberDef *member
     return otf2_trace_name(trace, member->name, "Metric", member->ref);
 }
 
-static bool measure_alike(const Definitions *all, const MetricMemberDef *a,
+static bool measure_alike(const GlobalDefs *all, const MetricMemberDef *a,
                           const MetricMemberDef *b) {
     return a->mode == b->mode &&
-           g_strcmp0(definitions_string(all, a->unit), definitions_string(all, b->unit)) == 0;
+           g_strcmp0(global_defs_string(all, a->unit), global_defs_string(all, b->unit)) == 0;
 }
 
 /* Members of one name become one counter, which is right only if unit and mode agree. */
 static void name_members(const Naming *naming) {
-    const Definitions *all = naming->trace->definitions;
+    const GlobalDefs *all = naming->trace->definitions;
     g_autoptr(GHashTable) first_of_name = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < all->metric_members.in_order->len; i++) {
         MetricMemberDef *member = all->metric_members.in_order->pdata[i];
@@ -89,11 +89,11 @@ static void name_members(const Naming *naming) {
     }
 }
 
-static const MetricDef *class_of(const Definitions *all, const MetricDef *metric) {
+static const MetricDef *class_of(const GlobalDefs *all, const MetricDef *metric) {
     return metric->is_instance ? def_table_find(&all->metrics, metric->instance_of) : metric;
 }
 
-static const LocationDef *measured_location(const Definitions *all, const MetricDef *metric) {
+static const LocationDef *measured_location(const GlobalDefs *all, const MetricDef *metric) {
     if (metric->is_instance && metric->scope_kind == OTF2_SCOPE_LOCATION) {
         return def_table_find(&all->locations, metric->scope);
     }
@@ -114,7 +114,7 @@ static char *series_key(const Naming *naming, const MetricDef *instance,
 }
 
 static void find_ambiguous_series(const Naming *naming, MetricDef *instance) {
-    const Definitions *all = naming->trace->definitions;
+    const GlobalDefs *all = naming->trace->definitions;
     const MetricDef *class = class_of(all, instance);
     for (int i = 0; class && i < class->size; i++) {
         const MetricMemberDef *member = def_table_find(&all->metric_members, class->members[i]);
@@ -131,7 +131,7 @@ static void find_ambiguous_series(const Naming *naming, MetricDef *instance) {
     }
 }
 
-static OTF2_StringRef name_of_scope(const Definitions *all, const MetricDef *instance) {
+static OTF2_StringRef name_of_scope(const GlobalDefs *all, const MetricDef *instance) {
     const LocationGroupDef *process = def_table_find(&all->location_groups, instance->scope);
     const NodeDef *node = def_table_find(&all->nodes, instance->scope);
     const GroupDef *group = def_table_find(&all->groups, instance->scope);
@@ -193,7 +193,7 @@ static Column resolve_column(const Naming *naming, const MetricDef *metric,
 }
 
 static void resolve_metric(const Naming *naming, MetricDef *definition) {
-    const Definitions *all = naming->trace->definitions;
+    const GlobalDefs *all = naming->trace->definitions;
     const MetricDef *class = class_of(all, definition);
     uint8_t size = class ? class->size : 0;
     const LocationDef *measured = measured_location(all, definition);

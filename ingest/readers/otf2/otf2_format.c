@@ -119,7 +119,7 @@ static bool read_global_definitions(Otf2Trace *trace, OTF2_Reader *reader, GErro
         return ingest_refuse(error, "Can't read %s: %s.", name, g_strerror(framing.error_number));
     }
     bool is_read =
-        framing.records == 0 || definitions_read(trace->definitions, reader, framing.records);
+        framing.records == 0 || global_defs_read(trace->definitions, reader, framing.records);
     bool is_whole = is_read && framing.is_whole;
     if (!is_whole) {
         import_report(trace->import, FINDING_TRUNCATED_INPUT, name, 1);

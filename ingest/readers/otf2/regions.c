@@ -77,14 +77,14 @@ static bool is_source_file(const char *file, uint32_t line) {
 }
 
 static uint32_t import_one(const Otf2Trace *trace, const RegionDef *region) {
-    const char *name = definitions_string(trace->definitions, region->name);
+    const char *name = global_defs_string(trace->definitions, region->name);
     if (!name) {
-        name = definitions_string(trace->definitions, region->canonical_name);
+        name = global_defs_string(trace->definitions, region->canonical_name);
     }
     if (!name) {
         return NO_ID; /* it gets a placeholder if it is used */
     }
-    const char *file = definitions_string(trace->definitions, region->file);
+    const char *file = global_defs_string(trace->definitions, region->file);
     uint32_t line = region->line == OTF2_UNDEFINED_UINT32 ? 0 : region->line;
     RegionInfo info = {.name = name, .category = category_of(region, name)};
     if (is_source_file(file, line)) {

@@ -10,7 +10,7 @@ Otf2Trace *otf2_trace_new(Import *import, const char *anchor_path, const char *s
     trace->anchor_path = g_strdup(anchor_path);
     trace->stem_path = g_strndup(anchor_path, strlen(anchor_path) - strlen(".otf2"));
     trace->stem_name = g_strdup(stem_name);
-    trace->definitions = definitions_new();
+    trace->definitions = global_defs_new();
     trace->undefined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     trace->marker_types = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     trace->markers = g_ptr_array_new_with_free_func(g_free);
@@ -25,7 +25,7 @@ void otf2_trace_free(Otf2Trace *trace) {
     g_hash_table_unref(trace->marker_types);
     g_clear_pointer(&trace->metrics, g_hash_table_unref);
     g_clear_pointer(&trace->communicators, g_hash_table_unref);
-    definitions_free(trace->definitions);
+    global_defs_free(trace->definitions);
     free(trace->producer); /* libotf2 allocated it */
     g_free(trace->stem_name);
     g_free(trace->stem_path);
@@ -53,17 +53,17 @@ static char *name_or_number(const char *name, const char *kind, uint64_t number)
 
 char *otf2_trace_name(const Otf2Trace *trace, OTF2_StringRef name, const char *kind,
                       uint64_t number) {
-    return name_or_number(definitions_string(trace->definitions, name), kind, number);
+    return name_or_number(global_defs_string(trace->definitions, name), kind, number);
 }
 
 char *otf2_trace_name_in(const Otf2Trace *trace, const DefTable *table, const char *kind,
                          uint64_t ref) {
-    return name_or_number(definitions_name(trace->definitions, table, ref), kind, ref);
+    return name_or_number(global_defs_name(trace->definitions, table, ref), kind, ref);
 }
 
 char *otf2_trace_file_name(const Otf2Trace *trace, OTF2_IoHandleRef ref) {
-    const Definitions *all = trace->definitions;
+    const GlobalDefs *all = trace->definitions;
     const NamedDef *handle = def_table_find(&all->handles, ref);
-    const char *file = handle ? definitions_name(all, &all->files, handle->subject) : NULL;
+    const char *file = handle ? global_defs_name(all, &all->files, handle->subject) : NULL;
     return file ? g_strdup(file) : otf2_trace_name_in(trace, &all->handles, "Handle", ref);
 }

@@ -16,7 +16,7 @@ typedef struct {
     uint64_t definition_chunk_size;
     bool has_local_definitions; /* some location has any */
 
-    Definitions *definitions;
+    GlobalDefs *definitions;
     GHashTable *communicators; /* ref to Communicator */
     GHashTable *metrics;       /* ref to Metric */
     GHashTable *marker_types;  /* ref to MarkerType */
