@@ -105,7 +105,8 @@ int main(int argc, char **argv) {
 
     g_autoptr(GError) error = NULL;
     g_auto(Settings) settings = {0};
-    if (!settings_parse(&settings, argv, &error)) {
+    g_autofree char *commands = commands_describe();
+    if (!settings_parse(&settings, argv, commands, &error)) {
         return report(error);
     }
     if (settings.show_version) {

@@ -13,7 +13,6 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
-#define PROGRAM_NAME "tracedeck-ingest"
 #define PROGRESS_FD 3
 
 enum {
@@ -28,7 +27,7 @@ char *ingest_child_find_program(GError **error) {
         return NULL;
     }
     g_autofree char *folder = g_path_get_dirname(self);
-    return g_build_filename(folder, PROGRAM_NAME, NULL);
+    return g_build_filename(folder, INGEST_PROGRAM_NAME, NULL);
 }
 
 void ingest_child_warn_if_unconfined(void) {
@@ -181,7 +180,7 @@ bool ingest_child_run(const IngestCall *call, GError **error) {
     g_auto(Descriptor) errors_fd = memfd_create("ingest errors", MFD_CLOEXEC);
     int pipe_ends[2];
     if (errors_fd < 0 || pipe2(pipe_ends, O_CLOEXEC) != 0) {
-        return files_fail(error, "start " PROGRAM_NAME);
+        return files_fail(error, "start " INGEST_PROGRAM_NAME);
     }
     g_auto(Descriptor) pipe_fd = pipe_ends[0];
     g_autoptr(GSubprocess) child = spawn(call, pipe_ends[1], errors_fd, error);
@@ -216,51 +215,4 @@ bool ingest_child_run(const IngestCall *call, GError **error) {
     }
     g_set_error_literal(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, cause);
     return false;
-}
-
-static GPtrArray *split_at_zeros(GBytes *list) {
-    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    gsize size = 0;
-    const char *text = g_bytes_get_data(list, &size);
-    for (gsize start = 0; start < size;) {
-        char *path = g_strndup(text + start, strnlen(text + start, size - start));
-        start += strlen(path) + 1;
-        g_ptr_array_add(paths, path);
-    }
-    return paths;
-}
-
-static GSubprocess *spawn_listing(const char *input, int errors_fd, GError **error) {
-    g_autofree char *program = ingest_child_find_program(error);
-    if (!program) {
-        return NULL;
-    }
-    g_autoptr(GSubprocessLauncher) launcher =
-        g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE);
-    g_subprocess_launcher_take_stderr_fd(launcher, fcntl(errors_fd, F_DUPFD_CLOEXEC, 0));
-    return g_subprocess_launcher_spawn(launcher, error, program, "--list-files", "--null", input,
-                                       NULL);
-}
-
-GPtrArray *ingest_child_list_files(const char *input, GError **error) {
-    g_auto(Descriptor) errors_fd = memfd_create("ingest errors", MFD_CLOEXEC);
-    if (errors_fd < 0) {
-        files_fail(error, "start " PROGRAM_NAME);
-        return NULL;
-    }
-    g_autoptr(GSubprocess) child = spawn_listing(input, errors_fd, error);
-    g_autoptr(GBytes) list = NULL;
-    if (!child || !g_subprocess_communicate(child, NULL, NULL, &list, NULL, error)) {
-        return NULL;
-    }
-    if (!g_subprocess_get_successful(child) || g_bytes_get_size(list) == 0) {
-        g_autofree char *cause = ingest_cause_of(child, errors_fd, "listing", NULL);
-        g_set_error_literal(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, cause);
-        return NULL;
-    }
-    g_autofree char *remark = ingest_words_read(errors_fd);
-    if (remark) {
-        log_line("%s: %s", input, remark);
-    }
-    return split_at_zeros(list);
 }

@@ -2,19 +2,12 @@
 #pragma once
 
 #include "server/library/record.h"
+#include "server/settings/settings.h"
 
-#include <stdint.h>
+#define INGEST_PROGRAM_NAME "tracedeck-ingest"
 
 /* Told the latest progress a few times a second, changed or not. False stops the child. */
 typedef bool (*IngestWatcher)(void *context, const Progress *progress);
-
-typedef struct {
-    uint64_t memory_bytes;
-    uint64_t file_bytes; /* of all its files together */
-    int seconds;
-    int files; /* in the archives that it unpacks */
-    int locations;
-} IngestLimits;
 
 typedef struct {
     const char *program;
@@ -36,6 +29,3 @@ void ingest_child_warn_if_unconfined(void);
 /* Returns when the child has ended, and must: the child is tied to the calling thread. The error
  * is G_IO_ERROR_CANCELLED if the watcher stopped it, and else a cause for the trace's owner. */
 bool ingest_child_run(const IngestCall *call, GError **error);
-
-/* The paths of the files, at least one, that make up the trace at `input`, an absolute path. */
-GPtrArray *ingest_child_list_files(const char *input, GError **error);

@@ -17,7 +17,7 @@
 #pragma once
 
 #include "server/base/files.h"
-#include "server/library/record.h"
+#include "server/library/record_file.h"
 
 #define LOCK_NAME "lock"
 #define ORIGINAL_NAME "original"

@@ -1,4 +1,4 @@
-/* What the library knows about one trace, and the file record.json that holds it. */
+/* What the library knows about one trace. record_file.h stores it. */
 #pragma once
 
 #include "server/library/seal.h"
@@ -21,7 +21,6 @@ typedef enum {
     LIBRARY_ERROR_NEWER,    /* a later release wrote it, so it is left as it is */
 } LibraryError;
 
-#define RECORD_NAME "record.json"
 #define RECORD_TIME_FORMAT "%Y-%m-%dT%H:%M:%SZ"
 
 enum {
@@ -101,13 +100,6 @@ void record_request_ingest(Record *record, json_t *changes);
 void record_add_generation(Record *record, json_t *description);
 void record_fail_ingest(Record *record, const char *cause);
 
-Record *record_load(const char *folder, GError **error);
-bool record_save(const Record *record, const char *folder, GError **error);
-bool record_remove(const char *folder, GError **error);
-
 /* Sets LIBRARY_ERROR_NOT_FOUND and returns false; and tests for that error. */
 bool record_fail_missing(GError **error);
 bool record_is_missing(const GError *error);
-
-/* Whether a later release wrote the folder's record, in a format that this one does not read. */
-bool record_is_newer(const char *folder);

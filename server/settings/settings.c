@@ -1,6 +1,5 @@
 #include "server/settings/settings.h"
 
-#include "server/commands/commands.h"
 #include "server/settings/setting_values.h"
 
 typedef struct {
@@ -81,9 +80,9 @@ static bool settle(Settings *settings, const Setting *setting, const char *flag,
 }
 
 /* Sets the text of each setting's flag, or NULL. */
-static bool read_flags(Settings *settings, char **command_line, char **flags, GError **error) {
+static bool read_flags(Settings *settings, char **command_line, const char *commands, char **flags,
+                       GError **error) {
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_autofree char *commands = commands_describe();
     g_autofree char *summary = g_strjoin("\n\n", SUMMARY, commands, NULL);
     g_option_context_set_summary(context, summary);
     g_option_context_set_description(context, DESCRIPTION);
@@ -112,10 +111,10 @@ static bool read_flags(Settings *settings, char **command_line, char **flags, GE
     return g_option_context_parse_strv(context, &arguments, error);
 }
 
-bool settings_parse(Settings *settings, char **command_line, GError **error) {
+bool settings_parse(Settings *settings, char **command_line, const char *commands, GError **error) {
     *settings = (Settings){0};
     char *flags[SETTING_COUNT] = {0};
-    bool is_sound = read_flags(settings, command_line, flags, error);
+    bool is_sound = read_flags(settings, command_line, commands, flags, error);
     for (size_t i = 0; i < SETTING_COUNT; i++) {
         is_sound = is_sound && settle(settings, &SETTINGS[i], flags[i], error);
         g_free(flags[i]);

@@ -2,7 +2,17 @@
  * (TRACEDECK_MAX_UPLOAD for --max-upload), else from its default. */
 #pragma once
 
-#include "server/jobs/ingest_child.h"
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    uint64_t memory_bytes;
+    uint64_t file_bytes; /* of all its files together */
+    int seconds;
+    int files; /* in the archives that it unpacks */
+    int locations;
+} IngestLimits;
 
 typedef struct {
     char *host;
@@ -29,7 +39,8 @@ typedef struct {
     gboolean show_version;
 } Settings;
 
-bool settings_parse(Settings *settings, char **command_line, GError **error);
+/* `commands` describes them, for --help. */
+bool settings_parse(Settings *settings, char **command_line, const char *commands, GError **error);
 void settings_clear(Settings *settings);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)

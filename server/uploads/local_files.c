@@ -1,6 +1,6 @@
 #include "server/uploads/local_files.h"
 
-#include "server/jobs/ingest_child.h"
+#include "server/jobs/ingest_listing.h"
 #include "server/jobs/prebuilt.h"
 
 static void local_file_free(void *pointer) {
@@ -45,7 +45,7 @@ static bool is_in_library(const Library *library, const char *real_path) {
 
 static GPtrArray *list_paths(const char *real_path, GError **error) {
     if (!prebuilt_recognise(real_path)) {
-        return ingest_child_list_files(real_path, error);
+        return ingest_list_files(real_path, error);
     }
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(paths, g_strdup(real_path));
