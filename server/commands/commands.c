@@ -104,7 +104,9 @@ static bool list_quotas(const Call *call, GError **error) {
     for (GTreeNode *node = g_tree_node_first(owners); node; node = g_tree_node_next(node)) {
         const char *owner = g_tree_node_key(node);
         uint64_t used = 0;
-        if (!quota_measure_use(&quotas, owner, &used, error)) {
+        uint64_t quota = 0;
+        if (!quota_of(&quotas, owner, &quota, error) ||
+            !quota_measure_use(&quotas, owner, &used, error)) {
             return false;
         }
         g_autofree char *used_text = size_to_text(used);

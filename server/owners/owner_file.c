@@ -31,7 +31,7 @@ static GStrv read_lines(const char *path, GError **error) {
     if (g_str_has_prefix(start, BYTE_ORDER_MARK)) {
         start += strlen(BYTE_ORDER_MARK);
     }
-    return g_strsplit(start, "\n", -1);
+    return g_regex_split_simple("\r\n?|\n", start, G_REGEX_RAW, 0);
 }
 
 static OwnerLine *parse_line(const char *raw) {

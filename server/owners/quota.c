@@ -19,14 +19,29 @@ struct Reservation {
     uint64_t bytes;
 };
 
+/* "ada 2 TB" reads as the owner "ada 2", and must not leave ada without a quota in silence. */
+static bool take_line(const OwnerLine *line, const char *owner, uint64_t *bytes, GError **error) {
+    uint64_t size = 0;
+    bool is_own = g_str_equal(line->owner, owner);
+    if (QUOTA_VALUE.parse(line->value, &size)) {
+        *bytes = is_own ? size : *bytes;
+        return true;
+    }
+    g_autofree char *first_word = g_strconcat(owner, " ", NULL);
+    if (!is_own && !g_str_has_prefix(line->owner, first_word)) {
+        return true;
+    }
+    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "in the file " QUOTAS_NAME ", %s needs %s",
+                owner, QUOTA_VALUE.expected);
+    return false;
+}
+
 bool quota_of(const Quotas *quotas, const char *owner, uint64_t *bytes, GError **error) {
     g_autoptr(GPtrArray) lines = owner_file_read(quotas->library, QUOTAS_NAME, error);
     *bytes = quotas->usual;
     for (guint i = 0; lines && i < lines->len; i++) {
         const OwnerLine *line = lines->pdata[i];
-        if (g_str_equal(line->owner, owner) && !QUOTA_VALUE.parse(line->value, bytes)) {
-            g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
-                        "in the file " QUOTAS_NAME ", %s needs %s", owner, QUOTA_VALUE.expected);
+        if (!take_line(line, owner, bytes, error)) {
             return false;
         }
     }

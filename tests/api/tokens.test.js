@@ -83,3 +83,12 @@ test("a tokens file in UTF-16 is refused, and left as it is", async () => {
   assert.match((await attempt(data, "token", "add", "bob")).stderr, /save it as UTF-8/);
   assert.deepEqual(readFileSync(join(data, "tokens")), saved);
 });
+
+test("tokens are read whatever ends their lines, and a wrong quota is named", async () => {
+  const data = scratchFolder();
+  writeFileSync(join(data, "tokens"), "ada first-secret\rbob second-secret\r\ncy third-secret");
+  const { stdout } = await attempt(data, "token", "list");
+  assert.deepEqual(stdout.match(/^\w+/gm), ["ada", "bob", "cy"]);
+  writeFileSync(join(data, "quotas"), "ada 2 TB\n");
+  assert.match((await attempt(data, "quota", "list")).stderr, /in the file quotas, ada/);
+});
