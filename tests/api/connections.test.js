@@ -61,7 +61,8 @@ function holdsOriginal({ child }) {
   });
 }
 
-describe("a server", { concurrency: true }, () => {
+// One at a time: while one test set up, another's client would fall silent and be timed out.
+describe("a server", () => {
   test("answers 503 past its connections, and serves again when one ends", async (t) => {
     const server = await startServerFor(t, { args: ["--max-connections", "2"] });
     const held = [0, 1].map(() => open(t, server, `${HEALTH}\r\n`));
