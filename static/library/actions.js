@@ -5,6 +5,7 @@
 /** @import { OptionsForm } from "./options.js" */
 import { ApiError, apiUrl, request } from "../shared/api.js";
 import { el } from "../shared/dom.js";
+import { downloadBlob } from "../shared/download.js";
 import { showDialog, toast } from "../shared/overlays.js";
 import { authorization, send } from "../shared/token.js";
 import { optionFields, optionsAskedBy, readingOptions } from "./options.js";
@@ -93,9 +94,7 @@ export async function downloadOriginal(record) {
   toast("Fetching the upload…");
   const url = apiUrl(`traces/${record.id}/original`);
   await request(url, { headers: authorization() }, async (response) => {
-    const href = URL.createObjectURL(await response.blob());
-    el("a", { href, download: fileNameOf(response) ?? record.name }).click();
-    URL.revokeObjectURL(href);
+    downloadBlob(await response.blob(), fileNameOf(response) ?? record.name);
   }).catch(report);
 }
 

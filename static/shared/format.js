@@ -94,6 +94,11 @@ export function formatBytes(bytes) {
   return `${Number((bytes / 1024 ** power).toFixed(1))} ${BYTE_UNITS[power]}`;
 }
 
+/** @param {number} bytesPerSecond */
+export function formatBandwidth(bytesPerSecond) {
+  return `${formatBytes(bytesPerSecond)}/s`;
+}
+
 /**
  * A counter's value with an SI prefix: "2.45 G".
  * @param {number} value

@@ -1,7 +1,7 @@
 // The viewer's features. Each has a folder, whose feature.js says what it adds to the page.
 
-/** @import { Surface } from "./canvas/surface.js" */
 /** @import { Child, Point } from "../shared/dom.js" */
+/** @import { Surface } from "./canvas/surface.js" */
 /** @import { Codecs } from "./codecs.js" */
 /** @import { Command } from "./commands.js" */
 /** @import { Panel } from "./panels/panels.js" */

@@ -1,7 +1,7 @@
 // Runs commands from the keyboard and from buttons, and explains the keys and gestures.
 
-/** @import { Store } from "./store.js" */
 /** @import { Command } from "./commands.js" */
+/** @import { Store } from "./store.js" */
 /** @import { Viewer } from "./viewer.js" */
 import { button, facts } from "../shared/controls.js";
 import { div, el, span } from "../shared/dom.js";

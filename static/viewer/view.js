@@ -28,6 +28,7 @@ import { confined } from "./time-window.js";
 const FEW_LANES = 28;
 /** How many of its most sampled counters a trace with no states opens with. */
 const OPENING_TRACKS = 3;
+const ROOM_FOR_SIDE_PANEL = "(min-width: 900px)";
 
 /**
  * @typedef {object} ViewFields
@@ -124,7 +125,7 @@ const FIELDS = /** @type {(keyof View)[]} */ (Object.keys(CODECS));
  */
 function openingParams(trace, named) {
   const lanes = sumOf(trace.locations, ({ max_depth }) => max_depth + 1);
-  const roomy = matchMedia("(min-width: 900px)").matches;
+  const roomy = matchMedia(ROOM_FOR_SIDE_PANEL).matches;
   const withoutStates = hasActivities(trace) ? "activities" : "findings";
   const params = new URLSearchParams({ panel: lanes > 0 ? "profile" : withoutStates });
   if (roomy) {

@@ -1,4 +1,4 @@
-// The page of a trace whose file is being rebuilt.
+// The pages of a trace whose file is being rebuilt.
 import { readFileSync, rmSync } from "node:fs";
 import { test } from "node:test";
 import { Rig } from "../faults/rig.js";
@@ -6,20 +6,27 @@ import { holdIngests } from "../support/held_ingest.js";
 import { generateTrace, pack } from "../support/traces.js";
 import { launchBrowser, TIMELINE } from "./browser.js";
 
-test("a link to a damaged trace shows the rebuild's progress, and then the trace", async (t) => {
-  const ingests = holdIngests();
-  ingests.release();
-  const bytes = readFileSync(pack(generateTrace()));
-  const rig = await Rig.start({ bytes }, { program: ingests.program });
-  const browser = await launchBrowser();
-  t.after(() => browser.close().then(() => rig.server.stop()));
-  const label = await rig.addTrace();
-  ingests.holdAgain();
-  rmSync(rig.pathsOf(label).database);
+const PAGES = {
+  "the viewer": (id) => `/t/${id}`,
+  "a comparison": (id) => `/compare/${id}/${id}`,
+};
 
-  const page = await browser.newPage();
-  await page.goto(`${rig.server.url}/t/${rig.ledger.states.get(label).id}`);
-  await page.getByText("Held · 25%").waitFor();
-  ingests.release();
-  await page.locator(TIMELINE).first().waitFor();
-});
+for (const [kind, pathOf] of Object.entries(PAGES)) {
+  test(`${kind} of a damaged trace shows the rebuild's progress, and then the trace`, async (t) => {
+    const ingests = holdIngests();
+    ingests.release();
+    const bytes = readFileSync(pack(generateTrace()));
+    const rig = await Rig.start({ bytes }, { program: ingests.program });
+    const browser = await launchBrowser();
+    t.after(() => browser.close().then(() => rig.server.stop()));
+    const label = await rig.addTrace();
+    ingests.holdAgain();
+    rmSync(rig.pathsOf(label).database);
+
+    const page = await browser.newPage();
+    await page.goto(rig.server.url + pathOf(rig.ledger.states.get(label).id));
+    await page.getByText("Held · 25%").waitFor();
+    ingests.release();
+    await page.locator(TIMELINE).first().waitFor();
+  });
+}

@@ -19,8 +19,6 @@ import { themeColour } from "../../shared/theme.js";
 const BLOT = { arrows: 24, width: 12 };
 const LABEL_HEIGHT = 13;
 const LABEL_PADDING = 3;
-/** Where a label may stand, in steps of its width from its arrow. */
-const LABEL_SIDES = [0, -1];
 
 /**
  * Its ends are those of its longest message.
@@ -158,7 +156,8 @@ export function paintCounts(context, arrows, room) {
     const width = context.measureText(text).width + 2 * LABEL_PADDING;
     const { x, y } = middleInSight(tail, tip, room.height);
     const top = clamp(y - LABEL_HEIGHT / 2, 0, room.height - LABEL_HEIGHT);
-    const box = LABEL_SIDES.map((side) => x + side * width + (side < 0 ? -1 : 1) * LABEL_PADDING)
+    const onEitherSide = [x + LABEL_PADDING, x - width - LABEL_PADDING];
+    const box = onEitherSide
       .map((left) => new DOMRect(left, top, width, LABEL_HEIGHT))
       .filter(({ left, right }) => left >= 0 && right <= room.width)
       .find((free) => !labels.some((label) => overlap(label.box, free)));

@@ -8,7 +8,13 @@ import { ApiError, getJson } from "../../shared/api.js";
 import { clipped, filterBox } from "../../shared/controls.js";
 import { div, el, span } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
-import { formatBytes, formatCount, formatDuration, plural } from "../../shared/format.js";
+import {
+  formatBandwidth,
+  formatBytes,
+  formatCount,
+  formatDuration,
+  plural,
+} from "../../shared/format.js";
 import { sumOf } from "../../shared/numbers.js";
 import { toast } from "../../shared/overlays.js";
 import { whenChanged } from "../../shared/pacing.js";
@@ -16,7 +22,6 @@ import { minor, numberColumn, Table, textColumn } from "../../shared/table.js";
 import { Status } from "../panels/status.js";
 import { CsvLink, MOST_IN_CSV, scopeText, ToolRow } from "../panels/tools.js";
 import { windowFor } from "../selection.js";
-import { formatBandwidth } from "./traffic.js";
 
 const NO_IO = "No operation on a file is recorded in this window, on these locations.";
 const RELAYED = "It carries out the I/O of a higher layer, such as MPI-IO, and repeats its bytes";

@@ -4,7 +4,13 @@
 /** @import { Viewer } from "../viewer.js" */
 /** @import { Fields } from "./feature.js" */
 import { ApiError, getJson } from "../../shared/api.js";
-import { formatBytes, formatCount, formatDuration, plural } from "../../shared/format.js";
+import {
+  formatBandwidth,
+  formatBytes,
+  formatCount,
+  formatDuration,
+  plural,
+} from "../../shared/format.js";
 import { toast } from "../../shared/overlays.js";
 import { around } from "../time-window.js";
 
@@ -24,11 +30,6 @@ import { around } from "../time-window.js";
  * @property {(value: number) => string} format
  * @property {boolean} [needsReceives]
  */
-
-/** @param {number} bytesPerSecond */
-export function formatBandwidth(bytesPerSecond) {
-  return `${formatBytes(bytesPerSecond)}/s`;
-}
 
 /** @type {Record<Fields["matrixFigure"], Figure>} */
 export const FIGURES = {

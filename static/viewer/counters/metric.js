@@ -103,18 +103,21 @@ export class Metric {
 
   /** The chosen ones that have all its counters. One of counters alone has no row to choose. */
   get locations() {
-    const { locations } = this.#trace;
-    const candidates = () =>
-      locations.filter(({ id, kind }) =>
-        kind === "metric" ? this.counters.length > 0 : (this.chosen?.has(id) ?? true),
-      );
-    this.#locations ??= this.counters
-      .map((counter) => new Set(parseRanges(counter.locations, locations.length)))
-      .reduce(
-        (ids, sampled) => ids.filter((id) => sampled.has(id)),
-        candidates().map(({ id }) => id),
-      );
+    this.#locations ??= this.#findLocations();
     return this.#locations;
+  }
+
+  #findLocations() {
+    const all = this.#trace.locations;
+    const sampled = this.counters.map(
+      ({ locations }) => new Set(parseRanges(locations, all.length)),
+    );
+    return all
+      .filter(({ id, kind }) =>
+        kind === "metric" ? sampled.length > 0 : (this.chosen?.has(id) ?? true),
+      )
+      .map(({ id }) => id)
+      .filter((id) => sampled.every((ids) => ids.has(id)));
   }
 
   /** The parameter `locations` that keeps a request to the chosen ones. */

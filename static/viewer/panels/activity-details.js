@@ -4,7 +4,12 @@
 /** @import { Viewer } from "../viewer.js" */
 import { facts, textButton } from "../../shared/controls.js";
 import { div, el, span } from "../../shared/dom.js";
-import { formatBytes, formatDuration, formatInstant } from "../../shared/format.js";
+import {
+  formatBandwidth,
+  formatBytes,
+  formatDuration,
+  formatInstant,
+} from "../../shared/format.js";
 import { KINDS } from "../activities.js";
 import { activityName } from "./cells.js";
 import { attributesSection, locationWithHost } from "./detail-parts.js";
@@ -16,7 +21,7 @@ const OBJECT_TERMS = { io: "File", rma: "Window", lock: "Lock", task: "Task" };
 /** @param {Activity} activity */
 function sizeAndRate({ bytes, duration_ns, unfinished }) {
   const hasRate = bytes && duration_ns && !unfinished;
-  const rate = hasRate ? ` at ${formatBytes((bytes * SECOND) / duration_ns)}/s` : "";
+  const rate = hasRate ? ` at ${formatBandwidth((bytes * SECOND) / duration_ns)}` : "";
   return bytes !== null && formatBytes(bytes) + rate;
 }
 

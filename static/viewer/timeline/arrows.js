@@ -1,11 +1,11 @@
-// Fetches the messages in sight, and shows each as an arrow from its send to the end of its receive.
+// Fetches the messages in sight, and shows each as an arrow from its send to its receive's end.
 
 /** @import { Point } from "../../shared/dom.js" */
-/** @import { Arrow } from "./arrow-shapes.js" */
 /** @import { Message, MessagesReply, StateDetails, UnmatchedMessage } from "../../shared/replies.js" */
 /** @import { Bundle, BundlesReply, Label } from "../communication/bundles.js" */
 /** @import { Trace } from "../trace.js" */
 /** @import { Viewer } from "../viewer.js" */
+/** @import { Arrow } from "./arrow-shapes.js" */
 /** @import { Scene } from "./scene.js" */
 import { div, el } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";

@@ -67,18 +67,13 @@ export class Footnotes {
     const hidden = regions.filter(({ isHidden }) => isHidden).length;
     const unhide = () =>
       store.update({ styles: { ...store.view.styles, hidden: new Set(), solo: new Set() } });
+    const showAll = () => store.update({ locations: null });
+    const unsort = () => sortRows(store, null);
+    const all = plural(trace.locations.length, "location");
     fill(
       this.#choices,
-      chosen !== undefined &&
-        choice(
-          `${formatCount(chosen)} of ${plural(trace.locations.length, "location")}`,
-          "show all",
-          () => store.update({ locations: null }),
-        ),
-      sort !== undefined &&
-        choice(`Sorted by ${trace.findSubject(sort)?.label}`, "unsort", () =>
-          sortRows(store, null),
-        ),
+      chosen !== undefined && choice(`${formatCount(chosen)} of ${all}`, "show all", showAll),
+      sort !== undefined && choice(`Sorted by ${trace.findSubject(sort)?.label}`, "unsort", unsort),
       hidden > 0 && choice(`${plural(hidden, "region")} hidden`, "unhide", unhide),
     );
   });

@@ -1,22 +1,22 @@
 // What a click and a double click on the timeline's canvas do.
 
+/** @import { Mark } from "../../shared/replies.js" */
 /** @import { Viewer } from "../viewer.js" */
-/** @import { Marks } from "./marks.js" */
-/** @import { Scene } from "./scene.js" */
+/** @import { Hit } from "./scene.js" */
 import { windowFor } from "../selection.js";
 import { around, CLOSER, zoomed } from "../time-window.js";
 
 /**
  * @typedef {object} Target What is under the pointer.
- * @property {ReturnType<Scene["hit"]>} hit
- * @property {ReturnType<Marks["at"]>} marks
+ * @property {Hit | null} hit
+ * @property {Mark[]} marks The topmost first.
  * @property {number} share Of the canvas's width, from its left edge.
  */
 
 /**
  * A run that sums up many states is no state itself, so the server finds one in it.
  * @param {Viewer} viewer
- * @param {Target["hit"]} hit
+ * @param {Hit | null} hit
  * @param {{reveal?: boolean}} [options]
  */
 function selectHit({ selection, trace }, hit, options) {
