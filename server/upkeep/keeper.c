@@ -4,6 +4,8 @@
 #include "server/base/stop.h"
 #include "server/library/expiry.h"
 
+#include <malloc.h>
+
 enum {
     REST_PER_TRACE_US = 5000, /* so that a large library is surveyed less often */
     SHORTEST_REST_US = G_USEC_PER_SEC,
@@ -68,6 +70,7 @@ static void *keep(void *context) {
     gint64 rest = 0;
     while (!g_async_queue_timeout_pop(keeper->stop_orders, (guint64)rest)) {
         rest = go_round(keeper);
+        malloc_trim(0); /* or each thread's heap would stay as large as its largest reply */
     }
     return NULL;
 }
