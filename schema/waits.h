@@ -93,6 +93,11 @@ typedef enum {
     PATH_SUBJECT_COUNT,
 } PathSubject;
 
+/* The subjects after those have the time by region of one location each. */
+static inline int64_t path_subject_of_location(uint32_t location) {
+    return (int64_t)PATH_SUBJECT_COUNT + location;
+}
+
 enum {
     PATH_BLOCK_MIN_ROWS = 32,
     PATH_MAX_BLOCKS = 1024,

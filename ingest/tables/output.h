@@ -54,6 +54,14 @@ typedef struct {
     int64_t onward_ns;
 } ActivityBlock;
 
+/* A row of `critical_path_blocks` whose subject is one location. */
+typedef struct {
+    uint32_t location;
+    uint32_t block;
+    uint32_t region;
+    int64_t path_ns;
+} PathShare;
+
 typedef struct {
     Recording *recording;
     const Matches *matches;
@@ -71,6 +79,7 @@ typedef struct {
     GArray *message_blocks;
     GArray *activity_blocks;
     GHashTable *path_blocks[PATH_SUBJECT_COUNT]; /* nanoseconds, by key_of_pair(block, id) */
+    GArray *path_shares;
 } Output;
 
 /* What one job has of its own. */

@@ -180,6 +180,7 @@ bool tables_write(Recording *recording, const Matches *matches, const Waits *wai
     g_autofree int64_t *exclusive_ns = g_new0(int64_t, recording->definitions.region_order->len);
     g_autoptr(GHashTable) path_regions = key_table_new(NULL);
     g_autoptr(GHashTable) path_locations = key_table_new(NULL);
+    g_autoptr(GArray) path_shares = g_array_new(FALSE, FALSE, sizeof(PathShare));
     Output output = {
         .recording = recording,
         .matches = matches,
@@ -190,6 +191,7 @@ bool tables_write(Recording *recording, const Matches *matches, const Waits *wai
         .message_blocks = blocks,
         .activity_blocks = activity_blocks,
         .path_blocks = {[PATH_BY_REGION] = path_regions, [PATH_BY_LOCATION] = path_locations},
+        .path_shares = path_shares,
     };
     if (!write_large_tables(&output, path, error)) {
         return false;

@@ -15,6 +15,10 @@ static void hand_over(BlockSums *sums) {
     for (size_t i = 0; i < sums->ids.count; i++) {
         uint32_t id = sums->ids.items[i];
         key_count_add(totals, key_of_pair((uint32_t)sums->block, id), sums->ns[id]);
+        if (sums->subject == PATH_BY_REGION) {
+            PathShare share = {sums->location, (uint32_t)sums->block, id, sums->ns[id]};
+            g_array_append_val(output->path_shares, share);
+        }
         sums->ns[id] = 0;
     }
     g_mutex_unlock(&output->lock);
@@ -67,6 +71,8 @@ static void next_segment(PathTally *tally) {
 
 void path_tally_begin(PathTally *tally, uint32_t location) {
     const Output *output = tally->sums.output;
+    hand_over(&tally->sums);
+    tally->sums.location = location;
     spool_reader_clear(&tally->reader);
     tally->reader = (SpoolReader){.spool = output->recording->spool,
                                   .run = output->waits->path.by_location->pdata[location]};
@@ -112,6 +118,25 @@ static int compare_keys(gconstpointer a, gconstpointer b) {
     return order_of((int64_t)GPOINTER_TO_SIZE(a), (int64_t)GPOINTER_TO_SIZE(b));
 }
 
+static int compare_shares(gconstpointer a, gconstpointer b) {
+    const PathShare *first = a;
+    const PathShare *second = b;
+    const int64_t first_key[] = {first->location, first->block, first->region};
+    const int64_t second_key[] = {second->location, second->block, second->region};
+    return records_compare(first_key, second_key, 0, G_N_ELEMENTS(first_key));
+}
+
+static void insert_shares(Inserter *out, GArray *shares) {
+    g_array_sort(shares, compare_shares);
+    for (guint i = 0; i < shares->len; i++) {
+        const PathShare *share = &g_array_index(shares, PathShare, i);
+        insert_integer(out, path_subject_of_location(share->location));
+        insert_integer(out, share->block);
+        insert_integer(out, share->region);
+        insert_integer(out, share->path_ns);
+    }
+}
+
 void insert_path_blocks(Inserter *out, const Output *output) {
     insert_into(out, "critical_path_blocks");
     for (PathSubject subject = 0; subject < PATH_SUBJECT_COUNT; subject++) {
@@ -124,4 +149,5 @@ void insert_path_blocks(Inserter *out, const Output *output) {
             insert_integer(out, (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(totals, key->data)));
         }
     }
+    insert_shares(out, output->path_shares);
 }

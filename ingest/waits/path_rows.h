@@ -10,6 +10,7 @@ typedef struct {
     Output *output;
     PathSubject subject;
     int64_t block;
+    uint32_t location;    /* whose regions these are */
     int64_t *ns;          /* by id */
     VECTOR(uint32_t) ids; /* of those with time */
 } BlockSums;

@@ -55,7 +55,7 @@ static const QueryKind KINDS[] = {
     {"collectives/", answer_collective, ""},
     {"io", answer_io, "from to locations limit"},
     {"waits", answer_waits, "from to locations kind call_path cause limit"},
-    {"critical_path", answer_critical_path, "from to limit"},
+    {"critical_path", answer_critical_path, "from to locations limit"},
     {"costs", answer_costs, "from to locations limit"},
     {"export", answer_export, "from to locations"},
     {"activities", answer_activities, "from to locations kind limit after"},

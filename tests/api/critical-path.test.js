@@ -84,7 +84,21 @@ function walkBack(trace) {
   return segments;
 }
 
-test("any window of a random program gives what a plain walk and SQL give", async () => {
+const regionTimes = (reply) => reply.regions.map((each) => [each.id, each.path_ns]);
+
+/** A state's exclusive time is its own, less that of the states that it calls. */
+function regionsBySql(trace, from, to, locations) {
+  return trace.rows(`WITH overlaps AS MATERIALIZED (
+      SELECT s.location, s.region, depth,
+             min(s.start_ns + s.duration_ns, p.start_ns + p.duration_ns, ${to})
+             - max(s.start_ns, p.start_ns, ${from}) AS ns
+      FROM critical_path AS p JOIN states AS s USING (location)
+      WHERE ns > 0 AND location IN (${locations}))
+    SELECT region, sum(ns) - iif(depth, 0, (SELECT sum(ns) FROM overlaps WHERE depth)) AS own
+    FROM overlaps GROUP BY region HAVING own > 0 ORDER BY own DESC, region`);
+}
+
+test("any window and locations of a random program give what a plain walk and SQL give", async () => {
   const { base, path } = await serve(randomProgram({ ranks: 4, rounds: 600, seed: 3 }));
   const trace = new TraceFile(join(scratchFolder(), "trace.db"));
   writeFileSync(trace.path, await server.download(`${base}/database`));
@@ -104,25 +118,20 @@ test("any window of a random program gives what a plain walk and SQL give", asyn
     const asRow = (each) => [each.location, each.start_ns, each.start_ns + each.duration_ns];
     assert.deepEqual(reply.segments.map(asRow), clipped);
 
-    // A state's exclusive time is its own, less that of the states that it calls.
-    const overlaps = `WITH overlaps AS MATERIALIZED (
-      SELECT s.location, s.region, depth,
-             min(s.start_ns + s.duration_ns, p.start_ns + p.duration_ns, ${to})
-             - max(s.start_ns, p.start_ns, ${from}) AS ns
-      FROM critical_path AS p JOIN states AS s USING (location) WHERE ns > 0)`;
-    const regions = trace.rows(`${overlaps}
-      SELECT region, sum(ns) - iif(depth, 0, (SELECT sum(ns) FROM overlaps WHERE depth)) AS own
-      FROM overlaps GROUP BY region HAVING own > 0 ORDER BY own DESC, region`);
-    assert.deepEqual(
-      reply.regions.map((each) => [each.id, each.path_ns]),
-      regions,
-    );
+    assert.deepEqual(regionTimes(reply), regionsBySql(trace, from, to, [0, 1, 2, 3]));
     for (const { location: at, path_ns } of reply.locations) {
       const own = clipped.filter(([other]) => other === at);
       assert.equal(
         path_ns,
         own.reduce((sum, [, start, end]) => sum + end - start, 0),
       );
+    }
+
+    for (const chosen of [[round % 4], [3, 0], [1, 2, 3]]) {
+      const part = await path({ from, to, locations: chosen });
+      assert.deepEqual(regionTimes(part), regionsBySql(trace, from, to, chosen));
+      const locations = reply.locations.filter((each) => chosen.includes(each.location));
+      assert.deepEqual(part, { ...reply, locations, regions: part.regions });
     }
 
     const sample = await path({ from, to, limit: 5 });

@@ -100,6 +100,12 @@ test("the critical path is listed, and P draws it along the slow rank", async (t
   assert.deepEqual(await accessibilityFaults(page), []);
 });
 
+test("the critical path's times follow the chosen locations", async (t) => {
+  const page = await open(t, "panel=path&path_by=location&locations=0-1,3");
+  assert.notEqual((await firstRow(page))[0], "MPI Rank 2");
+  await page.getByText(/3 of 4 locations.* of the path's 132/).waitFor();
+});
+
 test("a trace without MPI says what it can't show, and shows no zero", async (t) => {
   const record = await server.upload(fileOf([slice("solve", 0, 50)]));
   const page = await open(t, "panel=costs&panel=waits", record);

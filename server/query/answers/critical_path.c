@@ -1,6 +1,6 @@
 /* The part of the critical path that lies in a window: segments to draw, and its exact time by
- * region and by location. Whole blocks of segments give their stored sums, and only the segments
- * at the window's edges are read. */
+ * region and by location, on the chosen locations. Whole blocks of segments give their stored sums,
+ * and only the segments at the window's edges are read. */
 #include "schema/waits.h"
 #include "server/query/answers/answers.h"
 #include "server/query/read/tile_reader.h"
@@ -10,6 +10,7 @@ static const char TABLE[] = "critical_path";
 
 typedef struct {
     Query *query;
+    const LocationSet *chosen;
     int64_t block_rows;
     RowRange rows;                   /* of the segments that overlap the window */
     Window window;                   /* cut to those */
@@ -77,6 +78,9 @@ static void add_segments(const PathReport *report, RowRange rows) {
         window_totals_new(query, BY_REGION, query->region_count, report->window);
     Segment segment;
     for (int64_t id = rows.first; id < rows.end && read_segment(report, id, &segment); id++) {
+        if (!location_set_has(report->chosen, segment.location)) {
+            continue;
+        }
         add_time(report, PATH_BY_LOCATION, segment.location, segment.span.to - segment.span.from);
         totals.window = window_for_tiles(query, segment.span);
         window_totals_of_one(&totals, segment.location);
@@ -87,14 +91,38 @@ static void add_segments(const PathReport *report, RowRange rows) {
     }
 }
 
+/* Rows of an id and its time. */
+static sqlite3_stmt *start_blocks(const PathReport *report, int64_t subject, RowRange blocks) {
+    return QUERY_START(report->query,
+                       "SELECT id, path_ns FROM critical_path_blocks "
+                       "WHERE subject = ?1 AND block >= ?2 AND block < ?3",
+                       subject, blocks.first, blocks.end);
+}
+
+static void add_block_regions(const PathReport *report, int64_t subject, RowRange blocks) {
+    sqlite3_stmt *row = start_blocks(report, subject, blocks);
+    while (query_step(report->query, row)) {
+        add_time(report, PATH_BY_REGION, sqlite3_column_int64(row, 0),
+                 sqlite3_column_int64(row, 1));
+    }
+}
+
 static void add_blocks(const PathReport *report, RowRange blocks) {
-    for (PathSubject subject = 0; subject < PATH_SUBJECT_COUNT; subject++) {
-        sqlite3_stmt *row = QUERY_START(report->query,
-                                        "SELECT id, path_ns FROM critical_path_blocks "
-                                        "WHERE subject = ?1 AND block >= ?2 AND block < ?3",
-                                        subject, blocks.first, blocks.end);
-        while (query_step(report->query, row)) {
-            add_time(report, subject, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1));
+    const LocationSet *chosen = report->chosen;
+    sqlite3_stmt *row = start_blocks(report, PATH_BY_LOCATION, blocks);
+    while (query_step(report->query, row)) {
+        int64_t location = sqlite3_column_int64(row, 0);
+        if (location_set_has(chosen, location)) {
+            add_time(report, PATH_BY_LOCATION, location, sqlite3_column_int64(row, 1));
+        }
+    }
+    if (chosen->count == chosen->location_count) {
+        add_block_regions(report, PATH_BY_REGION, blocks);
+        return;
+    }
+    for (uint32_t i = 0; i < chosen->count; i++) {
+        if (report->ns[PATH_BY_LOCATION][chosen->ids[i]] > 0) {
+            add_block_regions(report, path_subject_of_location(chosen->ids[i]), blocks);
         }
     }
 }
@@ -201,8 +229,10 @@ static void write_coverage(Query *query) {
 void answer_critical_path(Query *query) {
     g_autofree int64_t *by_region = g_new0(int64_t, query->region_count);
     g_autofree int64_t *by_location = g_new0(int64_t, query->location_count);
+    g_auto(LocationSet) chosen = parameter_locations(query);
     PathReport report = {
         .query = query,
+        .chosen = &chosen,
         .window = parameter_window(query),
         .ns = {[PATH_BY_REGION] = by_region, [PATH_BY_LOCATION] = by_location},
         .id_count =

@@ -1,4 +1,4 @@
-// The critical path's time in the window, by region or by location.
+// The critical path's time in the window and on the chosen locations, by region or by location.
 
 /** @import { Column } from "../../shared/table.js" */
 /** @import { PanelContent } from "../panels/panels.js" */
@@ -48,7 +48,7 @@ function pathTable(names, colour, onPick) {
     columns: [{ ...names[0], kind: "main" }, ...names.slice(1), time, minor(share)],
     sort: { title: time.title, descending: true },
     onPick,
-    empty: "The critical path has nothing to list in this window.",
+    empty: "The critical path has nothing to list in this window, on these locations.",
   });
 }
 
@@ -86,14 +86,22 @@ function linesOf({ regions, locations, path_ns }, by) {
   return rows.map((row) => ({ ...row, share: row.path_ns / path_ns }));
 }
 
-/** @param {PathReply} reply */
-function extentOf({ path_ns, segment_count }) {
-  return `${formatDuration(path_ns)} in ${plural(segment_count, "segment")}`;
+/** @param {{path_ns: number}[]} rows */
+function timeOf(rows) {
+  return rows.reduce((sum, row) => sum + row.path_ns, 0);
 }
 
 /** @param {PathReply} reply */
-function caveatsOf({ coverage, regions, path_ns }) {
-  const outsideNs = regions.reduce((rest, region) => rest - region.path_ns, path_ns);
+function extentOf({ path_ns, segment_count, locations }) {
+  const chosenNs = timeOf(locations);
+  return chosenNs < path_ns
+    ? `${formatDuration(chosenNs)} of the path's ${formatDuration(path_ns)}`
+    : `${formatDuration(path_ns)} in ${plural(segment_count, "segment")}`;
+}
+
+/** @param {PathReply} reply */
+function caveatsOf({ coverage, regions, locations, path_ns }) {
+  const outsideNs = timeOf(locations) - timeOf(regions);
   const outside = `${formatDuration(outsideNs)} of the path is outside any state.`;
   return `${CAVEATS[coverage]} ${outsideNs > NOTABLE_SHARE * path_ns ? outside : ""}`.trim();
 }
@@ -124,14 +132,15 @@ export function pathPanel(viewer) {
   return {
     element,
     tools: tools.elements,
-    render({ window, pathBy, criticalPath, region }) {
-      feed.want(trace.url("critical_path", { ...window, limit: 1 }));
-      csv.point({ ...window, table: `${pathBy}s` });
+    render(view) {
+      const { pathBy, criticalPath, region } = view;
+      const scope = viewer.scope(view);
+      feed.want(trace.url("critical_path", { ...scope, limit: 1 }));
+      csv.point({ ...scope, table: `${pathBy}s` });
       grouping.value = pathBy;
       drawn.checked = criticalPath;
       status.show(feed, feed.reply !== null && caveatsOf(feed.reply));
-      // The path crosses all locations, whichever are chosen.
-      tools.say(scopeText(trace, { window, locations: null }), feed.reply && extentOf(feed.reply));
+      tools.say(scopeText(trace, view), feed.reply && extentOf(feed.reply));
       if (feed.reply) {
         show(feed.reply, pathBy);
         tables.region.markCurrent(({ id }) => trace.regions[id].name === region);
