@@ -47,6 +47,8 @@ export function listTraces(quick) {
     wide: sized("wide", 20e6),
     skewed: sized("skewed", 20e6),
     stepped: sized("stepped", 20e6),
+    mixedMedium: sized("mixed", 20e6),
+    mixedLarge: sized("mixed", 200e6),
     counters: sized("counters", 20e6),
     deep: sized("deep", 20e6),
     hour: sized("hour", 20e6),

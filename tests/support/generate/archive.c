@@ -6,6 +6,8 @@
 
 enum {
     METRIC_CLASS = 0,
+    POSIX_IO = 0,
+    OUTPUT_FILE = 0,
     MACHINE_NODE = 0,    /* the hosts follow */
     LOCATIONS_GROUP = 0, /* the communicators' groups follow */
 };
@@ -189,6 +191,18 @@ static void define_counters(Archive *archive) {
     }
 }
 
+static void define_output(Archive *archive) {
+    OTF2_StringRef paradigm = string(archive, "POSIX");
+    OTF2_StringRef name = string(archive, archive->program.output_file);
+    OTF2_GlobalDefWriter_WriteIoParadigm(archive->definitions, POSIX_IO, paradigm, paradigm,
+                                         OTF2_IO_PARADIGM_CLASS_SERIAL, OTF2_IO_PARADIGM_FLAG_OS, 0,
+                                         NULL, NULL, NULL);
+    OTF2_GlobalDefWriter_WriteIoRegularFile(archive->definitions, OUTPUT_FILE, name, MACHINE_NODE);
+    OTF2_GlobalDefWriter_WriteIoHandle(archive->definitions, OUTPUT_HANDLE, name, OUTPUT_FILE,
+                                       POSIX_IO, OTF2_IO_HANDLE_FLAG_PRE_CREATED,
+                                       OTF2_UNDEFINED_COMM, OTF2_UNDEFINED_IO_HANDLE);
+}
+
 void archive_close(Archive *archive) {
     OTF2_Archive_CloseEvtFiles(archive->otf2);
     OTF2_Archive_CloseDefFiles(archive->otf2);
@@ -203,6 +217,9 @@ void archive_close(Archive *archive) {
     define_regions(archive);
     define_communicators(archive);
     define_counters(archive);
+    if (archive->program.output_file) {
+        define_output(archive);
+    }
     OTF2_Archive_Close(archive->otf2);
 
     g_hash_table_unref(archive->strings);

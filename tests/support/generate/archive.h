@@ -46,7 +46,8 @@ typedef struct {
 } Communicator;
 
 enum {
-    WORLD = 0
+    WORLD = 0,
+    OUTPUT_HANDLE = 0,
 };
 
 /* The id of a region or a communicator is its index. The arrays must outlive the archive. */
@@ -57,7 +58,8 @@ typedef struct {
     uint32_t region_count;
     const Communicator *communicators; /* WORLD comes first */
     uint32_t communicator_count;
-    uint8_t counter_count; /* the first so many of Counter are recorded */
+    uint8_t counter_count;   /* the first so many of Counter are recorded */
+    const char *output_file; /* what OUTPUT_HANDLE is open on, or NULL */
 } Program;
 
 typedef struct Archive Archive;

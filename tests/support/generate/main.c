@@ -26,6 +26,7 @@ static const Shape SHAPES[] = {
     {"wide", generate_wide, "the same on 16,384 locations"},
     {"skewed", generate_skewed, "the same on 64 ranks whose clocks have offsets and drifts"},
     {"stepped", generate_stepped, "as skewed, and a quarter of the clocks jump ahead once"},
+    {"mixed", generate_mixed, "as ranks, with a collective and a write to a file in each step"},
     {"counters", generate_counters, "64 ranks, with 3 PAPI counters at every enter and leave"},
     {"deep", generate_deep, "16 ranks; 10,000 regions, 200 deep"},
     {"hour", generate_hour, "8 ranks for an hour, with one 1 microsecond state of rare_event"},

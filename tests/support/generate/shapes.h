@@ -12,6 +12,7 @@ typedef struct {
 void generate_demo(const Request *request);
 
 void generate_ranks(const Request *request);
+void generate_mixed(const Request *request);
 void generate_skewed(const Request *request);
 void generate_stepped(const Request *request);
 void generate_single(const Request *request);

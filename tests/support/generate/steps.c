@@ -40,10 +40,12 @@ static const Region REGIONS[REGION_COUNT] = {
 enum {
     STATE_EVENTS_PER_STEP = 16,
     MESSAGE_EVENTS_PER_STEP = 2,
+    MIXED_EVENTS_PER_STEP = 4,
     RANKS_PER_HOST = 16,
     STEP_NS = 100 * NS_PER_US,
     MESSAGE_TAG = 7,
     MESSAGE_BYTES = 4096,
+    OUTPUT_BYTES = 512,
     RARE_EVENT_RANK = 5,
 };
 
@@ -70,6 +72,7 @@ typedef struct {
     uint64_t run_ns;     /* 0: as long as the steps take at STEP_NS each */
     bool dense_counters; /* three at every enter and leave, instead of one a step */
     bool has_rare_event;
+    bool is_mixed;   /* each step also records its collective, and a write to a file */
     bool is_skewed;  /* each clock has an offset and a drift */
     bool is_stepped; /* and some jump ahead once, which no straight line undoes */
 } RingShape;
@@ -214,13 +217,37 @@ static void write_exchange(Cursor *cursor, uint64_t step, const Schedule *own) {
     leave(cursor, EXCHANGE);
 }
 
+static void write_output(Cursor *cursor, uint64_t step) {
+    OTF2_EvtWriter_IoOperationBegin(cursor->events, NULL, stamp(cursor), OUTPUT_HANDLE,
+                                    OTF2_IO_OPERATION_MODE_WRITE, OTF2_IO_OPERATION_FLAG_NONE,
+                                    OUTPUT_BYTES, step);
+    cursor->time += cursor->gap_ns;
+    OTF2_EvtWriter_IoOperationComplete(cursor->events, NULL, stamp(cursor), OUTPUT_HANDLE,
+                                       OUTPUT_BYTES, step);
+}
+
+static void write_allreduce(Cursor *cursor, uint64_t step) {
+    uint64_t end = step_start(cursor->ring, step + 1) - cursor->gap_ns;
+    enter(cursor, ALLREDUCE);
+    if (cursor->ring->shape.is_mixed) {
+        OTF2_EvtWriter_MpiCollectiveBegin(cursor->events, NULL, stamp(cursor));
+        cursor->time = end;
+        OTF2_EvtWriter_MpiCollectiveEnd(cursor->events, NULL, stamp(cursor),
+                                        OTF2_COLLECTIVE_OP_ALLREDUCE, WORLD,
+                                        OTF2_COLLECTIVE_ROOT_NONE, sizeof(double), sizeof(double));
+    }
+    leave_at(cursor, ALLREDUCE, end);
+}
+
 static void write_step(Cursor *cursor, uint64_t step) {
     Schedule own = schedule(cursor->ring, cursor->rank, step);
     enter(cursor, STEP);
     write_compute(cursor, step, &own);
     write_exchange(cursor, step, &own);
-    enter(cursor, ALLREDUCE);
-    leave_at(cursor, ALLREDUCE, step_start(cursor->ring, step + 1) - cursor->gap_ns);
+    if (cursor->ring->shape.is_mixed) {
+        write_output(cursor, step);
+    }
+    write_allreduce(cursor, step);
     leave(cursor, STEP);
     if (!cursor->ring->shape.dense_counters) {
         sample_counters(cursor);
@@ -268,9 +295,11 @@ static void generate_ring(const Request *request, RingShape shape) {
         .communicators = &world,
         .communicator_count = 1,
         .counter_count = shape.dense_counters ? 3 : 1,
+        .output_file = shape.is_mixed ? "/scratch/ring.out" : NULL,
     };
     uint64_t events_per_step = STATE_EVENTS_PER_STEP + MESSAGE_EVENTS_PER_STEP +
-                               (shape.dense_counters ? STATE_EVENTS_PER_STEP : 1);
+                               (shape.dense_counters ? STATE_EVENTS_PER_STEP : 1) +
+                               (shape.is_mixed ? MIXED_EVENTS_PER_STEP : 0);
     uint64_t steps = MAX(1, request->events / events_per_step / shape.ranks);
     Ring ring = {
         .shape = shape,
@@ -287,6 +316,10 @@ static void generate_ring(const Request *request, RingShape shape) {
 
 void generate_ranks(const Request *request) {
     generate_ring(request, (RingShape){.ranks = 64});
+}
+
+void generate_mixed(const Request *request) {
+    generate_ring(request, (RingShape){.ranks = 64, .is_mixed = true});
 }
 
 void generate_skewed(const Request *request) {
