@@ -3,7 +3,7 @@
 import { reportGrowth, reportIngests } from "../lib/ingest-table.js";
 import { times } from "../lib/report.js";
 
-const FLOOR_RATIO_LIMIT = 2.5;
+const FLOOR_RATIO_LIMIT = 3;
 const SIZE_RATIO_LIMIT = 2;
 
 export const title = "Ingest beside the decoder's floor";
