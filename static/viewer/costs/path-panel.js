@@ -8,6 +8,7 @@ import { checkBox, placeholder } from "../../shared/controls.js";
 import { div, el, fill } from "../../shared/dom.js";
 import { Feed } from "../../shared/feed.js";
 import { formatDuration, plural } from "../../shared/format.js";
+import { sumOf } from "../../shared/numbers.js";
 import { whenChanged } from "../../shared/pacing.js";
 import { minor, numberColumn, Table, textColumn } from "../../shared/table.js";
 import { regionName, shareBar } from "../panels/cells.js";
@@ -88,7 +89,7 @@ function linesOf({ regions, locations, path_ns }, by) {
 
 /** @param {{path_ns: number}[]} rows */
 function timeOf(rows) {
-  return rows.reduce((sum, row) => sum + row.path_ns, 0);
+  return sumOf(rows, (row) => row.path_ns);
 }
 
 /** @param {PathReply} reply */
