@@ -312,7 +312,7 @@ static void end_epoch(Walk *walk, int64_t end_ns) {
     for (uint32_t id = 0; id < recording_location_count(walk->recording); id++) {
         if (walk->is_member[id]) {
             walker_of(walk, id);
-            advance(walk, id, end_ns);
+            advance(walk, id, MIN(end_ns, walk->causes->span->locations[id].ended_ns));
         }
     }
 }
@@ -326,9 +326,7 @@ static void walk_epoch(Walk *walk, const Rendezvous *start) {
         Timed next = time_heap_pop(&walk->ends);
         explain_chain(walk, (uint32_t)next.what, next.time);
     }
-    if (end_ns < INT64_MAX) {
-        end_epoch(walk, end_ns);
-    }
+    end_epoch(walk, end_ns);
 }
 
 static void finish_walk(Walk *walk) {

@@ -17,7 +17,7 @@ typedef struct {
     const PathFacts *paths;
     SpoolRun **runs;    /* by location: the causes of each of its waits but the handoffs */
     Sums costs;         /* within the span and but for overhead, by key_of_pair(location, region) */
-    int64_t *worked_ns; /* by location, up to when it last waits or is waited for */
+    int64_t *worked_ns; /* by location, of those with dependencies */
 } Causes;
 
 Causes causes_new(const Timelines *timelines, const RunSpan *span);

@@ -28,16 +28,18 @@ typedef struct {
 
 struct Floors {
     const Causes *causes;
+    const Scenarios *scenarios;
     const Recording *recording;
     size_t regions; /* with one for the time outside any state */
     Sample threads;
     Sample streams;
 };
 
-Floors *floors_new(const Causes *causes) {
+Floors *floors_new(const Causes *causes, const Scenarios *scenarios) {
     const Recording *recording = causes->waits->recording;
     Floors *floors = g_new(Floors, 1);
-    *floors = (Floors){causes, recording, .regions = (size_t)recording_region_count(recording) + 1};
+    *floors = (Floors){causes, scenarios, recording,
+                       .regions = (size_t)recording_region_count(recording) + 1};
     return floors;
 }
 
@@ -81,11 +83,13 @@ static Pieces *measure_pieces(const Floors *floors, uint32_t location) {
 }
 
 /* All threads, or each process's stream with the most states. */
-static GArray *list_candidates(const Recording *recording, bool are_streams) {
+static GArray *list_candidates(const Floors *floors, bool are_streams) {
+    const Recording *recording = floors->recording;
     const Definitions *definitions = &recording->definitions;
     GArray *ids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t id = 0; id < recording_location_count(recording); id++) {
-        if (location_is_stream(recording, id) != are_streams) {
+        if (location_is_stream(recording, id) != are_streams ||
+            floors->scenarios->of_location[id] & floors->scenarios->of_slow_group) {
             continue;
         }
         uint32_t *last = ids->len > 0 ? &g_array_index(ids, uint32_t, ids->len - 1) : NULL;
@@ -102,7 +106,7 @@ static const Sample *sample_for(Floors *floors, uint32_t location) {
     bool is_stream = location_is_stream(floors->recording, location);
     Sample *sample = is_stream ? &floors->streams : &floors->threads;
     if (sample->count == 0) {
-        g_autoptr(GArray) ids = list_candidates(floors->recording, is_stream);
+        g_autoptr(GArray) ids = list_candidates(floors, is_stream);
         sample->count = MIN(ids->len, SAMPLED_LOCATIONS);
         for (size_t i = 0; i < sample->count; i++) {
             uint32_t peer =

@@ -82,7 +82,7 @@ Runners *runners_new(const Causes *causes, const Scenarios *scenarios, const Leg
         .scenarios = scenarios,
         .leg = leg,
         .takes_part = takes_part,
-        .floors = floors_new(causes),
+        .floors = floors_new(causes, scenarios),
         .of_location = g_new0(Runner *, recording_location_count(causes->waits->recording)),
         .finishers = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
     };

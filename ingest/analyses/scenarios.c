@@ -161,6 +161,7 @@ static void add_slow_group(Choice *choice) {
     Scenario *scenario = &choice->scenarios->items[choice->scenarios->count];
     uint32_t bit =
         add_scenario(choice->scenarios, are_processes ? "processes" : "locations", NO_ID);
+    choice->scenarios->of_slow_group = bit;
     scenario->members = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (size_t i = 0; i < members; i++) {
         g_array_append_val(scenario->members, all[i].location);

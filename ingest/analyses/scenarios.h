@@ -26,8 +26,9 @@ typedef struct {
 typedef struct {
     int count;
     Scenario items[MAX_SCENARIOS];
-    PathMasks *of_path;    /* by index_of_path */
-    uint32_t *of_location; /* to choose from `at_causes` */
+    PathMasks *of_path;     /* by index_of_path */
+    uint32_t *of_location;  /* to choose from `at_causes` */
+    uint32_t of_slow_group; /* the bit of those that work far more than the rest, or 0 */
 } Scenarios;
 
 /* The causes must be traced. Their largest get a scenario each. */

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { call, mpiProgram, receive, send, steppedProgram } from "../support/mpi.js";
 import { startServer } from "../support/server.js";
+import { Random } from "../support/simulation/random.js";
 import { fileOf } from "../support/text.js";
 import { pack } from "../support/traces.js";
 import { verdictOn } from "../support/verdict.js";
@@ -53,6 +54,53 @@ test("the ranks of a slow host share one line", async () => {
   assert.ok(isSlow(line.cause_rank));
   assert.deepEqual([line.gain_ns, line.time_ns], [STEPS * 5001, verdict.waitNs]);
   for (let rank = 16; rank < 24; rank++) assert.match(line.sentence, new RegExp(`Rank ${rank}\\b`));
+});
+
+test("a slow host is named though it has half of the ranks", async () => {
+  const verdict = await withExtra(16, (rank) => (rank >= 8 ? 4000 : 0));
+  assert.equal(verdict.named.length, 1, verdict.story);
+  assert.match(verdict.named[0].sentence, /^8 slow processes .* spends 40 µs more in work/);
+  assert.equal(verdict.named[0].gain_ns, STEPS * 4000);
+});
+
+test("ranks that have a longer job of their own are not called slow at it", async () => {
+  const calls = [];
+  for (let step = 0, start = 0; step < STEPS; step++, start += 15100) {
+    for (let rank = 0; rank < 16; rank++) {
+      const [name, end] =
+        rank < 12 ? ["atmosphere", start + 10000] : ["ocean", start + 14980 + rank];
+      calls.push([rank, name, start, end], [rank, "MPI_Allreduce", end, start + 15100]);
+    }
+  }
+  const verdict = await verdictOnCalls(calls);
+  assert.deepEqual(verdict.named, [], verdict.story);
+  assert.equal(verdict.costs[0].cause_name, "ocean");
+});
+
+test("work that rises from rank to rank is ranked by the gain of sharing it evenly", async () => {
+  const verdict = await withExtra(16, (rank) => 1000 * rank);
+  assert.deepEqual(gains(verdict), [[15, STEPS * 1000]], verdict.story);
+  assert.equal(verdict.named[0].joint_gain_ns, STEPS * 7500);
+  assert.match(verdict.named[0].sentence, /shared the work evenly, it could end up to 75 µs/);
+});
+
+test("a rank that is as fast in some steps as it is slow in others is named", async () => {
+  const extraOfFour = (step) => (step < STEPS / 2 ? 8000 : -8000);
+  const verdict = await withExtra(16, (rank, step) => (rank === 4 ? extraOfFour(step) : 0));
+  assert.deepEqual(gains(verdict), [[4, (STEPS / 2) * 8000]], verdict.story);
+  assert.match(
+    verdict.named[0].sentence,
+    /slow phases, in which it spends about 40 µs more in work/,
+  );
+});
+
+test("the slowest of ranks that all differ by chance is not named for a small gain", async () => {
+  for (let seed = 1; seed <= 20; seed++) {
+    const random = new Random(seed);
+    const extra = () => Math.round(random.between(-2000, 2000) + random.between(-2000, 2000));
+    const verdict = await verdictOn(server, pack(steppedProgram({ ranks: 8, steps: 20, extra })));
+    assert.deepEqual(verdict.named, [], `seed ${seed}: ${verdict.story}`);
+  }
 });
 
 test("a rank that is slow in all of many regions has the gain of them all", async () => {

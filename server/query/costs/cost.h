@@ -24,7 +24,7 @@ typedef struct {
     Instance worst;
     int64_t worst_wait;    /* that instance's id in `waits`, or NO_ID */
     int64_t gain_ns;       /* how much sooner the whole run would end without it, or NO_FIGURE */
-    int64_t joint_gain_ns; /* the same without all the slow ranks that hide each other */
+    int64_t joint_gain_ns; /* the same without the slow ranks that it hides too */
     bool is_inferred;      /* no records name the partners of most of its waits */
     bool may_hide_waits;   /* so it is not known what there is to gain */
 } Cost;

@@ -12,12 +12,15 @@ enum {
     PARTS_OF_POLLING = 10
 };
 
-/* By region: the times of the peers that run it. */
 typedef struct {
-    int64_t ns[MAX_COMPARED_REGIONS][MAX_PEERS];
-    size_t counts[MAX_COMPARED_REGIONS];
-    int64_t work_ns[MAX_PEERS]; /* of each peer, in all regions */
-    size_t peers;
+    int64_t ns[MAX_PEERS];
+    size_t count;
+    bool is_of_sound_peers; /* none of them is in the slow group */
+} PeerTimes;
+
+typedef struct {
+    PeerTimes of_region[MAX_COMPARED_REGIONS]; /* of the peers that run it */
+    PeerTimes work;                            /* in all regions */
 } Sample;
 
 /* What a thread, or a GPU with all its streams, spends. */
@@ -26,6 +29,8 @@ typedef struct {
     int64_t work_ns; /* in all regions */
     int64_t polling_ns;
 } Spending;
+
+static const Comparison UNKNOWN = {.over_siblings.most.id = NO_ID, .over_others.most.id = NO_ID};
 
 /* The thread at the same place in each other process, or its first where it has fewer. */
 static GArray *list_threads(const Ledger *ledger, uint32_t location, bool are_siblings) {
@@ -109,8 +114,17 @@ static Spending read_spending(Ledger *ledger, uint32_t location, const uint32_t 
     return spending;
 }
 
-static Sample take_sample(Ledger *ledger, uint32_t location, bool are_siblings,
-                          const uint32_t *regions, size_t count) {
+static void add_peer(PeerTimes *times, int64_t ns, bool is_sound) {
+    if (is_sound && !times->is_of_sound_peers) {
+        *times = (PeerTimes){.is_of_sound_peers = true};
+    }
+    if (is_sound == times->is_of_sound_peers) {
+        times->ns[times->count++] = ns;
+    }
+}
+
+static Sample take_sample(Ledger *ledger, const SlowGroup *group, uint32_t location,
+                          bool are_siblings, const uint32_t *regions, size_t count) {
     g_autoptr(GArray) peers = (ledger->locations[location].is_stream ? list_gpus : list_threads)(
         ledger, location, are_siblings);
     Sample sample = {0};
@@ -121,49 +135,67 @@ static Sample take_sample(Ledger *ledger, uint32_t location, bool are_siblings,
             continue;
         }
         Spending spending = read_spending(ledger, peer, regions, count);
-        sample.work_ns[sample.peers++] = spending.work_ns;
+        bool is_sound = !slow_group_includes(ledger, group, peer);
+        add_peer(&sample.work, spending.work_ns, is_sound);
         for (size_t r = 0; r < count; r++) {
             if (spending.ns[r] > 0) {
-                sample.ns[r][sample.counts[r]++] = spending.ns[r];
+                add_peer(&sample.of_region[r], spending.ns[r], is_sound);
             }
         }
     }
     return sample;
 }
 
-static int64_t middle_of(int64_t low, int64_t high) {
-    return low + (high - low) / 2;
+static int64_t median_of(PeerTimes times) {
+    int64_t low_ns = sort_for_median(times.ns, times.count);
+    return low_ns + (times.ns[times.count / 2] - low_ns) / 2;
 }
 
-static void add_excess(Excess *excess, TimeOf own, int64_t *peers_ns, size_t peers) {
-    qsort(peers_ns, peers, sizeof *peers_ns, compare_times);
-    int64_t median_ns = peers > 0 ? middle_of(peers_ns[(peers - 1) / 2], peers_ns[peers / 2]) : 0;
+static int64_t scatter_of(PeerTimes times, int64_t median_ns) {
+    for (size_t i = 0; i < times.count; i++) {
+        times.ns[i] = ABS(times.ns[i] - median_ns);
+    }
+    return sort_for_median(times.ns, times.count);
+}
+
+static void add_excess(Excess *excess, TimeOf own, const PeerTimes *peers) {
+    int64_t median_ns = median_of(*peers);
     int64_t ns = MAX(own.ns - median_ns, 0);
     add_saturating(&excess->ns, ns);
-    if (ns > excess->most.ns) {
+    if (ns > excess->most.ns || excess->most.id == NO_ID) {
         excess->most = (TimeOf){own.id, ns};
-        excess->runs_alone = peers == 0;
+        excess->scatter_ns = scatter_of(*peers, median_ns);
+        excess->runs_alone = peers->count == 0;
     }
 }
 
-Comparison compare_with_peers(Ledger *ledger, uint32_t location, const uint32_t *regions,
-                              size_t count) {
-    Sample siblings = take_sample(ledger, location, true, regions, count);
-    Sample others = take_sample(ledger, location, false, regions, count);
+static const PeerTimes *first_with_peers(const PeerTimes *first, const PeerTimes *second) {
+    return first->count > 0 ? first : second;
+}
+
+/* The group then has a job of its own, as one model of two that are coupled, and is not slow at it.
+ */
+static bool is_run_only_by_group(const PeerTimes *region) {
+    return region->count > 0 && !region->is_of_sound_peers;
+}
+
+Comparison compare_with_peers(Ledger *ledger, const SlowGroup *group, uint32_t location,
+                              const uint32_t *regions, size_t count) {
+    Sample siblings = take_sample(ledger, group, location, true, regions, count);
+    Sample others = take_sample(ledger, group, location, false, regions, count);
     Spending spending = read_spending(ledger, location, regions, count);
-    Comparison comparison = {0};
+    Comparison comparison = UNKNOWN;
     for (size_t r = 0; r < count; r++) {
         TimeOf own = {regions[r], spending.ns[r]};
-        Sample *nearest = siblings.counts[r] > 0 ? &siblings : &others;
-        Sample *farthest = others.counts[r] > 0 ? &others : &siblings;
-        add_excess(&comparison.over_siblings, own, nearest->ns[r], nearest->counts[r]);
-        add_excess(&comparison.over_others, own, farthest->ns[r], farthest->counts[r]);
+        const PeerTimes *near = &siblings.of_region[r];
+        const PeerTimes *far = &others.of_region[r];
+        add_excess(&comparison.over_siblings, own, first_with_peers(near, far));
+        add_excess(&comparison.over_others, own, first_with_peers(far, near));
     }
-    Sample *widest = others.peers > 0 ? &others : &siblings;
-    Excess in_all = {0};
-    add_excess(&in_all, (TimeOf){NO_ID, spending.work_ns}, widest->work_ns, widest->peers);
-    comparison.all_work_ns = widest->peers > 0 ? in_all.ns : 0;
+    const PeerTimes *widest = first_with_peers(&others.work, &siblings.work);
+    bool is_comparable = widest->count > 0 && !is_run_only_by_group(&others.of_region[0]);
+    comparison.all_work_ns = is_comparable ? MAX(spending.work_ns - median_of(*widest), 0) : 0;
     /* Between its tests, a location that polls only seems to work. */
     bool polls = spending.polling_ns > comparison.over_others.ns / PARTS_OF_POLLING;
-    return polls ? (Comparison){0} : comparison;
+    return polls ? UNKNOWN : comparison;
 }

@@ -1,19 +1,20 @@
 /* How much more time a thread spends in some regions than its peers. A peer is a thread that runs
  * the region too, so workers are not compared with their master. The peers count with their
- * median, which a second slow one does not move. A stream counts together with the others of its
- * GPU, and its peers are the other GPUs. */
+ * median, which a second slow one does not move. Those of the slow group count only where no others
+ * do. A stream counts together with the others of its GPU, and its peers are the other GPUs. */
 #pragma once
 
-#include "server/query/costs/ledger.h"
+#include "server/query/costs/slow_group.h"
 
 enum {
     MAX_COMPARED_REGIONS = 8
 };
 
 typedef struct {
-    int64_t ns;      /* over all the regions */
-    TimeOf most;     /* the region with the largest part */
-    bool runs_alone; /* no peer runs that region */
+    int64_t ns;  /* over all the regions */
+    TimeOf most; /* the region with the largest part, or the first; NO_ID if it can't be told */
+    int64_t scatter_ns; /* the median of how far the peers are from their median there */
+    bool runs_alone;    /* no peer runs that region */
 } Excess;
 
 typedef struct {
@@ -23,5 +24,5 @@ typedef struct {
 } Comparison;
 
 /* The region count stands for the time outside any state. */
-Comparison compare_with_peers(Ledger *ledger, uint32_t location, const uint32_t *regions,
-                              size_t count);
+Comparison compare_with_peers(Ledger *ledger, const SlowGroup *group, uint32_t location,
+                              const uint32_t *regions, size_t count);

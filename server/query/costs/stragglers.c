@@ -2,10 +2,12 @@
 
 enum {
     STRAGGLER_FACTOR = 4, /* times the waiting that each of the rest causes on average */
+    SCATTER_FACTOR = 5,   /* over three standard deviations, for normal noise */
     MOST_SUSPECTS = 2 * MAX_STRAGGLERS,
 };
 
-/* As LEAST_GAIN, for a group, and where waits are inferred or hidden, so that the replay is rough.
+/* As LEAST_GAIN, for a group, for what may be chance, and where waits are inferred or hidden, so
+ * that the replay is rough.
  */
 static const double LEAST_ROUGH_GAIN = 0.05;
 
@@ -62,7 +64,7 @@ static GArray *list_largest(const int64_t *times, size_t count, double least_ns,
 }
 
 /* Compares the suspect in the regions where it causes waits. */
-static Comparison compare(Ledger *ledger, const Straggler *suspect) {
+static Comparison compare(Ledger *ledger, const SlowGroup *group, const Straggler *suspect) {
     size_t count = (size_t)ledger->roles.region_count + 1;
     g_autofree int64_t *by_region = g_new0(int64_t, count);
     for (guint i = 0; i < ledger->waits.count; i++) {
@@ -79,7 +81,7 @@ static Comparison compare(Ledger *ledger, const Straggler *suspect) {
     for (guint i = 0; i < largest->len; i++) {
         regions[i] = (uint32_t)g_array_index(largest, TimeOf, i).id;
     }
-    return compare_with_peers(ledger, suspect->location, regions, largest->len);
+    return compare_with_peers(ledger, group, suspect->location, regions, largest->len);
 }
 
 static int64_t replayed_gain(const Ledger *ledger, const Straggler *suspect) {
@@ -144,14 +146,44 @@ static bool is_slow_throughout(const Ledger *ledger, const SlowGroup *group,
            (double)all_work_ns > FACTOR * (double)suspect->excess.ns && suspect->excess.ns > 0;
 }
 
-static void admit_if_worth_it(const Ledger *ledger, const SlowGroup *group, Straggler suspect,
+static bool causes_most(const Blame *blame, const Straggler *suspect) {
+    return (double)suspect->blamed_ns > blame->all_ns / 2;
+}
+
+/* Where all differ by chance, one is still the slowest, but it causes only a part of the waiting.
+ */
+static bool may_be_chance(const Blame *blame, const Straggler *suspect) {
+    return !causes_most(blame, suspect) &&
+           suspect->excess.most.ns / SCATTER_FACTOR < suspect->excess.scatter_ns;
+}
+
+/* Its total hides that a location is slow in some steps, if it is fast in others. It takes both
+ * the replay and several waiters to show that. */
+static void note_if_slow_at_times(const Ledger *ledger, Straggler *suspect) {
+    static const double FACTOR = 1.5;
+    int64_t lost_ns = loss_of_each_waiter(ledger, (TimeOf){suspect->location, suspect->blamed_ns});
+    int64_t ns = MIN(lost_ns, replayed_gain(ledger, suspect));
+    Excess *excess = &suspect->excess;
+    bool has_witnesses = ledger->locations[suspect->location].of_location.count > 1;
+    if (has_witnesses && excess->most.id != NO_ID && (double)ns > FACTOR * (double)excess->ns) {
+        suspect->is_slow_at_times = true;
+        excess->ns = excess->most.ns = ns;
+    }
+}
+
+static void admit_if_worth_it(const Ledger *ledger, const Blame *blame, Straggler suspect,
                               int64_t all_work_ns, GArray *admitted) {
+    const SlowGroup *group = blame->group;
     Inferred inferred = add_up_inferred(ledger, &suspect);
     bool is_rough = run_hides_waits(ledger->query) || inferred.ns > (double)suspect.blamed_ns / 2;
-    double least = is_rough ? LEAST_ROUGH_GAIN : LEAST_GAIN;
+    double least = is_rough || may_be_chance(blame, &suspect) ? LEAST_ROUGH_GAIN : LEAST_GAIN;
     bool has_company = group->count > 1 && slow_group_includes(ledger, group, suspect.location);
     bool is_throughout = is_slow_throughout(ledger, group, &suspect, all_work_ns);
-    suspect.excess.ns = is_throughout ? all_work_ns : suspect.excess.ns;
+    if (is_throughout) {
+        suspect.excess.ns = all_work_ns;
+    } else if (ledger->is_whole_run && !is_rough && !has_company && causes_most(blame, &suspect)) {
+        note_if_slow_at_times(ledger, &suspect);
+    }
     int64_t gain_ns = is_throughout && ledger->is_whole_run && !inferred.is_unrecorded
                           ? MIN(group->gain_ns, all_work_ns)
                           : gain_alone(ledger, &suspect, inferred);
@@ -185,9 +217,9 @@ static void examine_group(Ledger *ledger, const Blame *blame, SlowGroup *group, 
     } else if (group->count > MAX_STRAGGLERS) {
         Straggler all = {(uint32_t)leader.id, group->is_of_processes, blamed_ns,
                          .stands_for = group};
-        Comparison comparison = compare(ledger, &all);
+        Comparison comparison = compare(ledger, group, &all);
         all.excess = all.is_process ? comparison.over_others : comparison.over_siblings;
-        admit_if_worth_it(ledger, group, all, comparison.all_work_ns, admitted);
+        admit_if_worth_it(ledger, blame, all, comparison.all_work_ns, admitted);
     }
 }
 
@@ -216,16 +248,16 @@ static void examine_process(Ledger *ledger, const Blame *blame, TimeOf process, 
             return;
         }
         Straggler suspect = {first + (uint32_t)thread.id, .blamed_ns = thread.ns};
-        Comparison comparison = compare(ledger, &suspect);
+        Comparison comparison = compare(ledger, blame->group, &suspect);
         if (i == 0 && comparison.over_siblings.ns < comparison.over_others.ns / 2) {
             Straggler whole = {suspect.location, true, process.ns,
                                .excess = comparison.over_others};
-            admit_if_worth_it(ledger, blame->group, whole, comparison.all_work_ns, admitted);
+            admit_if_worth_it(ledger, blame, whole, comparison.all_work_ns, admitted);
             return;
         }
         suspect.excess = comparison.over_siblings;
         if (is_large) {
-            admit_if_worth_it(ledger, blame->group, suspect, comparison.all_work_ns, admitted);
+            admit_if_worth_it(ledger, blame, suspect, comparison.all_work_ns, admitted);
         }
     }
 }

@@ -11,6 +11,7 @@ typedef struct {
     bool is_process;   /* all of its threads are slow alike */
     int64_t blamed_ns; /* the waiting that goes back to its work */
     Excess excess;
+    bool is_slow_at_times; /* and fast at others; its excess is then that of the slow times */
     int64_t gain_ns;  /* NO_FIGURE where only its group's is known, and for a part of the run */
     bool gains_alone; /* notably; else it is named for the gain of its group */
     const SlowGroup *stands_for; /* a group that is too large for a line each, or NULL */

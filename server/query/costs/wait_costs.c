@@ -126,7 +126,9 @@ static void say_excess(const Ledger *ledger, GString *text, const Straggler *str
     if (straggler->stands_for) {
         say_straggler(ledger, text, straggler);
     }
-    g_string_append(text, " spends ");
+    g_string_append(text, straggler->is_slow_at_times
+                              ? " has slow phases, in which it spends about "
+                              : " spends ");
     say_duration(text, excess->most.ns);
     g_string_append(text, excess->runs_alone ? " " : " more ");
     say_where(text, ledger, (uint32_t)excess->most.id);
@@ -140,6 +142,26 @@ static void say_excess(const Ledger *ledger, GString *text, const Straggler *str
         g_string_append(text, " more in other regions");
     }
     g_string_append_c(text, '.');
+}
+
+/* Were the work that causes them shared, each worker would be spared its part of the waits. */
+static int64_t gain_of_sharing(const Ledger *ledger, const Line *line) {
+    return (int64_t)(line->of_work_ns / ledger->workers);
+}
+
+/* Where the work rises from one location to the next, all the waiting goes back to the slowest, but
+ * the run gains little from that one. */
+static void say_if_graded(const Ledger *ledger, Cost *cost, const Straggler *straggler,
+                          const Line *line) {
+    static const double FACTOR = 1.25;
+    int64_t gain_ns = MIN(gain_of_sharing(ledger, line), straggler->excess.ns);
+    if (cost->gain_ns != NO_FIGURE && (double)gain_ns > FACTOR * (double)cost->gain_ns) {
+        cost->joint_gain_ns = gain_ns;
+        say_gain(
+            cost->sentence, ledger,
+            " Others would then hold it back. If all shared the work evenly, it could end up to ",
+            gain_ns);
+    }
 }
 
 static void add_straggler(const Ledger *ledger, GArray *costs, const Straggler *straggler,
@@ -162,6 +184,8 @@ static void add_straggler(const Ledger *ledger, GArray *costs, const Straggler *
     if (group->count > 1 && slow_group_includes(ledger, group, straggler->location)) {
         cost->joint_gain_ns = group->gain_ns;
         say_slow_group(text, ledger, group, straggler->location);
+    } else {
+        say_if_graded(ledger, cost, straggler, line);
     }
     say_if_inferred(cost);
 }
@@ -182,7 +206,6 @@ static void say_cause_region(const Ledger *ledger, Cost *cost, const Line *line)
     g_string_append(text, is_spread ? ", and not to one slow location." : ".");
 }
 
-/* Were the work that causes them shared, each worker would be spared its part of the waits. */
 static void add_spread_waits(const Ledger *ledger, GArray *costs, WaitKind kind, const Line *line,
                              bool has_stragglers) {
     const char *name = kind == WAIT_IDLE_WORKER ? "idle_threads" : WAIT_KIND_NAMES[kind];
@@ -200,7 +223,7 @@ static void add_spread_waits(const Ledger *ledger, GArray *costs, WaitKind kind,
     }
     say_cause_region(ledger, cost, line);
     if (ledger->is_whole_run) {
-        cost->gain_ns = (int64_t)(line->of_work_ns / ledger->workers);
+        cost->gain_ns = gain_of_sharing(ledger, line);
         say_gain(cost->sentence, ledger,
                  " If all could work during that time, the run could end up to ", cost->gain_ns);
     }
