@@ -7,6 +7,7 @@
 #include "ingest/depend/gpu/handoffs.h"
 #include "ingest/depend/inferred.h"
 #include "ingest/depend/threads/threads.h"
+#include "ingest/exchange/spool_file.h"
 #include "ingest/tables/tables.h"
 
 #include <errno.h>
@@ -179,7 +180,7 @@ bool ingest_run(const IngestJob *job, GError **error) {
         return false;
     }
     bool is_written = build_and_save(job, scratch, error);
-    spools_await_closing();
+    spool_files_await_closing();
     scratch_remove(scratch);
     return is_written;
 }

@@ -2,26 +2,22 @@
 
 #include "ingest/base/file_io.h"
 #include "ingest/exchange/lending.h"
+#include "ingest/exchange/spool_file.h"
 #include "ingest/exchange/word_packing.h"
 
-#include <unistd.h>
+#include <fcntl.h>
 
 enum {
     FIRST_CAPACITY = 256,
     MOST_FILES = 16,
-    LEAST_TO_CLOSE_ASIDE = 16 << 20,
+    BYTES_READ_AHEAD = 2 << 20,
+    MOST_PIECES_READ_AHEAD = 64,
 };
-
-/* The system lets one thread at a time write to a file, so a spool grows another when two meet. */
-typedef struct {
-    GMutex lock;
-    int fd; /* -1 until it is needed */
-    int64_t size;
-} SpoolFile;
 
 struct Spool {
     char *folder;
     Failure *failure;
+    /* The system lets one thread at a time write to a file, so there is another when two meet. */
     SpoolFile files[MOST_FILES];
     Lender *lender; /* once other ranks know of any run */
 };
@@ -31,7 +27,7 @@ Spool *spool_new(const char *folder, Failure *failure) {
     spool->folder = g_strdup(folder);
     spool->failure = failure;
     for (size_t i = 0; i < MOST_FILES; i++) {
-        spool->files[i].fd = -1;
+        spool->files[i] = SPOOL_FILE_INIT;
     }
     return spool;
 }
@@ -40,53 +36,10 @@ Spool *spool_new_beside(const Spool *other) {
     return spool_new(other->folder, other->failure);
 }
 
-/* The threads that are closing files. */
-static struct {
-    GMutex lock;
-    GCond has_ended;
-    int count;
-} closers;
-
-static void count_closers(int change) {
-    g_mutex_lock(&closers.lock);
-    closers.count += change;
-    g_cond_signal(&closers.has_ended);
-    g_mutex_unlock(&closers.lock);
-}
-
-static gpointer close_descriptor(gpointer fd) {
-    close(GPOINTER_TO_INT(fd));
-    count_closers(-1);
-    return NULL;
-}
-
-/* The system takes a while to drop a large file's pages, and no stage needs to wait for that. */
-static void close_file(const SpoolFile *file) {
-    gpointer fd = GINT_TO_POINTER(file->fd);
-    count_closers(1);
-    bool is_large = file->size >= LEAST_TO_CLOSE_ASIDE;
-    GThread *closer = is_large ? g_thread_try_new("close", close_descriptor, fd, NULL) : NULL;
-    if (closer) {
-        g_thread_unref(closer);
-    } else {
-        close_descriptor(fd);
-    }
-}
-
-void spools_await_closing(void) {
-    g_mutex_lock(&closers.lock);
-    while (closers.count > 0) {
-        g_cond_wait(&closers.has_ended, &closers.lock);
-    }
-    g_mutex_unlock(&closers.lock);
-}
-
 static void release(gpointer unneeded) {
     Spool *spool = unneeded;
     for (size_t i = 0; i < MOST_FILES; i++) {
-        if (spool->files[i].fd >= 0) {
-            close_file(&spool->files[i]);
-        }
+        spool_file_close(&spool->files[i]);
     }
     g_free(spool->folder);
     g_free(spool);
@@ -100,8 +53,18 @@ void spool_free(Spool *spool) {
     }
 }
 
+static bool check_write(const Spool *spool, bool is_written) {
+    if (!is_written) {
+        failure_from_errno(spool->failure, "write a scratch file");
+    }
+    return is_written;
+}
+
 static void gather(Spool *spool, Ranks *ranks, Fields runs, bool joins) {
     if (ranks) {
+        for (size_t i = 0; i < MOST_FILES; i++) {
+            check_write(spool, spool_file_write_up_to(&spool->files[i], INT64_MAX));
+        }
         spool->lender = spool->lender ? spool->lender : lender_open(ranks, release, spool);
         lender_gather(spool->lender, runs, joins);
     }
@@ -145,23 +108,13 @@ static SpoolFile *lock_idle_file(Spool *spool) {
     return any;
 }
 
-static bool open_file(const Spool *spool, SpoolFile *file) {
-    g_autofree char *path = g_build_filename(spool->folder, "spool.XXXXXX", NULL);
-    file->fd = g_mkstemp(path);
-    return file->fd >= 0 && unlink(path) == 0;
-}
-
 /* Sets where the piece is. */
 static bool store(Spool *spool, const uint8_t *bytes, Piece *piece) {
     SpoolFile *file = lock_idle_file(spool);
-    bool is_stored = (file->fd >= 0 || open_file(spool, file)) &&
-                     write_at(file->fd, bytes, piece->stored_size, file->size);
-    if (!is_stored) {
-        failure_from_errno(spool->failure, "write a scratch file");
-    }
-    piece->fd = file->fd;
     piece->offset = file->size;
-    file->size += piece->stored_size;
+    bool is_stored =
+        check_write(spool, spool_file_append(file, spool->folder, bytes, piece->stored_size));
+    piece->fd = file->fd;
     g_mutex_unlock(&file->lock);
     return is_stored;
 }
@@ -226,6 +179,23 @@ static void load_borrowed(Piece piece, const uint8_t *stored, uint8_t *buffer) {
     }
 }
 
+static Piece piece_of(const SpoolRun *run, guint place, bool is_backwards) {
+    return g_array_index(run, Piece, is_backwards ? run->len - 1 - place : place);
+}
+
+/* A large spool leaves the system's cache, and the system can't foresee where a run goes on. */
+static void read_ahead(SpoolReader *reader, uint32_t piece_size, bool is_backwards) {
+    guint count = CLAMP(BYTES_READ_AHEAD / piece_size, 1, MOST_PIECES_READ_AHEAD);
+    guint end = MIN(reader->next_piece + count, reader->run->len);
+    for (guint place = MAX(reader->next_piece, reader->announced); place < end; place++) {
+        Piece piece = piece_of(reader->run, place, is_backwards);
+        if (piece.fd != PIECE_IS_LOAN) {
+            posix_fadvise(piece.fd, piece.offset, piece.stored_size, POSIX_FADV_WILLNEED);
+        }
+    }
+    reader->announced = end;
+}
+
 /* Sets `*borrowed` to the piece's stored bytes if it is another rank's. */
 static bool find_next_piece(SpoolReader *reader, bool is_backwards, Piece *piece,
                             const uint8_t **borrowed) {
@@ -234,10 +204,9 @@ static bool find_next_piece(SpoolReader *reader, bool is_backwards, Piece *piece
         if (!reader->run || reader->next_piece == reader->run->len) {
             return false;
         }
-        guint count = reader->next_piece++;
-        *piece =
-            g_array_index(reader->run, Piece, is_backwards ? reader->run->len - 1 - count : count);
+        *piece = piece_of(reader->run, reader->next_piece++, is_backwards);
         if (piece->fd != PIECE_IS_LOAN) {
+            read_ahead(reader, piece->size, is_backwards);
             break;
         }
         reader->borrowing = borrowing_new(reader->spool->lender, piece->loan, 0, is_backwards);
@@ -245,8 +214,16 @@ static bool find_next_piece(SpoolReader *reader, bool is_backwards, Piece *piece
     return true;
 }
 
-static bool fetch(const Spool *spool, Piece piece, const uint8_t *borrowed, uint8_t *buffer) {
-    if (failure_happened(spool->failure)) {
+static bool write_out(Spool *spool, Piece piece) {
+    SpoolFile *file = spool->files;
+    while (file->fd != piece.fd) {
+        file++;
+    }
+    return check_write(spool, spool_file_write_up_to(file, piece.offset + piece.stored_size));
+}
+
+static bool fetch(Spool *spool, Piece piece, const uint8_t *borrowed, uint8_t *buffer) {
+    if ((!borrowed && !write_out(spool, piece)) || failure_happened(spool->failure)) {
         return false;
     }
     if (borrowed) {
@@ -338,31 +315,28 @@ const void *spool_take_last(SpoolReader *reader, size_t size) {
 static bool copy_run(Spool *spool, const SpoolRun *run, SpoolFile *file) {
     g_auto(SpoolReader) reader = {.spool = spool, .run = run};
     while (spool_read_piece(&reader)) {
-        size_t size = message_left(&reader.bytes);
-        if (!write_at(file->fd, reader.bytes.next, size, file->size)) {
+        if (!spool_file_append(file, spool->folder, reader.bytes.next,
+                               message_left(&reader.bytes))) {
             return false;
         }
-        file->size += (int64_t)size;
     }
     return true;
 }
 
 GMappedFile *spool_map_runs(Spool *spool, Fields runs) {
-    SpoolFile file = {.fd = -1};
-    bool is_copied = open_file(spool, &file);
+    SpoolFile file = SPOOL_FILE_INIT;
+    /* Empty runs need a file too. */
+    bool is_copied = spool_file_append(&file, spool->folder, (const uint8_t *)"", 0);
     for (size_t i = 0; i < runs.count && is_copied; i++) {
         is_copied = copy_run(spool, *(SpoolRun **)field_at(runs, i), &file);
     }
     GMappedFile *map = NULL;
-    if (is_copied && !failure_happened(spool->failure)) {
+    if (is_copied && spool_file_write_up_to(&file, INT64_MAX) &&
+        !failure_happened(spool->failure)) {
         map = g_mapped_file_new_from_fd(file.fd, FALSE, NULL);
     }
-    if (!map) {
-        failure_from_errno(spool->failure, "write a scratch file");
-    }
-    if (file.fd >= 0) {
-        close(file.fd);
-    }
+    check_write(spool, map != NULL);
+    spool_file_close(&file);
     return map;
 }
 

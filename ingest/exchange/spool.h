@@ -17,9 +17,6 @@ Spool *spool_new(const char *folder, Failure *failure);
 Spool *spool_new_beside(const Spool *other);
 void spool_free(Spool *spool);
 
-/* Until the files of freed spools are closed, NFS keeps their folder from being removed. */
-void spools_await_closing(void);
-
 /* A list of pieces of the files. No record spans two of them. NULL is an empty run. */
 typedef GArray SpoolRun;
 
@@ -87,6 +84,7 @@ typedef struct {
     Spool *spool;
     const SpoolRun *run;
     guint next_piece;
+    guint announced;      /* pieces that the system has been asked to read ahead */
     uint32_t pieces_read; /* in which a loan counts as its pieces */
     uint8_t *buffer;
     size_t capacity;
