@@ -4,6 +4,8 @@ file(GLOB stages CONFIGURE_DEPENDS
   exchange/*.c model/*.c output/*.c record/*.c states/*.c tables/*.c)
 add_library(ingest STATIC ${stages})
 target_link_libraries(ingest PUBLIC schema ${CMAKE_DL_LIBS})
+# GCC forgets a pragma to unroll a loop if it optimises at link time.
+set_source_files_properties(exchange/word_packing.c PROPERTIES COMPILE_OPTIONS -fno-lto)
 
 add_subdirectory(readers)
 

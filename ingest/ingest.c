@@ -33,7 +33,25 @@ static bool sync_file(const char *path) {
 }
 
 /* The analyses' walks through time run on one thread each, beside the jobs of the other tables.
- * The replay needs a second round, so some tables are kept for that. */
+ * The replay needs a second round, so the messages are kept for that. The rest are written while
+ * the system frees most of the spool, which takes it a while. */
+static void write_pages(Recording *recording, Tables *tables, Analyses *analyses, Output *output) {
+    tables_plan_states(tables, output);
+    analyses_plan_walks(analyses, output);
+    output_run(output, STAGE_WRITING);
+
+    tables_plan_messages(tables, output);
+    analyses_plan_rows(analyses, output);
+    output_run(output, STAGE_CAUSES);
+    analyses_gather(analyses);
+    recording_drop_walks(recording);
+
+    tables_plan_rest(tables, output);
+    output_run(output, STAGE_REST);
+    tables_gather(tables);
+    output_end_pages(output);
+}
+
 static bool write_file(const Matches *matches, const Launches *launches, Dependencies *dependencies,
                        const char *path, GError **error) {
     Recording *recording = dependencies->recording;
@@ -43,15 +61,7 @@ static bool write_file(const Matches *matches, const Launches *launches, Depende
     }
     g_autoptr(Tables) tables = tables_new(recording, matches, output);
     g_autoptr(Analyses) analyses = analyses_new(dependencies, launches, output);
-    tables_plan_states(tables, output);
-    analyses_plan_walks(analyses, output);
-    output_run(output, STAGE_WRITING);
-    tables_plan_rest(tables, output);
-    analyses_plan_rows(analyses, output);
-    output_run(output, STAGE_CAUSES);
-    tables_gather(tables);
-    analyses_gather(analyses);
-    output_end_pages(output);
+    write_pages(recording, tables, analyses, output);
     if (!ranks_is_first(recording->workers->ranks)) {
         return true;
     }

@@ -7,6 +7,8 @@
 #include "schema/tiles.h"
 #include "schema/varint.h"
 
+#include <stdalign.h>
+
 typedef enum {
     BY_REGION,
     BY_PATH,
@@ -48,9 +50,10 @@ bool region_totals_next(ByteReader *reader, uint32_t key_count, uint32_t *key,
 bool region_totals_sum(const uint8_t *data, size_t size, uint32_t region_count,
                        const bool *is_member, RegionTotals *sum);
 
-/* What a counter gained in some time, and for how much of that time its rate is known. */
+/* What a counter gained in some time, and for how much of that time its rate is known. It is moved
+ * as one vector at every step, which takes many times as long across two pages of memory. */
 typedef struct {
-    double gain;
+    alignas(2 * sizeof(double)) double gain;
     double known_ns;
 } Count;
 

@@ -4,7 +4,7 @@ Handovers handovers_new(const Dependencies *dependencies) {
     const Recording *recording = dependencies->recording;
     RecordShape shape = RECORD_SHAPE(Handover, released_ns);
     return (Handovers){
-        dependencies, shuffle_new(recording->spool, shape, recording->workers->count),
+        dependencies, shuffle_new(recording->walk_spool, shape, recording->workers->count),
         g_new0(atomic_bool, recording_location_count(recording)), epochs_new(recording)};
 }
 

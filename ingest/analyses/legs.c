@@ -110,7 +110,8 @@ Timeline leg_timeline(const Leg *leg, uint32_t location) {
         .now_ns = leg->start->time_ns,
         .wait = bookmark->wait,
         .last_wait = bookmark->last_wait,
-        .turns = {.spool = timelines->recording->spool, .run = timelines->locations[location].run},
+        .turns = {.spool = timelines->recording->walk_spool,
+                  .run = timelines->locations[location].run},
         .waits = waits_open(timelines->waits, location),
     };
     spool_seek(&timeline.turns, bookmark->turns);

@@ -46,7 +46,7 @@ static void find_turns(void *context, int worker, size_t id) {
     TurnWriter turns = {
         .paths = recording->paths.settled,
         .coding = turn_coding_of(recording, (uint32_t)id),
-        .writer = {recording->spool, recording_piece_size(recording)},
+        .writer = {recording->walk_spool, recording_piece_size(recording)},
         .longest = longest_search_begin(search->longest, worker, (uint32_t)id),
     };
     for (; stack.has_next; call_stack_step(&stack)) {
@@ -66,7 +66,7 @@ Timelines timelines_find(const Waits *waits, LongestCalls *longest) {
     Ranks *ranks = recording->workers->ranks;
     JobPlaces places = location_places(recording);
     jobs_share(recording->workers, count, places, find_turns, &(Search){&timelines, longest});
-    spool_gather_runs(recording->spool, ranks, RUN_FIELDS_OF(timelines.locations, count, run));
+    spool_gather_runs(recording->walk_spool, ranks, RUN_FIELDS_OF(timelines.locations, count, run));
     gather_by_place(ranks, places, FIELDS_OF(timelines.locations, count, first_call_ns));
     return timelines;
 }
@@ -83,7 +83,8 @@ Timeline timeline_open_turns(const Timelines *timelines, uint32_t location) {
     Timeline timeline = {
         .turn.coding = turn_coding_of(timelines->recording, location),
         .wait = {.start_ns = INT64_MAX, .end_ns = INT64_MAX},
-        .turns = {.spool = timelines->recording->spool, .run = timelines->locations[location].run},
+        .turns = {.spool = timelines->recording->walk_spool,
+                  .run = timelines->locations[location].run},
     };
     turn_pass(&timeline.turn, &timeline.turns);
     return timeline;

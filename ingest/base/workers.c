@@ -21,6 +21,7 @@ static const struct {
     [STAGE_WAITS] = {"finding waits", 0.42},
     [STAGE_WRITING] = {"writing", 0.5},
     [STAGE_CAUSES] = {"summing up the waits", 0.76},
+    [STAGE_REST] = {"writing the rest", 0.94},
     [STAGE_SAVING] = {"saving", 0.98},
     [STAGE_COUNT] = {NULL, 1.0},
 };

@@ -16,6 +16,7 @@ typedef enum {
     STAGE_WAITS,
     STAGE_WRITING,
     STAGE_CAUSES,
+    STAGE_REST,
     STAGE_SAVING,
     STAGE_COUNT,
 } Stage;

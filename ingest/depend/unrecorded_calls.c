@@ -72,8 +72,7 @@ static size_t count_runs(const UnrecordedCalls *calls) {
 }
 
 static SpoolWriter call_writer(const UnrecordedCalls *calls) {
-    size_t piece_size = recording_piece_size(calls->dependencies->recording);
-    return (SpoolWriter){calls->spool, MIN(piece_size, (size_t)SPOOL_SMALL_PIECE),
+    return (SpoolWriter){calls->spool, recording_piece_size(calls->dependencies->recording),
                          .record_words = sizeof(Call) / sizeof(int64_t)};
 }
 

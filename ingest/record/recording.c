@@ -20,6 +20,7 @@ Recording *recording_new(Workers *workers, const char *scratch) {
     recording->scratch = scratch;
     recording->findings.is_deaf = &workers->repeats_first_rank;
     recording->spool = spool_new(scratch, &workers->failure);
+    recording->walk_spool = spool_new(scratch, &workers->failure);
     recording->stored_rows = stored_rows_new(recording->spool);
     definitions_init(&recording->definitions);
     call_paths_init(&recording->paths);
@@ -36,7 +37,7 @@ Recording *recording_new(Workers *workers, const char *scratch) {
 
 LocationParts location_parts(RecordedLocation *location) {
     return (LocationParts){
-        {&location->shift_changes, &location->steps, &location->spooled_marks,
+        {&location->steps, &location->shift_changes, &location->spooled_marks,
          &location->collectives, &location->activities},
         {&location->unfinished, &location->outliving, &location->cancelled,
          &location->optional_ends, &location->lost_sends, &location->lost_receives},
@@ -61,6 +62,10 @@ void recording_drop_ends(Recording *recording) {
     g_clear_pointer(&recording->end_spool, spool_free);
 }
 
+void recording_drop_walks(Recording *recording) {
+    g_clear_pointer(&recording->walk_spool, spool_free);
+}
+
 void recording_free(Recording *recording) {
     for (uint32_t id = 0; id < recording_location_count(recording); id++) {
         location_clear(recording, &recording->locations[id]);
@@ -70,6 +75,7 @@ void recording_free(Recording *recording) {
     g_clear_pointer(&recording->knot_file, g_mapped_file_unref);
     g_array_unref(recording->series_parts);
     recording_drop_ends(recording);
+    recording_drop_walks(recording);
     shuffle_free(recording->attributes);
     stored_rows_clear(&recording->stored_rows);
     findings_clear(&recording->findings);
@@ -169,9 +175,7 @@ size_t recording_piece_size(const Recording *recording) {
         SMALLEST_PIECE = 1024,
     };
     size_t share = BYTES_OF_ALL / MAX(recording->definitions.locations->len, 1);
-    /* Each rank reads only its part of such a run, and what it fetches beyond that is wasted. */
-    size_t part = SPOOL_LARGE_PIECE / (size_t)ranks_count(recording->workers->ranks);
-    return CLAMP(share, SMALLEST_PIECE, MAX(part, (size_t)SPOOL_SMALL_PIECE));
+    return CLAMP(share, SMALLEST_PIECE, SPOOL_SMALL_PIECE);
 }
 
 static void lay_out_locations(Recording *recording) {

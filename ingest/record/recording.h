@@ -78,7 +78,7 @@ enum {
 };
 
 typedef struct {
-    SpoolRun **runs[LOCATION_RUNS];
+    SpoolRun **runs[LOCATION_RUNS]; /* the first is in the `walk_spool` */
     Bitset *sets[LOCATION_BITSETS];
 } LocationParts;
 
@@ -155,6 +155,7 @@ typedef struct {
     const char *scratch;
     int max_locations; /* 0 for MAX_LOCATIONS */
     Spool *spool;
+    Spool *walk_spool; /* for the steps, and the turns and waits that are made from them */
     Definitions definitions;
     CallPaths paths;
     Findings findings;
@@ -207,6 +208,9 @@ bool recording_set_duration(Recording *recording, Wide duration_ns, GError **err
 
 /* Frees `sends` and `receives`, once they are matched for the last time. */
 void recording_drop_ends(Recording *recording);
+
+/* Frees `walk_spool`, once nothing will walk through a location again. */
+void recording_drop_walks(Recording *recording);
 
 static inline uint32_t recording_location_count(const Recording *recording) {
     return recording->definitions.location_order->len;

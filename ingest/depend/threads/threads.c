@@ -56,7 +56,8 @@ static void survey_thread(void *context, int worker G_GNUC_UNUSED, size_t id) {
     if (!facts.is_walked) {
         return;
     }
-    g_auto(SpoolReader) reader = {.spool = recording->spool, .run = recording->locations[id].steps};
+    g_auto(SpoolReader)
+        reader = {.spool = recording->walk_spool, .run = recording->locations[id].steps};
     facts.first = INT64_MAX;
     for (Step step = {0}; step_read(&reader, &step);) {
         facts.first = MIN(facts.first, step.time);
