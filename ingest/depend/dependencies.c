@@ -51,6 +51,7 @@ void dependencies_free(Dependencies *dependencies) {
 static void add_coverage(Coverage *sum, const Coverage *part) {
     sum->arrows += part->arrows;
     sum->lone_ends += part->lone_ends;
+    sum->initial_tasks += part->initial_tasks;
     for (WaitKind kind = 0; kind < WAIT_KIND_COUNT; kind++) {
         sum->checked[kind] += part->checked[kind];
         sum->unchecked[kind] += part->unchecked[kind];

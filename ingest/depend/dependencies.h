@@ -13,6 +13,9 @@
 
 #include <stdatomic.h>
 
+/* For a completion that lasts as long as the trace, which its own clock may have no tick for. */
+#define END_OF_TRACE INT64_MAX
+
 /* One location's part in a dependency. Times are ticks. */
 typedef struct {
     int64_t arrival; /* when it was ready, as by entering its call; NO_CALL_TIME if unknown */
@@ -64,6 +67,7 @@ typedef struct {
     int64_t inferred[WAIT_KIND_COUNT];  /* of the checked, those whose partners no record names */
     int64_t arrows;                     /* pairs that are no MPI messages */
     int64_t lone_ends;                  /* of messages, with no partner */
+    int64_t initial_tasks;              /* of OpenMP, which are never left */
     CallTimes calls[ROLE_COUNT];        /* set by dependencies_add_inferred */
 } Coverage;
 

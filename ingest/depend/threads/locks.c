@@ -65,6 +65,24 @@ static void write_wait(DependencyWriter *writer, const Turns *turns, const SyncR
     }
 }
 
+/* A release may be recorded a little after the next thread has got the lock. */
+static void end_turn_of_other(Turns *turns, const SyncRecord *record) {
+    Turn *last = turns->count > 0 ? VECTOR_LAST(*turns) : NULL;
+    if (last && last->location != record->location) {
+        last->released = MIN(last->released, record->time);
+    }
+}
+
+/* A thread that takes a nested lock again goes on with its turn. */
+static void add_turn(Turns *turns, const SyncRecord *record) {
+    Turn turn = record->type == SYNC_HOLD
+                    ? (Turn){record->time, record->left, record->location}
+                    : (Turn){record->held_since, record->time, record->location};
+    if (turns->count == 0 || VECTOR_LAST(*turns)->released <= turn.released) {
+        *VECTOR_PUSH(*turns) = turn;
+    }
+}
+
 void relate_locks(SyncReader *reader) {
     Turns turns = {0};
     while (sync_begin_group(reader)) {
@@ -73,8 +91,9 @@ void relate_locks(SyncReader *reader) {
         int64_t waits = 0;
         turns.count = 0;
         for (SyncRecord record; sync_take(reader, &record);) {
-            if (record.type == SYNC_RELEASE) {
-                *VECTOR_PUSH(turns) = (Turn){record.held_since, record.time, record.location};
+            end_turn_of_other(&turns, &record);
+            if (record.type != SYNC_ACQUIRE) {
+                add_turn(&turns, &record);
             } else {
                 write_wait(reader->writer, &turns, &record);
                 waits++;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "ingest/depend/dependencies.h"
+#include "ingest/record/track_context.h"
 
 typedef enum {
     PASS_TEAMS,
@@ -22,6 +23,7 @@ typedef enum {
     SYNC_STRETCH,      /* an earlier such stretch, at the same time as its barrier */
     SYNC_RELEASE,      /* of a lock, or a signal, or the end of a task or a thread */
     SYNC_ACQUIRE,      /* the end of a wait for a release, which lies in `call` */
+    SYNC_HOLD,         /* of a lock, from when it is granted */
 } SyncType;
 
 /* The other objects are hashes, and not negative. */
@@ -42,7 +44,7 @@ typedef struct {
 
     int64_t type; /* a SyncType */
     union {
-        int64_t left;       /* a visit */
+        int64_t left;       /* a visit or a hold */
         int64_t held_since; /* the release of a lock */
     };
     Call call;
@@ -54,9 +56,10 @@ typedef struct {
 typedef struct {
     bool is_walked; /* it is a thread with states, and not the only one of its process */
     bool is_in_team;
-    bool synchronises; /* it calls a library of threads */
-    uint32_t master;   /* its process's first thread that is in a team, or NO_ID */
-    int64_t first;     /* this and the next are the times of steps */
+    bool synchronises;    /* it calls a library of threads */
+    uint32_t master;      /* its process's first thread that is in a team, or NO_ID */
+    int64_t initial_task; /* the state in which OMPT wraps all of a master's regions, or NO_STATE */
+    int64_t first;        /* this and the next are the times of steps */
     int64_t last;
 } ThreadFacts;
 

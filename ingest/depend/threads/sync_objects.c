@@ -59,8 +59,8 @@ Holds holds_read(const Recording *recording, uint32_t location) {
     for (Event event; details_read_activity(&reader, &event);) {
         const ActivityEvent *activity = &event.activity;
         if (activity->kind == ACTIVITY_LOCK && activity->object) {
-            *VECTOR_PUSH(holds) =
-                (Hold){activity->start, event.time, object_named(activity->object), 0};
+            *VECTOR_PUSH(holds) = (Hold){activity->start, activity->start, event.time,
+                                         object_named(activity->object), 0};
         }
     }
     if (holds.count > 0) {
@@ -69,7 +69,7 @@ Holds holds_read(const Recording *recording, uint32_t location) {
     return holds;
 }
 
-const Hold *holds_take(Holds *holds, int64_t from, int64_t to) {
+Hold *holds_take(Holds *holds, int64_t from, int64_t to) {
     size_t first = 0;
     for (size_t high = holds->count; first < high;) {
         size_t middle = first + (high - first) / 2;

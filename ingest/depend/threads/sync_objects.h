@@ -27,7 +27,8 @@ typedef struct {
 CallObjects sync_objects_of(SyncObjects *objects, uint32_t location, int64_t state);
 
 typedef struct {
-    int64_t acquired;
+    int64_t acquired; /* by its record, which some tracers write when the lock is asked for */
+    int64_t granted;  /* no sooner than that */
     int64_t released;
     int64_t object;
     size_t skip; /* 0, or once a call has taken it, how far on to look for one that is not taken */
@@ -39,4 +40,4 @@ typedef VECTOR(Hold) Holds;
 Holds holds_read(const Recording *recording, uint32_t location);
 
 /* Takes the first that was acquired between two times, and is not yet taken. NULL if none is. */
-const Hold *holds_take(Holds *holds, int64_t from, int64_t to);
+Hold *holds_take(Holds *holds, int64_t from, int64_t to);

@@ -13,6 +13,7 @@ typedef struct {
     Visits members;
     Visits between;         /* that began after the master left */
     GHashTable *last_teams; /* by worker: the number of the last that it was in */
+    PartList sleepers;      /* still in the last barrier of a region that the master has left */
     PartList parts;
 } Teams;
 
@@ -117,17 +118,37 @@ static void write_join(Teams *teams) {
     teams->parts.count = 0;
 }
 
-/* LLVM's runtime lets a worker sleep in a region's last barrier until the next fork. */
-static void write_sleepers(const Teams *teams, int64_t next_fork) {
+/* Ends the sleeps that the present team's fork ends. After the last team, a worker sleeps for as
+ * long as its master is there. */
+static void wake_sleepers(Teams *teams, int64_t next_fork) {
     const SyncRecord *master = &teams->master;
-    for (size_t i = 0; i < teams->members.count && next_fork > master->left; i++) {
+    int64_t master_ended = teams->reader->threads[master->location].last;
+    size_t kept = 0;
+    for (size_t i = 0; i < teams->sleepers.count; i++) {
+        Part sleeper = teams->sleepers.items[i];
+        const Call *sleep = &sleeper.completion;
+        bool is_final = next_fork == INT64_MAX && sleep->left > master->left;
+        int64_t woken = is_final ? MIN(sleep->left, master_ended) : master->time;
+        if (!is_final && sleep->left >= next_fork) {
+            teams->sleepers.items[kept++] = sleeper;
+        } else if (woken > sleep->entered) {
+            write_pair(teams->reader->writer, WAIT_IDLE_WORKER, cause_at(master->location, woken),
+                       sleeper);
+            count_checked(teams->reader->writer, WAIT_IDLE_WORKER, false);
+        }
+    }
+    teams->sleepers.count = kept;
+}
+
+/* LLVM's runtime lets a worker sleep in a region's last barrier until a fork needs it. */
+static void list_sleepers(Teams *teams) {
+    int64_t ended = teams->master.left;
+    for (size_t i = 0; i < teams->members.count; i++) {
         const SyncRecord *visit = &teams->members.items[i];
         const Call *barrier = &visit->last_barrier;
-        if (barrier->is_known && barrier->entered <= master->left && barrier->left >= next_fork) {
-            Call sleep = stretch_of(*barrier, master->left, barrier->left);
-            write_pair(teams->reader->writer, WAIT_IDLE_WORKER,
-                       cause_at(master->location, next_fork), effect_in(visit->location, sleep));
-            count_checked(teams->reader->writer, WAIT_IDLE_WORKER, false);
+        if (barrier->is_known && barrier->entered <= ended && barrier->left > ended) {
+            *VECTOR_PUSH(teams->sleepers) =
+                effect_in(visit->location, stretch_of(*barrier, ended, barrier->left));
         }
     }
 }
@@ -154,7 +175,8 @@ static void end_team(Teams *teams, int64_t next_fork) {
     if (teams->number > 0) {
         write_fork(teams);
         write_join(teams);
-        write_sleepers(teams, MIN(next_fork, teams->reader->threads[teams->master.location].last));
+        list_sleepers(teams);
+        wake_sleepers(teams, next_fork);
     }
     teams->members.count = 0;
 }
@@ -188,6 +210,7 @@ static void relate_process(SyncReader *reader) {
     reader->writer->coverage.unchecked[WAIT_IDLE_WORKER] += (int64_t)teams.between.count;
     g_free(teams.members.items);
     g_free(teams.between.items);
+    g_free(teams.sleepers.items);
     g_free(teams.parts.items);
 }
 

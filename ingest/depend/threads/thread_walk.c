@@ -96,10 +96,14 @@ static void release_lock(Walk *walk, int64_t lock) {
 
 static void leave_lock(Walk *walk, const Frame *frame) {
     int64_t entered = frame->call.entered;
-    const Hold *hold = holds_take(&walk->holds, entered, walk->now);
+    Hold *hold = holds_take(&walk->holds, entered, walk->now);
     if (hold) {
+        /* A call that only takes the lock returns once it has it. */
+        if (frame->role != ROLE_OMP_CRITICAL && hold->released > walk->now) {
+            hold->granted = walk->now;
+        }
         add_acquire(walk, PASS_LOCKS, hold->object,
-                    call_within(&frame->call, entered, hold->acquired));
+                    call_within(&frame->call, entered, hold->granted));
     } else if (frame->role == ROLE_OMP_CRITICAL) {
         /* The section was entered by the time that its first call began. */
         int64_t acquired = frame->first_work != NO_CALL_TIME ? frame->first_work : walk->now;
@@ -234,8 +238,22 @@ static bool is_nested_fork(const Walk *walk) {
     return recording_role_of(walk->recording, caller->path) != ROLE_OMP_PARALLEL;
 }
 
+/* Counts the calls that OMPT begins and never ends: the initial task, and a test of a lock that
+ * fails. What follows them is no part of them. */
+static bool pass_over(Walk *walk, const OpenCall *call, Role role) {
+    const Bitset *unfinished = &walk->recording->locations[walk->location].unfinished;
+    bool is_initial = !walk->is_worker && call->state == walk->threads[walk->location].initial_task;
+    bool has_failed = role == ROLE_OMP_LOCK && bitset_has(unfinished, (uint64_t)call->state);
+    walk->writer->coverage.initial_tasks += is_initial;
+    walk->writer->coverage.unchecked[WAIT_FOR_LOCK] += has_failed;
+    return is_initial || has_failed;
+}
+
 static void enter(Walk *walk, const OpenCall *call) {
     Role role = recording_role_of(walk->recording, call->path);
+    if (pass_over(walk, call, role)) {
+        return;
+    }
     if (role == ROLE_OMP_PARALLEL && is_nested_fork(walk)) {
         add_record(
             walk, PASS_TEAMS,
@@ -285,13 +303,9 @@ static void pass_gap(Walk *walk, int64_t until) {
 /* The trace doesn't tell what a call that never returned was waiting for. */
 static void end_open_frames(Walk *walk) {
     static const WaitKind KINDS[ROLE_COUNT] = {
-        [ROLE_OMP_BARRIER] = WAIT_AT_THREAD_BARRIER,
-        [ROLE_THREAD_BARRIER] = WAIT_AT_THREAD_BARRIER,
-        [ROLE_OMP_TASKWAIT] = WAIT_AT_TASKWAIT,
-        [ROLE_THREAD_JOIN] = WAIT_AT_JOIN,
-        [ROLE_OMP_LOCK] = WAIT_FOR_LOCK,
-        [ROLE_THREAD_LOCK] = WAIT_FOR_LOCK,
-        [ROLE_OMP_CRITICAL] = WAIT_FOR_LOCK,
+        [ROLE_OMP_BARRIER] = WAIT_AT_THREAD_BARRIER, [ROLE_THREAD_BARRIER] = WAIT_AT_THREAD_BARRIER,
+        [ROLE_OMP_TASKWAIT] = WAIT_AT_TASKWAIT,      [ROLE_THREAD_JOIN] = WAIT_AT_JOIN,
+        [ROLE_THREAD_LOCK] = WAIT_FOR_LOCK,          [ROLE_OMP_CRITICAL] = WAIT_FOR_LOCK,
         [ROLE_THREAD_CONDITION] = WAIT_FOR_SIGNAL,
     };
     while (walk->frames.count > 0) {
@@ -354,11 +368,15 @@ void thread_walk(uint32_t location, const ThreadFacts *threads, SyncObjects *obj
         .holds = holds_read(recording, location),
         .acquired = acquired,
     };
+    take_steps(&walk);
     for (size_t i = 0; i < walk.holds.count; i++) {
         const Hold *hold = &walk.holds.items[i];
-        add_release(&walk, PASS_LOCKS, hold->object, hold->released, hold->acquired);
+        add_record(&walk, PASS_LOCKS,
+                   (SyncRecord){.object = hold->object,
+                                .time = hold->granted,
+                                .type = SYNC_HOLD,
+                                .left = hold->released});
     }
-    take_steps(&walk);
     add_life(&walk);
     call_stack_clear(&walk.stack);
     g_free(walk.frames.items);

@@ -49,6 +49,7 @@ static bool choose_threads(const Recording *recording, ThreadFacts *threads) {
     return has_any;
 }
 
+/* An initial task looks like a parallel region, but is never left and holds all the others. */
 static void survey_thread(void *context, int worker G_GNUC_UNUSED, size_t id) {
     const Search *search = context;
     const Recording *recording = search->recording;
@@ -58,13 +59,22 @@ static void survey_thread(void *context, int worker G_GNUC_UNUSED, size_t id) {
     }
     g_auto(SpoolReader) reader = {.spool = recording->spool, .run = recording->locations[id].steps};
     facts.first = INT64_MAX;
-    for (Step step = {0}; step_read(&reader, &step);) {
+    int64_t states = 0;
+    int64_t first_region = NO_STATE;
+    facts.initial_task = NO_STATE;
+    for (Step step = {0}; step_read(&reader, &step); states += !step.is_leave) {
         facts.first = MIN(facts.first, step.time);
         facts.last = step.time;
         Role role = step.is_leave ? ROLE_WORK : recording_role_of(recording, key_low(step.subject));
-        facts.is_in_team |= role == ROLE_OMP_PARALLEL;
         facts.synchronises |= role_use(role) == USE_THREAD_SYNC;
+        if (role == ROLE_OMP_PARALLEL && first_region == NO_STATE) {
+            first_region = states;
+        } else if (role == ROLE_OMP_PARALLEL &&
+                   bitset_has(&recording->locations[id].unfinished, (uint64_t)first_region)) {
+            facts.initial_task = first_region;
+        }
     }
+    facts.is_in_team = first_region != NO_STATE;
     search->threads[id] = facts;
 }
 
