@@ -151,11 +151,33 @@ static void describe_hidden_waits(GString *lack, const Coverage *coverage) {
     }
 }
 
+/* EZTrace's modules for OpenMP, which are known by the bodies that it gives threads. One that could
+ * record barriers would show those that end the regions. Only that for OMPT has initial tasks. */
+static void describe_blind_tracer(GString *lack, const Dependencies *dependencies, WaitKind kind) {
+    const Recording *recording = dependencies->recording;
+    bool is_for_tasks = kind == WAIT_AT_THREAD_BARRIER || kind == WAIT_AT_TASKWAIT;
+    if ((!is_for_tasks && kind != WAIT_FOR_LOCK) ||
+        !recording_has_role(recording, ROLE_THREAD_BODY) ||
+        !recording_has_role(recording, ROLE_OMP_PARALLEL) || !has_process_with_threads(recording)) {
+        return;
+    }
+    if (!recording_has_role(recording, ROLE_OMP_BARRIER)) {
+        g_string_append(lack,
+                        "The tracer records no barriers, tasks, locks or named critical sections "
+                        "within OpenMP's parallel regions, so waiting for those counts as work. ");
+    } else if (is_for_tasks && dependencies->coverage.initial_tasks > 0 &&
+               recording_has_role(recording, ROLE_OMP_TASK)) {
+        g_string_append(lack, "The tracer records a thread that has run out of tasks as still "
+                              "running one, so its waiting counts as work. ");
+    }
+}
+
 static void describe_lack(GString *lack, const Dependencies *dependencies, WaitKind kind) {
     if (kind == WAIT_UNRECORDED) {
         describe_hidden_waits(lack, &dependencies->coverage);
         return;
     }
+    describe_blind_tracer(lack, dependencies, kind);
     describe_records(lack, &dependencies->coverage, kind);
     describe_unrecorded_calls(lack, dependencies, kind);
     if (lack->len == 0 && dependencies->coverage.checked[kind] == 0) {

@@ -28,6 +28,7 @@ const BARRIER = "!$omp implicit barrier @a.c:9";
 const TASK = "!$omp task @a.c:5";
 const CRITICAL = "!$omp critical @a.c:3";
 const OBJECTS = ["mutex", "cond", "barrier"];
+const NEVER = null; // the end of a call that is not left
 
 /** A call, in milliseconds. Inside it are calls, records, or an object with its attributes. */
 function call(name, from, to, ...inside) {
@@ -56,7 +57,7 @@ function otf2Of(...ranks) {
       ]),
       ["Enter", at, from * MS, names.indexOf(name)],
       ...calls.flatMap((inner) => recordsOf(at, inner)),
-      ["Leave", at, to * MS, names.indexOf(name)],
+      ...(to === NEVER ? [] : [["Leave", at, to * MS, names.indexOf(name)]]),
     ];
   };
   const events = ranks.flatMap((threads, rank) =>
@@ -164,6 +165,17 @@ const FROM_STATES = {
     [
       ["thread_barrier", 1, 10, 20, 0],
       ["idle_worker", 1, 20, 50, 0],
+    ],
+  ],
+  "or through a region that it has no part in, and after the last": [
+    [
+      [call("main", 0, 100, share(0, 10, 10), share(20, 30, 30), share(40, 50, 50))],
+      [share(0, 10, 41), share(41, 50, 90)],
+    ],
+    [
+      ["idle_worker", 1, 10, 40, 0],
+      ["idle_worker", 1, 50, 90, 0],
+      ["idle_worker", 1, 90, 100, 0],
     ],
   ],
   "a barrier waits only while it runs no task, until the last task ends": [
@@ -349,6 +361,73 @@ test("a slow thread is named, serial code is named, and a sound team is not", as
   const serial = await verdictOnSteps(30, () => 20);
   assert.deepEqual(firstLine(serial), [0, "prepare", 900 * MS, 300 * MS]);
   assert.deepEqual((await verdictOnSteps(0, () => 20)).named, []);
+});
+
+describe("EZTrace's records of OpenMP", () => {
+  const IMPLICIT = "OpenMP implicit task";
+  const implicit = (from, arrival, to, ...calls) =>
+    call(IMPLICIT, from, to, ...calls, call("OpenMP implicit barrier", arrival, to));
+  const forked = (from, arrival, to, ...calls) =>
+    call("OpenMP parallel", from, to, implicit(from, arrival, to, ...calls));
+  const initial = (to, ...calls) => working(0, to, call(IMPLICIT, 0, NEVER, ...calls));
+  const verdictOf = (threads) => verdictOn(server, pack(otf2Of(threads)));
+  const caveatsOf = async (threads) => {
+    const { caveats } = await server.json(`${(await verdictOf(threads)).path}/costs`);
+    return caveats.map((caveat) => caveat.sentence).join("\n");
+  };
+
+  test("workers that sleep in a barrier wait for the serial work in the initial task", async () => {
+    const master = initial(100, forked(0, 20, 20), forked(80, 100, 100));
+    const worker = working(0, 100, implicit(0, 20, 80), implicit(80, 100, 100));
+    const verdict = await verdictOf([master, worker, worker]);
+    assert.deepEqual(firstLine(verdict), [0, IMPLICIT, 120 * MS, 60 * MS], verdict.story);
+    assert.equal(verdict.costs[0].pattern, "idle_worker");
+    await verdict.assertReplayKeepsLength();
+  });
+
+  test("a lock is held from the end of its call, whenever its records are written", async () => {
+    const section = (asked, granted, released) => [
+      call("OpenMP acquire mutex", asked, granted, acquire(asked, 0)),
+      release(released, 0),
+    ];
+    const verdict = await verdictOf([
+      initial(61, forked(0, 20, 61, ...section(0, 0, 20))),
+      working(0, 61, implicit(0, 41, 61, ...section(1, 20, 41))),
+      working(0, 61, implicit(0, 61, 61, ...section(2, 40, 61))),
+    ]);
+    const waits = await verdict.rows(`SELECT location, start_ns / 1e6, duration_ns / 1e6, partner
+                                      FROM waits WHERE kind = 'wait_for_lock' ORDER BY id`);
+    assert.deepEqual(waits, [
+      [1, 1, 19, 0],
+      [2, 2, 18, 0],
+      [2, 20, 20, 1],
+    ]);
+    const { transfer } = await server.json(`${verdict.path}/efficiency`);
+    assertWithin(0.02, transfer, 1, "the transfer efficiency");
+  });
+
+  test("a test of a lock that never ends is no wait, and is said to be unknown", async () => {
+    const failed = call("OpenMP acquire mutex", 5, NEVER, acquire(5, 0));
+    const threads = [initial(20, forked(0, 20, 20)), working(0, 20, implicit(0, 10, 20, failed))];
+    assert.match(
+      await caveatsOf(threads),
+      /wait for lock\. Calls whose other threads can't be told: 1/,
+    );
+  });
+
+  test("a caveat says which waits look like work", async () => {
+    const plain = working(0, 20, bare(0, 20));
+    assert.match(
+      await caveatsOf([plain, working(0, 20, bare(1, 20))]),
+      /records no barriers, tasks/,
+    );
+    const team = (...calls) => [
+      initial(20, forked(0, 20, 20, ...calls)),
+      working(0, 20, implicit(1, 20, 20)),
+    ];
+    assert.match(await caveatsOf(team(call("OpenMP task", 5, 20))), /run out of tasks/);
+    assert.doesNotMatch(await caveatsOf(team()), /counts as work/);
+  });
 });
 
 test("the hybrid factors are POP's", async () => {

@@ -29,10 +29,11 @@ static bool shows_mpi(const Ledger *ledger) {
 static void add_lacks(GArray *caveats, Query *query, WaitKind first) {
     sqlite3_stmt *row = QUERY_START(
         query,
-        "SELECT coverage, iif(coverage = 'partial', 'Only partly', 'Not') || ' measured: ' || "
+        "SELECT min(coverage), iif(min(coverage) = 'partial', 'Only partly', 'Not') || ' measured: "
+        "' || "
         "group_concat(replace(replace(kind, '_', ' '), 'nxn', 'N×N'), ', ') || '. ' || note "
         "FROM wait_patterns WHERE rowid > ?1 AND coverage != 'complete' AND note IS NOT NULL "
-        "GROUP BY coverage, note ORDER BY min(rowid)",
+        "GROUP BY note ORDER BY min(rowid)",
         first);
     while (query_step(query, row)) {
         add_caveat(caveats, (const char *)sqlite3_column_text(row, 0),
@@ -63,7 +64,7 @@ GArray *caveats_find(const Ledger *ledger) {
         add_caveat(caveats, "unavailable",
                    "The trace records no MPI calls, so waits between processes are not measured.");
     }
-    if (has_mpi || ledger->waits.count > 0) {
+    if (has_mpi || ledger->roles.has_openmp || ledger->waits.count > 0) {
         add_lacks(caveats, query, has_mpi ? WAIT_LATE_SENDER : WAIT_AT_THREAD_BARRIER);
     }
     return caveats;
