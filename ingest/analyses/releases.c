@@ -67,7 +67,10 @@ static Arrival latest_before(Releases *releases, const Dependency *dependency, i
 static bool find_release(Releases *releases, const Dependency *dependency, size_t index,
                          Arrival last) {
     const Part *part = &dependency->parts[index];
-    int64_t left_ns = recording_ns(releases->recording, part->location, part->completion.left);
+    int64_t left_ns =
+        G_UNLIKELY(part->completion.left == END_OF_TRACE)
+            ? releases->recording->duration_ns
+            : recording_ns(releases->recording, part->location, part->completion.left);
     if (dependency->is_loose && last.ns >= left_ns) {
         last = latest_before(releases, dependency, left_ns);
     }

@@ -37,11 +37,7 @@ static void search_location(void *context, int worker G_GNUC_UNUSED, size_t id) 
 }
 
 static bool is_main_thread_of_rank(const Recording *recording, uint32_t id) {
-    const Definitions *definitions = &recording->definitions;
-    uint32_t process = recording_location_info(recording, id)->process;
-    return definitions_first_of_process(definitions, id) == id &&
-           definitions_process(definitions, process)->info.rank >= 0 &&
-           recording->locations[id].states > 0;
+    return location_leads_rank(recording, id) && recording->locations[id].states > 0;
 }
 
 /* A tracer that wraps whole threads begins inside MPI_Init, and does not record it. */

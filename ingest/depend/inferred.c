@@ -1,5 +1,7 @@
 #include "ingest/depend/inferred.h"
 
+#include "ingest/depend/rank_ends.h"
+
 static bool has_blocking_calls(const Recording *recording) {
     for (Role role = 0; role < ROLE_COUNT; role++) {
         if (role_blocks_for_ranks(role) && recording_has_role(recording, role)) {
@@ -20,6 +22,7 @@ static void add_up_times(Coverage *coverage, const UnrecordedCalls *calls, uint3
 }
 
 void dependencies_add_inferred(Dependencies *dependencies) {
+    dependencies_add_rank_ends(dependencies);
     known_calls_gather(&dependencies->known_calls);
     if (!has_blocking_calls(dependencies->recording)) {
         return;

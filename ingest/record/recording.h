@@ -236,6 +236,14 @@ static inline bool location_is_stream(const Recording *recording, uint32_t locat
     return recording_location_info(recording, location)->kind == LOCATION_GPU;
 }
 
+/* Whether it is the first location of a process that has an MPI rank. */
+static inline bool location_leads_rank(const Recording *recording, uint32_t location) {
+    const Definitions *definitions = &recording->definitions;
+    uint32_t process = recording_location_info(recording, location)->process;
+    return definitions_first_of_process(definitions, location) == location &&
+           definitions_process(definitions, process)->info.rank >= 0;
+}
+
 /* The role of a path that is not yet settled, as a Step or a Call has it. */
 static inline Role recording_role_of(const Recording *recording, uint32_t path) {
     return recording->paths.roles[path];

@@ -13,6 +13,7 @@ RegionRoles region_roles_read(Query *query) {
             roles.of_region[id] = role;
             roles.has_mpi |= role_is_mpi(role);
             roles.has_openmp |= role == ROLE_OMP_PARALLEL;
+            roles.has_bodies |= role == ROLE_THREAD_BODY;
         }
     }
     roles.is_in_mpi = g_new0(bool, roles.tree.count);

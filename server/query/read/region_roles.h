@@ -12,6 +12,7 @@ typedef struct {
     bool *is_in_mpi; /* by path: it is an MPI call, or one called it */
     bool has_mpi;
     bool has_openmp;
+    bool has_bodies; /* of threads, so a thread that is in no state does not exist */
 } RegionRoles;
 
 RegionRoles region_roles_read(Query *query);

@@ -9,6 +9,7 @@ typedef struct {
     ProcessTime own;
     int64_t useful_ns;
     bool is_in_team;
+    bool is_first; /* of its process */
 } Thread;
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     Window window; /* within the trace */
     WindowTotals by_path;
     WindowTotals of_whole_trace; /* by region */
+    int64_t process;             /* of the last thread that was met */
     int64_t team_process;        /* the last in which a master was found */
     bool is_worker;              /* this and the next are of the thread that is being read */
     int64_t lost_ns;
@@ -25,7 +27,7 @@ typedef struct {
 static bool is_lost(const Reading *reading, uint32_t path) {
     const RegionRoles *roles = reading->roles;
     if (path == WAIT_NO_PATH || roles->of_region[region_of_path(roles, path)] == ROLE_THREAD_BODY) {
-        return reading->is_worker;
+        return reading->is_worker || (path == WAIT_NO_PATH && roles->has_bodies);
     }
     return path_is_parallel_overhead(roles, path);
 }
@@ -60,7 +62,10 @@ static bool is_in_team(Reading *reading, uint32_t location) {
 
 /* Call for each thread in order: a process's first in a team is its master. */
 static Thread meet_thread(Reading *reading, int64_t process, uint32_t location) {
-    Thread thread = {{process, location, 0}, .is_in_team = is_in_team(reading, location)};
+    Thread thread = {{process, location, 0},
+                     .is_in_team = is_in_team(reading, location),
+                     .is_first = process != reading->process};
+    reading->process = process;
     reading->is_worker = thread.is_in_team && reading->team_process == process;
     reading->team_process = thread.is_in_team ? process : reading->team_process;
     return thread;
@@ -81,7 +86,11 @@ static Thread read_thread(Reading *reading, Thread thread) {
         add_saturating(&in_calls_ns, ns);
     }
     if (is_lost(reading, WAIT_NO_PATH)) {
-        add_saturating(&reading->lost_ns, MAX(window_ns - in_calls_ns, 0));
+        int64_t outside_ns = MAX(window_ns - in_calls_ns, 0);
+        add_saturating(&reading->lost_ns, outside_ns);
+        /* A rank's body lies between its MPI_Init and its MPI_Finalize. */
+        add_saturating(&thread.own.mpi_ns,
+                       thread.is_first && reading->roles->has_mpi ? outside_ns : 0);
     }
     if (thread.is_in_team) { /* only threads wait outside such calls */
         waits_read(totals->query, location, reading->window, add_waits, reading);
@@ -135,6 +144,7 @@ UsefulTimes useful_times_read(Query *query, const RegionRoles *roles, const Loca
                          g_array_new(FALSE, FALSE, sizeof(int64_t)), true};
     Reading reading = {
         .roles = roles,
+        .process = -1,
         .team_process = -1,
         .window = window_intersect(window, (Window){0, query->duration_ns}),
         .by_path = window_totals_new(query, BY_PATH, roles->tree.count, window),
