@@ -2,10 +2,10 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { corpusPath, needsCorpus } from "../support/folders.js";
-import { call, mpiProgram, receive, send } from "../support/mpi.js";
+import { around, call, collective, mpiProgram, receive, send } from "../support/mpi.js";
 import { startServer } from "../support/server.js";
 import { pack } from "../support/traces.js";
-import { verdictOn } from "../support/verdict.js";
+import { assertWithin, verdictOn } from "../support/verdict.js";
 
 const server = await startServer();
 after(() => server.stop());
@@ -106,6 +106,68 @@ for (const [name, calls] of Object.entries(INNOCENT)) {
     assert.deepEqual(verdict.named, [], verdict.story);
   });
 }
+
+/** Rank 0 works as long again after the last collective, and there is no MPI_Finalize. */
+const lateEnd = (outer) =>
+  EVERYONE.map((rank) => {
+    const met = WORK_NS + TRANSFER_NS;
+    const barrier = collective(rank, "MPI_Barrier", WORK_NS, met);
+    return around(rank, outer, 0, rank === 0 ? met + WORK_NS : met, barrier);
+  });
+
+test("a rank that has ended waits for the last, and does no useful work", async () => {
+  const verdict = await verdictOf(lateEnd("Working"));
+  const named = verdict.named.map((cost) => [
+    cost.cause_rank,
+    cost.pattern,
+    cost.time_ns,
+    cost.gain_ns,
+  ]);
+  assert.deepEqual(named, [[0, "wait_at_finalize", 3 * WORK_NS, WORK_NS]], verdict.story);
+  const efficiency = await server.json(`${verdict.path}/efficiency`);
+  assertWithin(1e-6, efficiency.load_balance, 5 / 8, "the load balance");
+  await verdict.assertCausesAddUp();
+  await verdict.assertReplayKeepsLength();
+});
+
+test("a rank whose record merely stops has not ended", async () => {
+  const cutOff = lateEnd("Working").map((records, rank) =>
+    rank === 1 ? records.slice(0, -1) : records,
+  );
+  for (const calls of [cutOff, lateEnd("solve")]) {
+    const verdict = await verdictOf(calls);
+    assert.equal(verdict.waitNs, 0, verdict.story);
+  }
+});
+
+/** The slow rank changes. Another waits for it unrecorded, and the rest for that one in a barrier. */
+function movingFault(slowIn) {
+  const step = 2 * WORK_NS + 2 * TRANSFER_NS;
+  return [...Array(2 * RANKS).keys()].flatMap((n) =>
+    EVERYONE.flatMap((rank) => {
+      const place = (rank + n) % RANKS;
+      const at = (ns) => n * step + ns;
+      const worked = place === 0 ? 2 * WORK_NS : WORK_NS;
+      const arrival = [worked, 2 * WORK_NS + TRANSFER_NS][place] ?? worked;
+      return [
+        call(rank, "work", at(0), at(WORK_NS)),
+        call(rank, place === 0 ? slowIn : "MPI_Waitall", at(WORK_NS), at(arrival)),
+        collective(rank, "MPI_Barrier", at(arrival), at(step)),
+      ];
+    }),
+  );
+}
+
+test("waits that go back to hidden waits have no gain, and are ranked by their time", async () => {
+  const { costs, story } = await verdictOf(movingFault("work"));
+  assert.deepEqual([costs[0].kind, costs[0].gain_ns], ["wait_at_barrier", null], story);
+  assert.match(costs[0].sentence, /gain is not known/);
+});
+
+test("nor has a replay that hidden waits hold back", async () => {
+  const { costs, story } = await verdictOf(movingFault("fwrite"));
+  assert.equal(costs.find((cost) => cost.kind === "io").gain_ns, null, story);
+});
 
 test("nobody is named for a file that ends early, or for a clock", needsCorpus, async () => {
   const cutOff = await verdictOn(server, corpusPath("irregular/otf2-cut-off.tar.gz"));

@@ -13,6 +13,8 @@ const REGIONS = [
   ...POINT_TO_POINT.map((name) => `MPI_${name}`),
   ...Object.keys(OPERATIONS),
   "MPI_Init",
+  "Working",
+  "fwrite",
 ];
 
 const atStart =
@@ -49,11 +51,14 @@ export function collective(rank, name, from, to, root = UNDEFINED) {
   ]);
 }
 
+function paradigmOf(name) {
+  if (name === "fwrite") return PARADIGM.user;
+  return name.startsWith("MPI_") ? PARADIGM.mpi : PARADIGM.compiler;
+}
+
 /** Returns the trace's folder. Each rank's calls must be in order of time. */
 export function mpiProgram(ranks, calls) {
-  const regions = REGIONS.map((name, id) =>
-    region(id, name, { paradigm: name.startsWith("MPI_") ? PARADIGM.mpi : PARADIGM.compiler }),
-  );
+  const regions = REGIONS.map((name, id) => region(id, name, { paradigm: paradigmOf(name) }));
   return writeOtf2([...mpiRun(ranks), ...regions, ...calls.flat()]);
 }
 

@@ -47,7 +47,16 @@ static const char *besides(const Ledger *ledger, Use use) {
                : " besides waiting for the GPU's work";
 }
 
-static void add_overhead(const Ledger *ledger, GArray *costs, Use use, const UseTotal *total) {
+/* A replay keeps the waits that it can't see as long as they were, so it may be out by as much as
+ * they take of a worker's time. A smaller gain tells nothing. */
+static int64_t known_gain(const Ledger *ledger, Use use, int64_t mpi_ns) {
+    int64_t gain_ns = run_gain(ledger->query, use_name(use), NO_FIGURE);
+    bool is_in_doubt = gain_ns < mpi_ns / MAX(ledger->workers, 1) && run_hides_waits(ledger->query);
+    return is_in_doubt ? NO_FIGURE : gain_ns;
+}
+
+static void add_overhead(const Ledger *ledger, GArray *costs, Use use, const UseTotal *totals) {
+    const UseTotal *total = &totals[use];
     Cost *cost = add_region_cost(ledger, costs, use, total->top);
     cost->ns = total->ns;
     say_duration(cost->sentence, cost->ns);
@@ -63,7 +72,7 @@ static void add_overhead(const Ledger *ledger, GArray *costs, Use use, const Use
         cost->may_hide_waits = true;
         g_string_append(cost->sentence, " This may include waits that the trace can't show.");
     } else if (ledger->is_whole_run && !run_has_wrong_clocks(ledger->query)) {
-        cost->gain_ns = run_gain(ledger->query, use_name(use), NO_FIGURE);
+        cost->gain_ns = known_gain(ledger, use, totals[USE_MPI].ns);
         say_gain(cost->sentence, ledger, " If that took no time, the run would end ",
                  cost->gain_ns);
     }
@@ -107,7 +116,7 @@ void find_region_costs(const Ledger *ledger, GArray *costs) {
             continue;
         }
         if (use < OVERHEAD_COUNT || use == USE_GPU_TRANSFER) {
-            add_overhead(ledger, costs, use, &totals[use]);
+            add_overhead(ledger, costs, use, totals);
         } else {
             add_hottest(ledger, costs, use, totals[use].top);
         }

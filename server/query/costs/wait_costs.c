@@ -38,6 +38,7 @@ typedef struct {
     WaitTotals by_cause;    /* by the cause's region */
     WaitTotals by_location; /* of the cause */
     double of_work_ns;      /* that goes back to work, and not to parallel overhead */
+    double of_mpi_ns;       /* that goes back to time in MPI */
     double inferred_ns;
 } Line;
 
@@ -151,10 +152,11 @@ static void add_straggler(const Ledger *ledger, GArray *costs, const Straggler *
     set_worst(ledger, cost, &line->total.of_cause);
     GString *text = cost->sentence;
     say_waiters(ledger, text, straggler, cost->ns);
-    if (!say_main_place(ledger, cost, line)) {
+    WaitKind kind = largest_of(&line->by_place)->class.kind;
+    if (!say_main_place(ledger, cost, line) && kind != WAIT_AT_FINALIZE) {
         g_string_append(text, ", much of it outside the recorded calls");
     }
-    g_string_append_printf(text, " (%s).", WORDS[largest_of(&line->by_place)->class.kind].label);
+    g_string_append_printf(text, " (%s).", WORDS[kind].label);
     say_excess(ledger, text, straggler);
     if (straggler->gains_alone) {
         say_gain(text, ledger, " Without that, the run would end ", cost->gain_ns);
@@ -199,7 +201,13 @@ static void add_spread_waits(const Ledger *ledger, GArray *costs, WaitKind kind,
         return;
     }
     say_cause_region(ledger, cost, line);
-    if (ledger->is_whole_run) {
+    if (line->of_mpi_ns > line->of_work_ns &&
+        (run_hides_waits(ledger->query) || run_lacks_ranks(ledger->query))) {
+        cost->may_hide_waits = true;
+        g_string_append(
+            cost->sentence,
+            " The time in MPI may be waiting that the trace can't show, so the gain is not known.");
+    } else if (ledger->is_whole_run) {
         cost->gain_ns = (int64_t)(line->of_work_ns / ledger->workers);
         say_gain(cost->sentence, ledger,
                  " If all could work during that time, the run could end up to ", cost->gain_ns);
@@ -227,6 +235,8 @@ static void add_to_line(const Ledger *ledger, Line *line, WaitTotal part) {
     line->inferred_ns += ledger->is_inferred[class.kind] ? (double)part.wait_ns : 0;
     line->of_work_ns +=
         path_is_parallel_overhead(&ledger->roles, class.cause_path) ? 0 : (double)part.wait_ns;
+    bool is_of_mpi = class.cause_path != WAIT_NO_PATH && ledger->roles.is_in_mpi[class.cause_path];
+    line->of_mpi_ns += is_of_mpi ? (double)part.wait_ns : 0;
     part.class =
         (WaitClass){class.kind, .call_path = region_of_path(&ledger->roles, class.call_path)};
     wait_totals_add(&line->by_place, &part);
