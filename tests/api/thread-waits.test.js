@@ -264,6 +264,14 @@ const FROM_STATES = {
       ["thread_barrier", 2, 5, 20, 3],
     ],
   ],
+  "a thread that only starts others waits from the first of their ends": [
+    [
+      [call("main", 0, 80, call("pthread_join", 6, 71), call("pthread_join", 72, 73))],
+      working(5, 70),
+      working(5, 40),
+    ],
+    [["wait_at_join", 0, 40, 70, 1]],
+  ],
   "a join waits for the thread that ends in it": [
     [
       [call("main", 0, 80, call("pthread_join", 10, 41), call("pthread_join", 42, 71))],
@@ -361,6 +369,23 @@ test("a slow thread is named, serial code is named, and a sound team is not", as
   const serial = await verdictOnSteps(30, () => 20);
   assert.deepEqual(firstLine(serial), [0, "prepare", 900 * MS, 300 * MS]);
   assert.deepEqual((await verdictOnSteps(0, () => 20)).named, []);
+});
+
+test("joining even workers is no loss, and a slow one is still named", async () => {
+  const verdictOf = (...ends) => {
+    const last = Math.max(...ends);
+    const main = working(0, last, call("prepare", 0, 50), call("pthread_join", 50, last));
+    return verdictOn(server, pack(otf2Of([main, ...ends.map((end) => working(50, end))])));
+  };
+  const even = await verdictOf(150, 150, 150, 150);
+  assert.deepEqual(
+    even.costs.filter((cost) => cost.lost_ns > 0),
+    [],
+    even.story,
+  );
+  await even.assertReplayKeepsLength();
+  const slow = await verdictOf(150, 250, 150, 150);
+  assert.deepEqual(firstLine(slow), [2, "Working", 100 * MS, 100 * MS], slow.story);
 });
 
 describe("EZTrace's records of OpenMP", () => {

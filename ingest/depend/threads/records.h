@@ -45,7 +45,7 @@ typedef struct {
     int64_t type; /* a SyncType */
     union {
         int64_t left;       /* a visit or a hold */
-        int64_t held_since; /* the release of a lock */
+        int64_t held_since; /* the release of a lock; at the end of a thread, its start */
     };
     Call call;
     Call last_barrier; /* of a visit that ends with one */

@@ -326,7 +326,7 @@ static void add_life(Walk *walk) {
     if (own == first || walk->is_worker) {
         return;
     }
-    add_release(walk, PASS_SIGNALS, OBJECT_THREADS, own->last, 0);
+    add_release(walk, PASS_SIGNALS, OBJECT_THREADS, own->last, own->first);
     if (first->synchronises && first->first <= own->first && own->first <= first->last) {
         write_pair(walk->writer, WAIT_IDLE_WORKER, cause_at(walk->process, own->first),
                    effect_in(walk->location, call_within(NULL, own->first, own->first)));
