@@ -39,12 +39,13 @@ static void write_pages(Recording *recording, Tables *tables, Analyses *analyses
     tables_plan_states(tables, output);
     analyses_plan_walks(analyses, output);
     output_run(output, STAGE_WRITING);
+    g_clear_pointer(&recording->step_spool, spool_free);
 
     tables_plan_messages(tables, output);
     analyses_plan_rows(analyses, output);
     output_run(output, STAGE_CAUSES);
     analyses_gather(analyses);
-    recording_drop_walks(recording);
+    g_clear_pointer(&recording->walk_spool, spool_free);
 
     tables_plan_rest(tables, output);
     output_run(output, STAGE_REST);

@@ -10,8 +10,8 @@
 enum {
     FIRST_CAPACITY = 256,
     MOST_FILES = 16,
-    BYTES_READ_AHEAD = 2 << 20,
-    MOST_PIECES_READ_AHEAD = 64,
+    BYTES_READ_AHEAD = 1 << 20,
+    MOST_PIECES_READ_AHEAD = 32,
 };
 
 struct Spool {
@@ -183,17 +183,32 @@ static Piece piece_of(const SpoolRun *run, guint place, bool is_backwards) {
     return g_array_index(run, Piece, is_backwards ? run->len - 1 - place : place);
 }
 
-/* A large spool leaves the system's cache, and the system can't foresee where a run goes on. */
+static void announce(Piece range) {
+    if (range.fd != PIECE_IS_LOAN) {
+        posix_fadvise(range.fd, range.offset, range.stored_size, POSIX_FADV_WILLNEED);
+    }
+}
+
+/* A large spool leaves the system's cache, and the system can't foresee where a run goes on. It is
+ * told of many pieces at a time, since those that adjoin then need only one call. */
 static void read_ahead(SpoolReader *reader, uint32_t piece_size, bool is_backwards) {
     guint count = CLAMP(BYTES_READ_AHEAD / piece_size, 1, MOST_PIECES_READ_AHEAD);
-    guint end = MIN(reader->next_piece + count, reader->run->len);
-    for (guint place = MAX(reader->next_piece, reader->announced); place < end; place++) {
+    guint place = MAX(reader->next_piece, reader->announced);
+    if (place >= MIN(reader->next_piece + count, reader->run->len)) {
+        return;
+    }
+    reader->announced = MIN(place + count, reader->run->len);
+    Piece range = piece_of(reader->run, place, is_backwards);
+    while (++place < reader->announced) {
         Piece piece = piece_of(reader->run, place, is_backwards);
-        if (piece.fd != PIECE_IS_LOAN) {
-            posix_fadvise(piece.fd, piece.offset, piece.stored_size, POSIX_FADV_WILLNEED);
+        if (piece.fd == range.fd && piece.offset == range.offset + range.stored_size) {
+            range.stored_size += piece.stored_size;
+        } else {
+            announce(range);
+            range = piece;
         }
     }
-    reader->announced = end;
+    announce(range);
 }
 
 /* Sets `*borrowed` to the piece's stored bytes if it is another rank's. */

@@ -6,7 +6,7 @@
 
 enum {
     BLOCK_BYTES = 128 * 1024,
-    LEAST_TO_CLOSE_ASIDE = 16 << 20,
+    LEAST_TO_CLOSE_ASIDE = 1 << 20,
 };
 
 static bool create(SpoolFile *file, const char *folder) {

@@ -2,7 +2,7 @@
 
 CallStack call_stack_open(const Recording *recording, uint32_t location) {
     CallStack stack = {.location = &recording->locations[location]};
-    stack.reader = (SpoolReader){.spool = recording->walk_spool, .run = stack.location->steps};
+    stack.reader = (SpoolReader){.spool = recording->step_spool, .run = stack.location->steps};
     stack.has_next = step_read(&stack.reader, &stack.next);
     return stack;
 }

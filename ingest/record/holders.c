@@ -164,7 +164,7 @@ static void gather_locations(Recording *recording) {
     }
     for (int i = 0; i < LOCATION_RUNS && count > 0; i++) {
         Fields runs = {location_parts(all).runs[i], sizeof(void *), sizeof *all, count};
-        spool_gather_runs(i == 0 ? recording->walk_spool : recording->spool, ranks, runs);
+        spool_gather_runs(i == 0 ? recording->step_spool : recording->spool, ranks, runs);
     }
     map_bitsets(recording, bitsets);
 }

@@ -10,7 +10,7 @@ typedef struct {
 
 void pairing_init(Pairing *pairing, TrackContext *context) {
     pairing->context = context;
-    pairing->steps = (SpoolWriter){.spool = context->recording->walk_spool,
+    pairing->steps = (SpoolWriter){.spool = context->recording->step_spool,
                                    .piece_size = recording_piece_size(context->recording)};
     pairing->orphans = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
 }

@@ -20,6 +20,7 @@ Recording *recording_new(Workers *workers, const char *scratch) {
     recording->scratch = scratch;
     recording->findings.is_deaf = &workers->repeats_first_rank;
     recording->spool = spool_new(scratch, &workers->failure);
+    recording->step_spool = spool_new(scratch, &workers->failure);
     recording->walk_spool = spool_new(scratch, &workers->failure);
     recording->stored_rows = stored_rows_new(recording->spool);
     definitions_init(&recording->definitions);
@@ -62,10 +63,6 @@ void recording_drop_ends(Recording *recording) {
     g_clear_pointer(&recording->end_spool, spool_free);
 }
 
-void recording_drop_walks(Recording *recording) {
-    g_clear_pointer(&recording->walk_spool, spool_free);
-}
-
 void recording_free(Recording *recording) {
     for (uint32_t id = 0; id < recording_location_count(recording); id++) {
         location_clear(recording, &recording->locations[id]);
@@ -75,7 +72,8 @@ void recording_free(Recording *recording) {
     g_clear_pointer(&recording->knot_file, g_mapped_file_unref);
     g_array_unref(recording->series_parts);
     recording_drop_ends(recording);
-    recording_drop_walks(recording);
+    g_clear_pointer(&recording->step_spool, spool_free);
+    g_clear_pointer(&recording->walk_spool, spool_free);
     shuffle_free(recording->attributes);
     stored_rows_clear(&recording->stored_rows);
     findings_clear(&recording->findings);

@@ -78,7 +78,7 @@ enum {
 };
 
 typedef struct {
-    SpoolRun **runs[LOCATION_RUNS]; /* the first is in the `walk_spool` */
+    SpoolRun **runs[LOCATION_RUNS]; /* the first is in the `step_spool` */
     Bitset *sets[LOCATION_BITSETS];
 } LocationParts;
 
@@ -155,7 +155,8 @@ typedef struct {
     const char *scratch;
     int max_locations; /* 0 for MAX_LOCATIONS */
     Spool *spool;
-    Spool *walk_spool; /* for the steps, and the turns and waits that are made from them */
+    Spool *step_spool; /* these two hold the most, and are each freed as soon as they can be */
+    Spool *walk_spool; /* for what the analyses walk through */
     Definitions definitions;
     CallPaths paths;
     Findings findings;
@@ -208,9 +209,6 @@ bool recording_set_duration(Recording *recording, Wide duration_ns, GError **err
 
 /* Frees `sends` and `receives`, once they are matched for the last time. */
 void recording_drop_ends(Recording *recording);
-
-/* Frees `walk_spool`, once nothing will walk through a location again. */
-void recording_drop_walks(Recording *recording);
 
 static inline uint32_t recording_location_count(const Recording *recording) {
     return recording->definitions.location_order->len;

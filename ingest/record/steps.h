@@ -1,8 +1,8 @@
 /* How a location's enters and leaves lie in the spool. Every leave has its enter.
  *
- * Each stage reads them again, so the usual step is one load: two bytes with its code and the size
- * of the rest, then the ticks since the last step in one to four bytes. Where either doesn't fit,
- * the code is STEP_IS_LONG, and both follow as varints. */
+ * Each stage reads them again, so the usual step is one load: a head of one or two bytes with the
+ * step's sizes and its code, then the ticks since the last step in one to four bytes. Where either
+ * doesn't fit, the code is STEP_IS_LONG, and both follow as varints. */
 #pragma once
 
 #include "ingest/base/vector.h"
@@ -17,10 +17,11 @@ typedef struct {
 } Step;
 
 enum {
-    STEP_HEAD_BYTES = 2,
-    STEP_HEAD_BITS = STEP_HEAD_BYTES * CHAR_BIT,
-    STEP_SIZE_BITS = 2, /* the bytes of the ticks, less one */
-    STEP_IS_LONG = UINT16_MAX >> STEP_SIZE_BITS,
+    STEP_SIZE_BITS = 2,                 /* the bytes of the ticks, less one */
+    STEP_IS_WIDE = 1 << STEP_SIZE_BITS, /* the head has two bytes */
+    STEP_CODE_SHIFT = STEP_SIZE_BITS + 1,
+    STEP_WIDE_HEAD_BYTES = 2,
+    STEP_IS_LONG = UINT16_MAX >> STEP_CODE_SHIFT,
 };
 
 static inline void step_put_word(uint8_t *out, uint64_t word) {
@@ -30,18 +31,20 @@ static inline void step_put_word(uint8_t *out, uint64_t word) {
 
 /* `*last_time` starts at 0. */
 ALWAYS_INLINE void step_write(SpoolWriter *writer, int64_t *last_time, Step step) {
-    uint8_t *next = spool_reserve(writer, STEP_HEAD_BYTES + 2 * VARINT_MAX_BYTES);
+    uint8_t *next = spool_reserve(writer, STEP_WIDE_HEAD_BYTES + 2 * VARINT_MAX_BYTES);
     uint64_t ticks = (uint64_t)step.time - (uint64_t)*last_time;
     uint64_t code = step.subject << 1 | step.is_leave;
     *last_time = step.time;
     if (G_LIKELY(ticks <= UINT32_MAX && code < STEP_IS_LONG)) {
         unsigned size =
             (ticks > UINT8_MAX) + (ticks > UINT16_MAX) + (ticks > UINT32_MAX >> CHAR_BIT);
-        writer->used += STEP_HEAD_BYTES + 1 + size;
-        step_put_word(next, ticks << STEP_HEAD_BITS | code << STEP_SIZE_BITS | size);
+        unsigned is_wide = code > UINT8_MAX >> STEP_CODE_SHIFT;
+        writer->used += 1 + is_wide + 1 + size;
+        step_put_word(next, ticks << (CHAR_BIT << is_wide) | code << STEP_CODE_SHIFT |
+                                is_wide * STEP_IS_WIDE | size);
     } else {
-        step_put_word(next, STEP_IS_LONG << STEP_SIZE_BITS);
-        spool_commit(writer, varint_put(varint_put(next + STEP_HEAD_BYTES, ticks), code));
+        step_put_word(next, STEP_IS_LONG << STEP_CODE_SHIFT | STEP_IS_WIDE);
+        spool_commit(writer, varint_put(varint_put(next + STEP_WIDE_HEAD_BYTES, ticks), code));
     }
 }
 
@@ -56,12 +59,13 @@ ALWAYS_INLINE bool step_read(SpoolReader *reader, Step *step) {
     memcpy(&word, next, sizeof word);
     word = GUINT64_FROM_LE(word);
     size_t size = word % G_N_ELEMENTS(MASKS);
-    uint64_t code = (uint16_t)word >> STEP_SIZE_BITS;
-    uint64_t ticks = word >> STEP_HEAD_BITS & MASKS[size];
+    size_t is_wide = word / STEP_IS_WIDE % 2;
+    uint64_t code = (word & MASKS[is_wide]) >> STEP_CODE_SHIFT;
+    uint64_t ticks = word >> (CHAR_BIT << is_wide) & MASKS[size];
     if (G_LIKELY(code != STEP_IS_LONG)) {
-        next += STEP_HEAD_BYTES + 1 + size;
+        next += 1 + is_wide + 1 + size;
     } else {
-        next += STEP_HEAD_BYTES;
+        next += STEP_WIDE_HEAD_BYTES;
         ticks = varint_take(&next);
         code = varint_take(&next);
     }

@@ -215,7 +215,7 @@ ALWAYS_INLINE void leave(Nester *nester, int64_t id) {
 static void take_steps(Nester *restrict nester) {
     const Recording *recording = nester->recording;
     const SettledPath *paths = recording->paths.settled;
-    g_auto(SpoolReader) reader = {.spool = recording->walk_spool, .run = nester->recorded->steps};
+    g_auto(SpoolReader) reader = {.spool = recording->step_spool, .run = nester->recorded->steps};
     Clock clock = nester->recorded->clock;
     for (Step step = {0}; step_read(&reader, &step);) {
         advance(nester, clock_ns(&clock, step.time));

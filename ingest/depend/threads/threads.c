@@ -58,7 +58,7 @@ static void survey_thread(void *context, int worker G_GNUC_UNUSED, size_t id) {
         return;
     }
     g_auto(SpoolReader)
-        reader = {.spool = recording->walk_spool, .run = recording->locations[id].steps};
+        reader = {.spool = recording->step_spool, .run = recording->locations[id].steps};
     facts.first = INT64_MAX;
     int64_t states = 0;
     int64_t first_region = NO_STATE;
