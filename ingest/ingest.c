@@ -32,16 +32,15 @@ static bool sync_file(const char *path) {
     return close(fd) == 0 && is_synced;
 }
 
-/* The analyses' walks through time run on one thread each, beside the jobs of the other tables.
- * The replay needs a second round, so the messages are kept for that. The rest are written while
- * the system frees most of the spool, which takes it a while. */
+/* The analyses' walks through time run on one thread each, beside the jobs that write the states.
+ * The replay needs a second round. The other tables are written while the system frees most of the
+ * spool, which takes it a while. */
 static void write_pages(Recording *recording, Tables *tables, Analyses *analyses, Output *output) {
     tables_plan_states(tables, output);
     analyses_plan_walks(analyses, output);
     output_run(output, STAGE_WRITING);
     g_clear_pointer(&recording->step_spool, spool_free);
 
-    tables_plan_messages(tables, output);
     analyses_plan_rows(analyses, output);
     output_run(output, STAGE_CAUSES);
     analyses_gather(analyses);

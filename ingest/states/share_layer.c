@@ -2,11 +2,12 @@
 
 #include "ingest/model/import.h"
 
-/* From `time` on, a lane shows `region`, or nothing for NO_ID. */
+/* A lane shows `region` from one time to a later one. */
 typedef struct {
-    int64_t time;
+    int64_t from;
+    int64_t until;
     uint32_t region;
-} LaneChange;
+} Stroke;
 
 /* One lane of an unfinished tile. Its buckets are filled in order, each at one go. */
 typedef struct {
@@ -15,7 +16,9 @@ typedef struct {
 } LaneSums;
 
 typedef struct Lane {
-    VECTOR(LaneChange) changes; /* in the current span; the first is at its start */
+    VECTOR(Stroke) strokes; /* that have ended in the current span */
+    int64_t since;          /* and the one that has not */
+    uint32_t region;        /* NO_ID for none */
     LaneSums *sums[TILE_LEVELS];
 } Lane;
 
@@ -60,22 +63,26 @@ ALWAYS_INLINE void close_bucket(Filler *filler, uint32_t *count) {
     filler->first = filler->end;
 }
 
+ALWAYS_INLINE void end_stroke(Lane *lane, int64_t time) {
+    if (time > lane->since && lane->region != NO_ID) {
+        *VECTOR_PUSH(lane->strokes) = (Stroke){lane->since, time, lane->region};
+    }
+    lane->since = time;
+}
+
 static void paint_lane(const ShareLayer *layer, Lane *lane, const Tiler *tiler) {
     LaneSums *sums = sums_at(lane, tiler->tile.level);
     int bucket_bits = tiler->tile.level - TILE_BUCKET_BITS;
     int64_t bucket_ns = (int64_t)1 << bucket_bits;
     int64_t bucket_end = tiler->from + bucket_ns;
     uint32_t *count = &sums->counts[tiler->from >> bucket_bits & (TILE_BUCKETS - 1)];
-    Filler filler = begin_filling(layer, sums, lane->changes.count + TILE_BUCKETS);
-    *VECTOR_PUSH(lane->changes) = (LaneChange){tiler->until, NO_ID};
-    const LaneChange *end = VECTOR_LAST(lane->changes);
-    for (const LaneChange *change = lane->changes.items; change < end; change++) {
-        uint32_t region = change->region;
-        int64_t time = change->time;
-        int64_t until = change[1].time;
-        if (region == NO_ID) {
-            continue;
-        }
+    end_stroke(lane, tiler->until);
+    Filler filler = begin_filling(layer, sums, lane->strokes.count + TILE_BUCKETS);
+    const Stroke *strokes = lane->strokes.items;
+    for (size_t i = 0, end = lane->strokes.count; i < end; i++) {
+        uint32_t region = strokes[i].region;
+        int64_t time = strokes[i].from;
+        int64_t until = strokes[i].until;
         for (; until > bucket_end; bucket_end += bucket_ns) {
             if (time < bucket_end) {
                 add_time(&filler, (RegionTime){region, bucket_end - time});
@@ -87,8 +94,7 @@ static void paint_lane(const ShareLayer *layer, Lane *lane, const Tiler *tiler) 
     }
     close_bucket(&filler, count);
     sums->times.count = filler.end;
-    lane->changes.items[0] = (LaneChange){tiler->until, end[-1].region};
-    lane->changes.count = 1;
+    lane->strokes.count = 0;
 }
 
 static void end_span(void *context, const Tiler *tiler) {
@@ -144,7 +150,7 @@ static void end_tile(void *context, const Tiler *tiler) {
 }
 
 static void lane_clear(Lane *lane) {
-    g_free(lane->changes.items);
+    g_free(lane->strokes.items);
     for (int level = 0; level < TILE_LEVELS; level++) {
         if (lane->sums[level]) {
             g_free(lane->sums[level]->times.items);
@@ -169,17 +175,7 @@ void share_layer_begin(ShareLayer *layer, Marks marks, size_t rows) {
 
 static void add_lanes(ShareLayer *layer, size_t count) {
     while (layer->lanes.count < count) {
-        Lane *lane = VECTOR_PUSH(layer->lanes);
-        *lane = (Lane){0};
-        *VECTOR_PUSH(lane->changes) = (LaneChange){layer->tiler.from, NO_ID};
-    }
-}
-
-ALWAYS_INLINE void show(Lane *lane, int64_t time, uint32_t region) {
-    if (VECTOR_LAST(lane->changes)->time == time) {
-        VECTOR_LAST(lane->changes)->region = region;
-    } else {
-        *VECTOR_PUSH(lane->changes) = (LaneChange){time, region};
+        *VECTOR_PUSH(layer->lanes) = (Lane){.region = NO_ID};
     }
 }
 
@@ -188,7 +184,8 @@ static void show_running(ShareLayer *layer, StepBatch batch) {
     Lane *lane = layer->lanes.items;
     for (const NestedStep *step = batch.first; step < batch.end; step++) {
         tiler_advance(&layer->tiler, step->time);
-        show(lane, step->time, step->running.region);
+        end_stroke(lane, step->time);
+        lane->region = step->running.region;
     }
 }
 
@@ -201,8 +198,14 @@ static void show_depths(ShareLayer *layer, StepBatch batch) {
             }
             add_lanes(layer, step->depth + 1);
         }
-        uint32_t region = step->duration_ns == STEP_IS_ENTER ? step->state.region : NO_ID;
-        show(&layer->lanes.items[step->depth], step->time, region);
+        Lane *lane = &layer->lanes.items[step->depth];
+        if (step->duration_ns == STEP_IS_ENTER) {
+            lane->since = step->time;
+            lane->region = step->state.region;
+        } else {
+            end_stroke(lane, step->time);
+            lane->region = NO_ID;
+        }
     }
 }
 

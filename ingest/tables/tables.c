@@ -55,16 +55,13 @@ void tables_plan_states(Tables *tables, Output *output) {
     nest_plan(&tables->nesting, output);
 }
 
-void tables_plan_messages(Tables *tables, Output *output) {
-    output_plan(output, write_messages, tables, SHUFFLE_PARTITIONS, links_of,
-                shuffle_places(tables->matches->pairs));
-}
-
 void tables_plan_rest(Tables *tables, Output *output) {
     uint32_t locations = recording_location_count(tables->recording);
     JobPlaces holders = location_places(tables->recording);
     output_plan(output, write_samples, tables, tables->series->len, samples_of,
                 (JobPlaces){holder_of_series, tables});
+    output_plan(output, write_messages, tables, SHUFFLE_PARTITIONS, links_of,
+                shuffle_places(tables->matches->pairs));
     output_plan(output, write_collectives, tables, locations, collectives_of, holders);
     output_plan(output, write_activities, tables, locations, activities_of, holders);
     output_plan(output, write_attributes, tables, SHUFFLE_PARTITIONS, attributes_of,

@@ -1,7 +1,7 @@
 /* Writes the tables of what was recorded: definitions, states, samples, messages and so on.
  *
- * Order of calls: tables_new, the three plans, tables_gather once the jobs have run, tables_insert
- * on the first rank, tables_free. */
+ * Order of calls: tables_new, the two plans, tables_gather once the jobs have run, tables_insert on
+ * the first rank, tables_free. */
 #pragma once
 
 #include "ingest/depend/matching.h"
@@ -14,7 +14,6 @@ void tables_free(Tables *tables);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tables, tables_free)
 
 void tables_plan_states(Tables *tables, Output *output);
-void tables_plan_messages(Tables *tables, Output *output);
 void tables_plan_rest(Tables *tables, Output *output);
 void tables_gather(Tables *tables);
 void tables_insert(Tables *tables, Inserter *out);
