@@ -37,11 +37,13 @@ Balance balance_new(const Recording *recording, const PathFacts *paths) {
     Balance balance = {
         .spent = spending_new(path_count),
         .group_of = g_new(uint32_t, path_count + 1),
+        .members = g_new0(uint32_t, groups),
         .groups = g_new0(GroupSums, groups),
         .leaders = g_new0(uint32_t, recording_location_count(recording)),
     };
     for (uint32_t index = 0; index <= path_count; index++) {
         balance.group_of[index] = group_of(path_facts_of(paths, path_of_index(index)));
+        balance.members[balance.group_of[index]]++;
     }
     return balance;
 }
@@ -49,6 +51,7 @@ Balance balance_new(const Recording *recording, const PathFacts *paths) {
 void balance_clear(Balance *balance) {
     spending_clear(&balance->spent);
     g_free(balance->group_of);
+    g_free(balance->members);
     g_free(balance->groups);
     g_free(balance->leaders);
     g_free(balance->suspects.items);
@@ -74,12 +77,14 @@ static void add_up_groups(Balance *balance, Account *accounts) {
     int64_t overhead_ns = 0;
     for (const uint32_t *index = own.used; index < own.used + own.count; index++) {
         uint32_t group = balance->group_of[*index];
-        GroupSums *sums = &balance->groups[group];
         int64_t net_ns = net_of(own.times[*index].ns);
-        sums->net_ns += net_ns;
-        sums->waiter_ns += own.times[*index].ns[SIDE_WAITER];
-        sums->excess_ns += MAX(net_ns, 0);
-        sums->paths++;
+        if (balance->members[group] > 1) {
+            GroupSums *sums = &balance->groups[group];
+            sums->net_ns += net_ns;
+            sums->waiter_ns += own.times[*index].ns[SIDE_WAITER];
+            sums->excess_ns += MAX(net_ns, 0);
+            sums->paths++;
+        }
         all_ns += net_ns;
         overhead_ns += net_ns * (account_of(group) == ACCOUNT_OVERHEAD);
     }
@@ -87,13 +92,26 @@ static void add_up_groups(Balance *balance, Account *accounts) {
     accounts[ACCOUNT_OVERHEAD].net_ns = overhead_ns;
 }
 
-static void close_group(GroupSums *sums, Account *account) {
-    int64_t partner_ns = sums->net_ns + sums->waiter_ns;
-    if (partner_ns == 0 || sums->waiter_ns == 0) {
-        account->alone_ns[SIDE_PARTNER] += partner_ns;
-        account->alone_ns[SIDE_WAITER] += sums->waiter_ns;
+/* The sums of a path's group, with the number of its paths that are yet to take them. */
+static inline GroupSums take_group(Balance *balance, uint32_t group, const PathTime *time) {
+    if (balance->members[group] == 1) {
+        return (GroupSums){net_of(time->ns), time->ns[SIDE_WAITER], MAX(net_of(time->ns), 0), 0};
     }
-    *sums = (GroupSums){0};
+    GroupSums *kept = &balance->groups[group];
+    kept->paths--;
+    GroupSums sums = *kept;
+    if (sums.paths == 0) {
+        *kept = (GroupSums){0};
+    }
+    return sums;
+}
+
+static inline void note_if_alone(GroupSums sums, Account *account) {
+    int64_t partner_ns = sums.net_ns + sums.waiter_ns;
+    if (partner_ns == 0 || sums.waiter_ns == 0) {
+        account->alone_ns[SIDE_PARTNER] += partner_ns;
+        account->alone_ns[SIDE_WAITER] += sums.waiter_ns;
+    }
 }
 
 /* A path keeps the part of its excess that is left once the paths of its region are netted. Each is
@@ -104,17 +122,17 @@ static void suspect_own_time(Balance *balance, Account *accounts) {
     Suspect *next = VECTOR_APPEND(balance->suspects, own.count);
     for (const uint32_t *index = own.used; index < own.used + own.count; index++) {
         uint32_t group = balance->group_of[*index];
-        GroupSums *sums = &balance->groups[group];
+        GroupSums sums = take_group(balance, group, &own.times[*index]);
         Account *account = &accounts[account_of(group)];
         int64_t net_ns = net_of(own.times[*index].ns);
         *next = (Suspect){own.times[*index].where, path_of_index(*index), account_of(group),
-                          .is_alone = sums->waiter_ns == 0, .ns = (double)net_ns};
-        if (G_UNLIKELY(MAX(sums->net_ns, 0) < sums->excess_ns)) {
-            next->ns *= (double)sums->net_ns / (double)sums->excess_ns;
+                          .is_alone = sums.waiter_ns == 0, .ns = (double)net_ns};
+        if (G_UNLIKELY(MAX(sums.net_ns, 0) < sums.excess_ns)) {
+            next->ns *= (double)sums.net_ns / (double)sums.excess_ns;
         }
-        next += (net_ns > 0) & (sums->net_ns > 0) & (account->net_ns > 0);
-        if (--sums->paths == 0) {
-            close_group(sums, account);
+        next += (net_ns > 0) & (sums.net_ns > 0) & (account->net_ns > 0);
+        if (sums.paths == 0) {
+            note_if_alone(sums, account);
         }
     }
     balance->suspects.count = (size_t)(next - balance->suspects.items);

@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     Spending spent;
     uint32_t *group_of; /* by index_of_path */
+    uint32_t *members;  /* by group: how many paths it has */
     GroupSums *groups;  /* this and the rest are scratch */
     uint32_t *leaders;  /* by location: the index of its largest suspect, if that one names it */
     VECTOR(Suspect) suspects;
