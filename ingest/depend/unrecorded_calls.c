@@ -1,6 +1,7 @@
 #include "ingest/depend/unrecorded_calls.h"
 
 #include "ingest/record/call_stack.h"
+#include "ingest/record/poll_loop.h"
 #include "schema/saturating.h"
 
 enum {
@@ -20,6 +21,7 @@ typedef struct {
     int64_t first_left;   /* this and the next are NO_CALL_TIME at first */
     int64_t last_left;
     double in_last_call;
+    PollLoop polls;
 } Walk;
 
 static int64_t ticks_between(int64_t from, int64_t to) {
@@ -38,7 +40,44 @@ static void note_time_in_mpi(Walk *walk, int64_t entered, int64_t left) {
     walk->last_left = left;
 }
 
+/* A loop is one call. A lone poll is too short to hold a wait of its own. */
+static void end_polls(Walk *walk, bool is_known) {
+    PollLoop loop = walk->polls;
+    walk->polls = (PollLoop){0};
+    bool waits = poll_loop_waits(&loop);
+    double ticks = waits ? call_ticks(loop.call) : loop.in_polls;
+    walk->found->in_mpi += ticks - loop.in_polls;
+    CallTimes *times = &walk->found->times[ROLE_MPI_TEST];
+    times->all += ticks;
+    if (is_known) {
+        return;
+    }
+    times->unrecorded += ticks;
+    times->unrecorded_count += loop.polls;
+    if (waits) {
+        spool_append(&walk->writers[0], &loop.call, sizeof loop.call);
+    }
+}
+
+static void note_poll(Walk *walk, const OpenCall *open, int64_t left) {
+    Call poll = call_within(open, open->entered, left);
+    bool is_known = dependencies_know_call(walk->dependencies, walk->id, open->state);
+    /* The recording judged a test that completes a request by its entry alone. */
+    Call judged = is_known ? call_within(open, open->entered, open->entered) : poll;
+    if (!poll_loop_goes_on(&walk->polls, judged)) {
+        end_polls(walk, false);
+    }
+    poll_loop_add(&walk->polls, poll);
+    if (is_known) {
+        end_polls(walk, true);
+    }
+}
+
 static void note_blocking_call(Walk *walk, const OpenCall *open, Role role, int64_t left) {
+    if (role == ROLE_MPI_TEST) {
+        note_poll(walk, open, left);
+        return;
+    }
     int64_t ticks = ticks_between(open->entered, left);
     CallTimes *times = &walk->found->times[role];
     times->all += (double)ticks;
@@ -47,9 +86,6 @@ static void note_blocking_call(Walk *walk, const OpenCall *open, Role role, int6
     }
     times->unrecorded += (double)ticks;
     times->unrecorded_count++;
-    if (role == ROLE_MPI_TEST) { /* too short to hold a wait of its own */
-        return;
-    }
     Call call = call_within(open, open->entered, left);
     size_t stripe = 0;
     if (role_is_mpi_collective(role)) {
@@ -110,6 +146,7 @@ static void walk_location(void *context, int worker G_GNUC_UNUSED, size_t id) {
             note_blocking_call(&walk, call, role, step.time);
         }
     }
+    end_polls(&walk, false);
     for (size_t stripe = 0; stripe < calls->stripes; stripe++) {
         calls->runs[id * calls->stripes + stripe] = spool_finish(&writers[stripe]);
     }

@@ -20,7 +20,7 @@ typedef struct {
     Spool *spool;
     LocationCalls *locations;
     size_t stripes;
-    SpoolRun **runs; /* by location and then stripe: Call, in the order in which they are left */
+    SpoolRun **runs; /* by location and then stripe: Call; collectives are in order */
 } UnrecordedCalls;
 
 UnrecordedCalls unrecorded_calls_find(const Dependencies *dependencies);

@@ -10,6 +10,9 @@ static CallKind judge(Definitions *definitions, uint32_t region) {
         return CALL_PROBING;
     }
     uint8_t traits = call_traits_of(info.name, info.role);
+    if (info.role == ROLE_MPI_TEST) {
+        return traits & CALL_COMPLETES ? CALL_TESTING : CALL_PEEKING;
+    }
     if (traits & CALL_COMPLETES) {
         return CALL_COMPLETING;
     }

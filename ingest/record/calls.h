@@ -30,6 +30,8 @@ typedef enum {
     CALL_BLOCKING,   /* such as MPI_Recv: it starts an operation and completes it */
     CALL_STARTING,   /* such as MPI_Isend */
     CALL_COMPLETING, /* such as MPI_Wait */
+    CALL_TESTING,    /* MPI_Test, which completes too. From here on, each call's end is noted */
+    CALL_PEEKING,    /* MPI_Iprobe */
     CALL_PROBING,    /* it waits for a message, and leaves it for a receive */
 } CallKind;
 

@@ -214,7 +214,7 @@ static void add_send(EndRecorder *recorder, const MessageEvent *event) {
         event->has_request ? open_request(recorder, event->request) : next_request(recorder);
     post(recorder, request, true, event->request);
     address(recorder, request, event);
-    if (call == CALL_COMPLETING) {
+    if (call == CALL_COMPLETING || call == CALL_TESTING) {
         request->end.called = NO_CALL_TIME;
     }
     if (event->has_request) {

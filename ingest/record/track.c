@@ -5,6 +5,7 @@
 #include "ingest/record/message_ends.h"
 #include "ingest/record/packed_event.h"
 #include "ingest/record/pairing.h"
+#include "ingest/record/poll_loop.h"
 #include "ingest/record/samples.h"
 #include "ingest/record/timekeeper.h"
 
@@ -35,6 +36,7 @@ struct Track {
     int64_t call_state;             /* that of the context's call, or NO_STATE */
     Frame whole_calls[WHOLE_CALLS]; /* the latest whole states that are calls, as a ring */
     size_t whole_call_count;
+    PollLoop polls;
 };
 
 Track *track_new(Recording *recording, int worker) {
@@ -78,6 +80,9 @@ static void enter_call(Track *track, const Frame *frame) {
         context->call_kind = kind;
         context->call = (Call){frame->time, .is_known = true, .state = (uint64_t)frame->state,
                                .path = frame->path};
+        if (G_UNLIKELY(kind == CALL_TESTING)) {
+            context->call.entered = poll_loop_end(&track->polls, context->call);
+        }
     }
 }
 
@@ -123,14 +128,26 @@ static void add_collective(Track *track, const Event *event) {
     collective_recorder_add(&track->collectives, event, start);
 }
 
+/* A loop of MPI_Iprobe is a probe. It replaces an earlier one, which did not find the message. */
+G_GNUC_NO_INLINE static void note_probe(Track *track, CallKind kind, Call call) {
+    if (kind == CALL_PROBING) {
+        end_recorder_add_probe(&track->ends, call);
+        return;
+    }
+    poll_loop_add(&track->polls, call);
+    if (kind == CALL_PEEKING && poll_loop_waits(&track->polls)) {
+        track->ends.probe = track->polls.call;
+    }
+}
+
 /* Takes a state that is left at `left`. */
 static inline void note_if_probe(Track *track, const Frame *frame, int64_t left) {
     Definitions *definitions = &track->context.recording->definitions;
-    if (G_UNLIKELY(call_kind_of(&track->call_kinds, definitions, frame->region) == CALL_PROBING) &&
-        frame->path < NO_CALL_PATH) {
-        end_recorder_add_probe(&track->ends,
-                               (Call){frame->time, left, .is_known = true,
-                                      .state = (uint64_t)frame->state, .path = frame->path});
+    CallKind kind = call_kind_of(&track->call_kinds, definitions, frame->region);
+    if (G_UNLIKELY(kind >= CALL_TESTING) && frame->path < NO_CALL_PATH) {
+        note_probe(track, kind,
+                   (Call){frame->time, left, .is_known = true, .state = (uint64_t)frame->state,
+                          .path = frame->path});
     }
 }
 
@@ -366,6 +383,7 @@ void track_begin(Track *track, uint32_t location) {
     track->recorded = recording->locations[location];
     track->keeper = timekeeper_begin(&track->context);
     track->whole_call_count = 0;
+    track->polls = (PollLoop){0};
 }
 
 void track_end(Track *track) {

@@ -58,6 +58,11 @@ test("a slow rank is inferred where the messages have no records", async () => {
   assert.equal(runs.faulty.costs[0].inferred, true);
 });
 
+test("a slow rank is named, and not the ranks that poll for its message", async () => {
+  const runs = await runBothWays(traceMpi, "polling");
+  checkVerdicts(runs, await locationOfCulprit(runs.faulty));
+});
+
 test("a slow OpenMP thread is named", async () => {
   const runs = await runBothWays(traceOpenMp, "team");
   // EZTrace numbers the threads as they happen to start, and not as OpenMP does.

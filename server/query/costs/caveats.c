@@ -56,6 +56,11 @@ GArray *caveats_find(const Ledger *ledger) {
                    "The GPUs' copies are recorded as one-sided transfers, and not as their work. "
                    "They count as idle time, and for the host's calls that wait for them.");
     }
+    if (ledger->pollers > 0) {
+        add_caveat(caveats, "partial",
+                   "Some ranks poll, as with MPI_Test or MPI_Iprobe. The time between their polls "
+                   "counts as work, and can be given as a cause, though it may be waiting.");
+    }
     if (run_lacks_ranks(query)) {
         add_caveat(caveats, "partial",
                    "The trace holds only some of the run's ranks, so a late rank "

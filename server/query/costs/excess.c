@@ -1,15 +1,18 @@
 #include "server/query/costs/excess.h"
 
 #include "schema/time_order.h"
+#include "server/query/costs/polling.h"
 
 /* An even sample of this many peers has about the median of them all. */
 enum {
     MAX_PEERS = 24
 };
 
-/* An excess counts only if the time in MPI_Test is less than one in so many parts of it. */
+/* An excess may be mere waiting if polls take one in so many parts of it, or if they are so many
+ * times those of the peers. */
 enum {
-    PARTS_OF_POLLING = 10
+    PARTS_OF_POLLING = 10,
+    POLLS_FACTOR = 2,
 };
 
 typedef struct {
@@ -21,13 +24,14 @@ typedef struct {
 typedef struct {
     PeerTimes of_region[MAX_COMPARED_REGIONS]; /* of the peers that run it */
     PeerTimes work;                            /* in all regions */
+    PeerTimes polls;                           /* counts, and not times */
 } Sample;
 
 /* What a thread, or a GPU with all its streams, spends. */
 typedef struct {
     int64_t ns[MAX_COMPARED_REGIONS];
     int64_t work_ns; /* in all regions */
-    int64_t polling_ns;
+    Polling polling;
 } Spending;
 
 static const Comparison UNKNOWN = {.over_siblings.most.id = NO_ID, .over_others.most.id = NO_ID};
@@ -87,8 +91,8 @@ static void add_location(Ledger *ledger, uint32_t location, const uint32_t *regi
         spend(spending, regions, count, (TimeOf){ledger_leader_of(ledger, region), ns});
         bool is_work = !role_is_parallel_overhead(role) && role != ROLE_IDLE;
         add_saturating(&spending->work_ns, is_work ? ns : 0);
-        add_saturating(&spending->polling_ns, role == ROLE_MPI_TEST ? ns : 0);
     }
+    spending->polling = polling_of(&ledger->roles, sheet);
 }
 
 static Spending read_spending(Ledger *ledger, uint32_t location, const uint32_t *regions,
@@ -137,6 +141,7 @@ static Sample take_sample(Ledger *ledger, const SlowGroup *group, uint32_t locat
         Spending spending = read_spending(ledger, peer, regions, count);
         bool is_sound = !slow_group_includes(ledger, group, peer);
         add_peer(&sample.work, spending.work_ns, is_sound);
+        add_peer(&sample.polls, spending.polling.count, is_sound);
         for (size_t r = 0; r < count; r++) {
             if (spending.ns[r] > 0) {
                 add_peer(&sample.of_region[r], spending.ns[r], is_sound);
@@ -179,6 +184,11 @@ static bool is_run_only_by_group(const PeerTimes *region) {
     return region->count > 0 && !region->is_of_sound_peers;
 }
 
+/* Between its polls, a thread may only seem to work. Slow work makes no more polls than fast. */
+static bool may_be_polling(Polling own, const PeerTimes *peers, int64_t excess_ns) {
+    return own.ns > excess_ns / PARTS_OF_POLLING || own.count / POLLS_FACTOR > median_of(*peers);
+}
+
 Comparison compare_with_peers(Ledger *ledger, const SlowGroup *group, uint32_t location,
                               const uint32_t *regions, size_t count) {
     Sample siblings = take_sample(ledger, group, location, true, regions, count);
@@ -195,7 +205,7 @@ Comparison compare_with_peers(Ledger *ledger, const SlowGroup *group, uint32_t l
     const PeerTimes *widest = first_with_peers(&others.work, &siblings.work);
     bool is_comparable = widest->count > 0 && !is_run_only_by_group(&others.of_region[0]);
     comparison.all_work_ns = is_comparable ? MAX(spending.work_ns - median_of(*widest), 0) : 0;
-    /* Between its tests, a location that polls only seems to work. */
-    bool polls = spending.polling_ns > comparison.over_others.ns / PARTS_OF_POLLING;
+    bool polls = may_be_polling(spending.polling, first_with_peers(&others.polls, &siblings.polls),
+                                comparison.over_others.ns);
     return polls ? UNKNOWN : comparison;
 }

@@ -1,6 +1,7 @@
 #include "server/query/costs/ledger.h"
 
 #include "server/query/costs/families.h"
+#include "server/query/costs/polling.h"
 #include "server/query/read/gpu_reader.h"
 
 enum {
@@ -104,6 +105,7 @@ static void book_sheet(void *context, Timesheet *sheet) {
     }
     bool is_thread = ledger->locations[sheet->location].is_thread;
     (is_thread ? book_thread : book_stream)(&reading, sheet->entries);
+    ledger->pollers += polling_of(&ledger->roles, sheet).count > 0;
     keep_if_room(ledger, sheet);
 }
 

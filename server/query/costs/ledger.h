@@ -61,6 +61,7 @@ typedef struct {
 
     uint32_t workers; /* the threads and GPUs whose time is booked */
     bool has_streams; /* the trace, whatever is chosen */
+    uint32_t pollers; /* the threads with loops of polls that no waits explain */
     WaitTotals waits;
     int64_t blamed_ns;                 /* their sum */
     bool is_inferred[WAIT_KIND_COUNT]; /* no records name the partners of most such calls */

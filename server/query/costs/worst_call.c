@@ -27,8 +27,11 @@ static bool may_go_on(const Search *search) {
     return search->states_read < MOST_STATES_READ && search->calls_measured < MOST_CALLS_MEASURED;
 }
 
-/* `waits` are the ids to look among. It moves on past those that end before the call starts. */
-static int64_t waited_in(Query *query, const State *call, Window span, RowRange *waits) {
+/* `waits` are the ids to look among. It moves on past those that end before the call starts. A wait
+ * in a loop of polls covers them all, though it names only the last. */
+static int64_t waited_in(const Search *search, const State *call, Window span, RowRange *waits) {
+    Query *query = search->ledger->query;
+    bool is_poll = search->ledger->roles.of_region[search->region] == ROLE_MPI_TEST;
     sqlite3_stmt *row = QUERY_START(
         query, "SELECT start_ns, duration_ns, state FROM waits WHERE id >= ?1 AND id < ?2",
         waits->first, waits->end);
@@ -37,8 +40,8 @@ static int64_t waited_in(Query *query, const State *call, Window span, RowRange 
         RowRange wait = query_column_range(query, row, 0, "waits");
         Window part = window_intersect(span, (Window){wait.first, wait.end});
         waits->first += wait.end <= span.from;
-        if (sqlite3_column_type(row, 2) != SQLITE_NULL &&
-            sqlite3_column_int64(row, 2) == call->id) {
+        if (is_poll || (sqlite3_column_type(row, 2) != SQLITE_NULL &&
+                        sqlite3_column_int64(row, 2) == call->id)) {
             add_saturating(&ns, MAX(part.to - part.from, 0));
         }
     }
@@ -80,7 +83,7 @@ static void measure(Search *search, uint32_t location, const State *call, RowRan
         own_times_read(&search->times, location);
         own_ns = MIN(own_ns, own_time_in(&search->times, search->region));
     } else {
-        waited_ns = waited_in(query, call, span, waits);
+        waited_ns = waited_in(search, call, span, waits);
         add_saturating(&waited_ns, handed_off_in(search, location, span));
         waited_ns = MIN(waited_ns, own_ns);
         own_ns -= waited_ns;

@@ -2,6 +2,11 @@
 
 #include "schema/saturating.h"
 
+typedef struct {
+    uint32_t path;
+    int64_t ns;
+} Polled;
+
 static bool trace_has_handoffs(Query *query) {
     sqlite3_stmt *row = query_start(query, "SELECT 1 FROM handoffs LIMIT 1", NULL, 0);
     return query_step(query, row);
@@ -14,6 +19,7 @@ OwnTimes own_times_new(Query *query, const RegionRoles *roles, Window window) {
         .totals = window_totals_new(query, BY_REGION, query->region_count, window),
         .waited_ns = g_new0(int64_t, (size_t)roles->region_count + 1),
         .waited_in = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+        .polled = g_array_new(FALSE, FALSE, sizeof(Polled)),
     };
 }
 
@@ -21,6 +27,14 @@ void own_times_clear(OwnTimes *times) {
     window_totals_clear(&times->totals);
     g_free(times->waited_ns);
     g_array_unref(times->waited_in);
+    g_array_unref(times->polled);
+}
+
+static void add_waited(OwnTimes *times, uint32_t region, int64_t ns) {
+    if (times->waited_ns[region] == 0) {
+        g_array_append_val(times->waited_in, region);
+    }
+    add_saturating(&times->waited_ns[region], ns);
 }
 
 static void take_off(void *context, const WaitTotal *total) {
@@ -29,10 +43,24 @@ static void take_off(void *context, const WaitTotal *total) {
         return;
     }
     uint32_t region = region_of_path(times->roles, total->class.call_path);
-    if (times->waited_ns[region] == 0) {
-        g_array_append_val(times->waited_in, region);
+    if (times->roles->of_region[region] == ROLE_MPI_TEST) {
+        g_array_append_val(times->polled, ((Polled){total->class.call_path, total->wait_ns}));
+    } else {
+        add_waited(times, region, total->wait_ns);
     }
-    add_saturating(&times->waited_ns[region], total->wait_ns);
+}
+
+/* A wait in a loop of polls also covers the gaps between them, which are their caller's time. */
+static void take_off_polled(OwnTimes *times) {
+    for (guint i = 0; i < times->polled->len; i++) {
+        Polled polled = g_array_index(times->polled, Polled, i);
+        const PathNode *node = &times->roles->tree.nodes[polled.path];
+        uint32_t caller = node->parent == NO_PATH ? WAIT_NO_PATH : (uint32_t)node->parent;
+        int64_t in_polls_ns = MIN(polled.ns, own_time_in(times, node->region));
+        add_waited(times, node->region, in_polls_ns);
+        add_waited(times, region_of_path(times->roles, caller), polled.ns - in_polls_ns);
+    }
+    g_array_set_size(times->polled, 0);
 }
 
 static void add_waits(void *context, const WaitTotal *total) {
@@ -55,6 +83,7 @@ void own_times_read(OwnTimes *times, uint32_t location) {
         handoffs_read(query, location, within, take_off, times);
     }
     window_totals_of_one(&times->totals, location);
+    take_off_polled(times);
     int64_t taken_ns = times->waited_ns[times->roles->region_count];
     for (guint i = 0; i < times->totals.keys->len; i++) {
         uint32_t region = g_array_index(times->totals.keys, uint32_t, i);

@@ -11,6 +11,7 @@ typedef struct {
     WindowTotals totals;
     int64_t *waited_ns; /* by region, with one more for the waits outside any state */
     GArray *waited_in;  /* uint32_t: the regions that have some */
+    GArray *polled;     /* the waits in loops of polls, until the totals are read */
     int64_t outside_ns; /* in no state and no wait */
     WaitSink sink;      /* may be set, to see each total of waits too */
     void *context;

@@ -19,8 +19,10 @@ typedef struct {
     WindowTotals of_whole_trace; /* by region */
     int64_t process;             /* of the last thread that was met */
     int64_t team_process;        /* the last in which a master was found */
-    bool is_worker;              /* this and the next are of the thread that is being read */
+    bool is_worker;              /* this and the rest are of the thread that is being read */
     int64_t lost_ns;
+    bool is_in_team;
+    int64_t polled_ns; /* its waits in loops of polls */
 } Reading;
 
 /* A worker outside all calls does no work, even once it has been woken for the next region. */
@@ -32,11 +34,19 @@ static bool is_lost(const Reading *reading, uint32_t path) {
     return path_is_parallel_overhead(roles, path);
 }
 
+static bool is_poll(const RegionRoles *roles, uint32_t path) {
+    return roles->of_region[region_of_path(roles, path)] == ROLE_MPI_TEST;
+}
+
 /* Other waits are lost with their calls already. */
 static void add_waits(void *context, const WaitTotal *total) {
     Reading *reading = context;
-    if (region_roles_check(reading->roles, reading->by_path.query, total->class) &&
-        !is_lost(reading, total->class.call_path)) {
+    if (!region_roles_check(reading->roles, reading->by_path.query, total->class)) {
+        return;
+    }
+    if (is_poll(reading->roles, total->class.call_path)) {
+        add_saturating(&reading->polled_ns, total->wait_ns);
+    } else if (reading->is_in_team && !is_lost(reading, total->class.call_path)) {
         add_saturating(&reading->lost_ns, total->wait_ns);
     }
 }
@@ -75,15 +85,18 @@ static Thread read_thread(Reading *reading, Thread thread) {
     uint32_t location = (uint32_t)thread.own.location;
     WindowTotals *totals = &reading->by_path;
     window_totals_of_one(totals, location);
-    reading->lost_ns = 0;
+    reading->lost_ns = reading->polled_ns = 0;
+    reading->is_in_team = thread.is_in_team;
     int64_t window_ns = reading->window.to - reading->window.from;
     int64_t in_calls_ns = 0;
+    int64_t in_polls_ns = 0;
     for (guint i = 0; i < totals->keys->len; i++) {
         uint32_t path = g_array_index(totals->keys, uint32_t, i);
         int64_t ns = totals->times[path].exclusive_ns;
         add_saturating(&thread.own.mpi_ns, reading->roles->is_in_mpi[path] ? ns : 0);
         add_saturating(&reading->lost_ns, is_lost(reading, path) ? ns : 0);
         add_saturating(&in_calls_ns, ns);
+        add_saturating(&in_polls_ns, is_poll(reading->roles, path) ? ns : 0);
     }
     if (is_lost(reading, WAIT_NO_PATH)) {
         int64_t outside_ns = MAX(window_ns - in_calls_ns, 0);
@@ -92,9 +105,12 @@ static Thread read_thread(Reading *reading, Thread thread) {
         add_saturating(&thread.own.mpi_ns,
                        thread.is_first && reading->roles->has_mpi ? outside_ns : 0);
     }
-    if (thread.is_in_team) { /* only threads wait outside such calls */
+    if (thread.is_in_team || in_polls_ns > 0) { /* only these wait outside such calls */
         waits_read(totals->query, location, reading->window, add_waits, reading);
     }
+    int64_t between_polls_ns = MAX(reading->polled_ns - in_polls_ns, 0);
+    add_saturating(&thread.own.mpi_ns, between_polls_ns);
+    add_saturating(&reading->lost_ns, between_polls_ns);
     thread.useful_ns = MAX(window_ns - reading->lost_ns, 0);
     return thread;
 }
