@@ -2,6 +2,7 @@
 
 #include "server/query/costs/families.h"
 #include "server/query/costs/polling.h"
+#include "server/query/costs/workers.h"
 #include "server/query/read/gpu_reader.h"
 
 enum {
@@ -58,15 +59,22 @@ static void book_region(const Reading *reading, const TimesheetEntry *entry) {
     }
 }
 
-static void book_thread(const Reading *reading, const GArray *entries) {
+static void book_thread(const Reading *reading, const Timesheet *sheet) {
     Ledger *ledger = reading->ledger;
+    const GArray *entries = sheet->entries;
     bool runs_program = reading->wait_ns > 0; /* a profiler's own row does not */
     for (guint i = 0; i < entries->len; i++) {
         uint32_t region = g_array_index(entries, TimesheetEntry, i).region;
         runs_program |= use_of_region(&ledger->roles, region) != USE_TRACING;
     }
-    ledger->workers += runs_program;
-    for (guint i = 0; i < entries->len && runs_program; i++) {
+    if (!runs_program) {
+        return;
+    }
+    ThreadLoad load =
+        thread_load_of(&ledger->roles, sheet, ledger->locations[sheet->location].first_of_process);
+    g_array_append_val(ledger->loads, load);
+    ledger->pollers += polling_of(&ledger->roles, sheet).count > 0;
+    for (guint i = 0; i < entries->len; i++) {
         const TimesheetEntry *entry = &g_array_index(entries, TimesheetEntry, i);
         /* The stub that launches a kernel may have the kernel's name, and so its region. */
         if (ledger->has_streams && ledger->roles.of_region[entry->region] == ROLE_GPU_KERNEL) {
@@ -77,7 +85,8 @@ static void book_thread(const Reading *reading, const GArray *entries) {
 }
 
 /* Annotations on a stream are not the GPU's work. */
-static void book_stream(const Reading *reading, const GArray *entries) {
+static void book_stream(const Reading *reading, const Timesheet *sheet) {
+    const GArray *entries = sheet->entries;
     for (guint i = 0; i < entries->len; i++) {
         const TimesheetEntry *entry = &g_array_index(entries, TimesheetEntry, i);
         if (use_keeps_gpu_busy(use_of_region(&reading->ledger->roles, entry->region))) {
@@ -104,8 +113,7 @@ static void book_sheet(void *context, Timesheet *sheet) {
         book_wait(&reading, &g_array_index(sheet->waits, WaitTotal, i));
     }
     bool is_thread = ledger->locations[sheet->location].is_thread;
-    (is_thread ? book_thread : book_stream)(&reading, sheet->entries);
-    ledger->pollers += polling_of(&ledger->roles, sheet).count > 0;
+    (is_thread ? book_thread : book_stream)(&reading, sheet);
     keep_if_room(ledger, sheet);
 }
 
@@ -151,7 +159,8 @@ static void book_locations(Ledger *ledger, Window window) {
         }
     }
     timesheets_read(ledger->query, &ledger->roles, window, booked, book_sheet, ledger);
-    ledger->workers += ledger->devices->len;
+    ledger->workers =
+        count_working_threads(ledger->loads, ledger_window_ns(ledger)) + ledger->devices->len;
 }
 
 Ledger *ledger_read(Query *query, const LocationSet *chosen, Window window) {
@@ -164,6 +173,7 @@ Ledger *ledger_read(Query *query, const LocationSet *chosen, Window window) {
         .is_whole_run = window.from <= span.from && window.to >= span.to &&
                         chosen->count == query->location_count,
         .roles = region_roles_read(query),
+        .loads = g_array_new(FALSE, FALSE, sizeof(ThreadLoad)),
         .locations = g_new0(LocationAccount, query->location_count),
         .regions = g_new0(RegionAccount, query->region_count),
     };
@@ -190,6 +200,7 @@ void ledger_free(Ledger *ledger) {
     wait_totals_clear(&ledger->waits);
     g_free(ledger->locations);
     g_free(ledger->regions);
+    g_array_unref(ledger->loads);
     g_array_unref(ledger->devices);
     g_free(ledger);
 }

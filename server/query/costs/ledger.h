@@ -59,7 +59,8 @@ typedef struct {
     OwnTimes times; /* of any one location */
     uint64_t kept_entries;
 
-    uint32_t workers; /* the threads and GPUs whose time is booked */
+    GArray *loads;    /* ThreadLoad: of the threads whose time is booked */
+    uint32_t workers; /* those, but for helpers, and the GPUs */
     bool has_streams; /* the trace, whatever is chosen */
     uint32_t pollers; /* the threads with loops of polls that no waits explain */
     WaitTotals waits;

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t location;
     GArray *entries; /* TimesheetEntry: the regions that it runs */
     int64_t outside_ns;
+    int64_t held_outside_ns; /* its waits and handoffs in no state */
     GArray *waits; /* WaitTotal, of which several may have one class; the holder may clear it */
 } Timesheet;
 

@@ -147,7 +147,7 @@ static void say_excess(const Ledger *ledger, GString *text, const Straggler *str
 
 /* Were the work that causes them shared, each worker would be spared its part of the waits. */
 static int64_t gain_of_sharing(const Ledger *ledger, const Line *line) {
-    return (int64_t)(line->of_work_ns / ledger->workers);
+    return (int64_t)MIN(line->of_work_ns / ledger->workers, (double)ledger_window_ns(ledger));
 }
 
 /* Where the work rises from one location to the next, all the waiting goes back to the slowest, but
