@@ -72,6 +72,12 @@ test("each idle microsecond has its reason", async () => {
   assert.match(line.sentence, /host launches late: .* in (step|load)\./);
 });
 
+test("the share of the window in which a GPU is idle is rounded as on the page", async () => {
+  const ask = await serve(fileOf([launch(1, 0, 10), work(1, 899, 1)].flat()));
+  const line = (await ask("costs")).costs.find(({ kind }) => kind === "gpu_idle");
+  assert.match(line.sentence, /899 µs, or 99\.9% of the window/);
+});
+
 test("a GPU that is idle while its rank waits for others is no second loss", async () => {
   const barrier = slice("MPI_Barrier", 100, 700, { pid: 100, tid: 100 });
   const around = [launch(1, 0, 10), work(1, 20, 80), launch(2, 890, 10), work(2, 900, 100)];

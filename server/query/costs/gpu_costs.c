@@ -6,7 +6,6 @@
 #include "server/query/read/gpu_reader.h"
 
 enum {
-    PERCENT = 100,
     NOTABLE_PARTS = 5, /* a part of the idle time is worth its words from a fifth on */
 };
 
@@ -128,10 +127,9 @@ static void say_idleness(GString *text, const Ledger *ledger, const Idleness *id
     }
     say_sum(text, idle->ns, idle->count);
     double share = (double)idle->ns / idle->count / (double)ledger_window_ns(ledger);
-    int percent = (int)(PERCENT * MIN(share, 1));
-    if (percent > 0) {
-        g_string_append_printf(text, ", or %d%% of the window", percent);
-    }
+    g_string_append(text, ", or ");
+    say_share(text, MIN(share, 1));
+    g_string_append(text, " of the window");
     if (is_worth_a_line(ledger, idle->by_kind[PHASE_OTHER_RANKS])) {
         g_string_append(text, ", besides the time spent on other ranks");
     }

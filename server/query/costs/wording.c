@@ -8,6 +8,7 @@
 enum {
     MAX_NAME_CHARACTERS = 60,
     UNIT_STEP = 1000,
+    PERCENT = 100,
 };
 
 /* As the page does, so that a sentence and a table agree. */
@@ -39,6 +40,12 @@ void say_duration(GString *text, int64_t ns) {
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
     g_ascii_formatd(digits, sizeof digits, "%.4g", value);
     g_string_append_printf(text, "%s %s", digits, UNITS[unit]);
+}
+
+void say_share(GString *text, double share) {
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_string_append_printf(text, "%s%%",
+                           g_ascii_formatd(digits, sizeof digits, "%.1f", share * PERCENT));
 }
 
 void say_sum(GString *text, int64_t ns, uint32_t locations) {
@@ -124,7 +131,6 @@ void say_where(GString *text, const Ledger *ledger, uint32_t region) {
 }
 
 void say_gain(GString *text, const Ledger *ledger, const char *opening, int64_t gain_ns) {
-    static const double PERCENT = 100;
     long percent = lround(PERCENT * (double)gain_ns / (double)ledger_window_ns(ledger));
     if (percent > 0) {
         g_string_append(text, opening);

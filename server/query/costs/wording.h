@@ -6,6 +6,9 @@
 /* To four digits, such as "12.35 ms". */
 void say_duration(GString *text, int64_t ns);
 
+/* To a tenth, as the page and the report do: "12.3%". */
+void say_share(GString *text, double share);
+
 /* A time that is summed over some locations: "3 s in total (1.5 s each)". */
 void say_sum(GString *text, int64_t ns, uint32_t locations);
 
