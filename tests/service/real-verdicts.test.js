@@ -63,6 +63,14 @@ test("a slow rank is named, and not the ranks that poll for its message", async 
   checkVerdicts(runs, await locationOfCulprit(runs.faulty));
 });
 
+test("a slow worker is named though it is handed fewer tasks", async () => {
+  const { faulty, sound } = await runBothWays(traceMpi, "farm");
+  const slowRanks = ({ costs }) =>
+    costs.filter(({ kind }) => kind === "slow_worker").map((cost) => cost.cause_rank);
+  assert.deepEqual(slowRanks(faulty), [CULPRIT], faulty.story);
+  assert.deepEqual(slowRanks(sound), [], sound.story);
+});
+
 test("a slow OpenMP thread is named", async () => {
   const runs = await runBothWays(traceOpenMp, "team");
   // EZTrace numbers the threads as they happen to start, and not as OpenMP does.

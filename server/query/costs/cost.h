@@ -45,6 +45,7 @@ static inline int64_t id_of_region(const Ledger *ledger, uint32_t region) {
 
 /* Each appends its costs. */
 void find_wait_costs(Ledger *ledger, GArray *costs);
+void find_slow_workers(const Ledger *ledger, GArray *costs);
 void find_region_costs(const Ledger *ledger, GArray *costs);
 void find_gpu_costs(const Ledger *ledger, GArray *costs);
 

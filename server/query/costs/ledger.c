@@ -73,6 +73,7 @@ static void book_thread(const Reading *reading, const Timesheet *sheet) {
     ThreadLoad load =
         thread_load_of(&ledger->roles, sheet, ledger->locations[sheet->location].first_of_process);
     g_array_append_val(ledger->loads, load);
+    ledger->locations[sheet->location].dealings = dealings_of(&ledger->roles, sheet);
     ledger->pollers += polling_of(&ledger->roles, sheet).count > 0;
     for (guint i = 0; i < entries->len; i++) {
         const TimesheetEntry *entry = &g_array_index(entries, TimesheetEntry, i);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "schema/saturating.h"
-#include "server/query/costs/timesheet.h"
+#include "server/query/costs/tasks.h"
 #include "server/query/read/run.h"
 
 enum {
@@ -47,6 +47,7 @@ typedef struct {
     uint32_t first_of_gpu;     /* a stream's: the first of its GPU */
     Waiters of_location;
     Waiters of_process; /* set at that first location, and without the process's own threads */
+    Dealings dealings;  /* zeros unless it is a chosen thread */
     Timesheet *sheet;   /* without its waits; NULL unless it was read and there was room for it */
 } LocationAccount;
 

@@ -45,6 +45,7 @@ GArray *costs_rank(Ledger *ledger) {
     GArray *costs = costs_new();
     if (!ledger->query->error) {
         find_wait_costs(ledger, costs);
+        find_slow_workers(ledger, costs);
         find_region_costs(ledger, costs);
         find_gpu_costs(ledger, costs);
     }

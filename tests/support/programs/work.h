@@ -18,10 +18,13 @@ static inline int read_culprit(int argc, char **argv) {
     return argc > 1 ? (int)strtol(argv[1], NULL, DECIMAL) : -1;
 }
 
-static inline void work(int who, int culprit) {
+static inline void sleep_ms(long ms) {
     enum {
         NS_PER_MS = 1000000
     };
-    long ms = WORK_MS + (who == culprit ? FAULT_MS : 0);
     nanosleep(&(struct timespec){.tv_nsec = ms * NS_PER_MS}, NULL);
+}
+
+static inline void work(int who, int culprit) {
+    sleep_ms(WORK_MS + (who == culprit ? FAULT_MS : 0));
 }
