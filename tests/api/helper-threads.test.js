@@ -50,6 +50,25 @@ test("many short-lived threads count for the time that they fill", async () => {
   assert.equal((await runWith(relay)).workers, 2 * RANKS.length);
 });
 
+test("a thread that only starts others and joins them is no worker", async () => {
+  const calls = [
+    [0, "pthread_create", 0, 10],
+    [0, "pthread_create", 10, 20],
+    [0, "pthread_join", 20, END_NS - 10],
+    [0, "pthread_join", END_NS - 10, END_NS],
+    [1, "solve", 10, END_NS - 15],
+    [2, "solve", 20, END_NS - 5],
+  ];
+  const rows = calls.flatMap(([thread, name, from, to]) => [
+    `${from},0,${thread},enter,${name}`,
+    `${to},0,${thread},leave,${name}`,
+  ]);
+  const { workers } = await costsOf(
+    fileOf(["time (ns),rank,thread,event,name", ...rows].join("\n")),
+  );
+  assert.equal(workers, 2);
+});
+
 test("the threads of MPI, NCCL, gloo and autograd are no workers", needsCorpus, async () => {
   const expected = {
     "nsight/halo-4-ranks.tar.gz": 4,

@@ -17,17 +17,19 @@ static bool shows_program(Role role) {
            role == ROLE_GPU_LAUNCH;
 }
 
-static int64_t waits_outside_states(const Timesheet *sheet) {
+/* Without the handoffs. The region count stands for the time outside any state. */
+static int64_t waits_in(const RegionRoles *roles, const Timesheet *sheet, uint32_t region) {
     int64_t ns = 0;
     for (guint i = 0; i < sheet->waits->len; i++) {
         const WaitTotal *total = &g_array_index(sheet->waits, WaitTotal, i);
-        add_saturating(&ns, total->class.call_path == WAIT_NO_PATH ? total->wait_ns : 0);
+        bool is_in_it = region_of_path(roles, total->class.call_path) == region;
+        add_saturating(&ns, is_in_it ? total->wait_ns : 0);
     }
     return ns;
 }
 
 ThreadLoad thread_load_of(const RegionRoles *roles, const Timesheet *sheet, uint32_t process) {
-    int64_t waited_ns = waits_outside_states(sheet);
+    int64_t waited_ns = waits_in(roles, sheet, roles->region_count);
     ThreadLoad load = {process, waited_ns, sheet->held_outside_ns > waited_ns};
     int64_t in_body_ns = 0;
     bool runs_program = false;
@@ -37,7 +39,10 @@ ThreadLoad thread_load_of(const RegionRoles *roles, const Timesheet *sheet, uint
         Role role = roles->of_region[entry->region];
         bool is_body = role == ROLE_THREAD_BODY;
         add_saturating(is_body ? &in_body_ns : &load.busy_ns, role == ROLE_IDLE ? 0 : entry->ns);
-        add_saturating(&load.busy_ns, entry->wait_ns);
+        /* A thread that only starts others has handed all its work to them. */
+        add_saturating(&load.busy_ns, role == ROLE_THREAD_JOIN
+                                          ? waits_in(roles, sheet, entry->region)
+                                          : entry->wait_ns);
         runs_program |= shows_program(role);
         only_polls &= is_body || role == ROLE_MPI_TEST;
     }
