@@ -3,7 +3,7 @@
 #pragma once
 
 #include "schema/saturating.h"
-#include "server/query/costs/timesheet.h"
+#include "server/query/costs/tasks.h"
 #include "server/query/read/run.h"
 
 enum {
@@ -47,6 +47,7 @@ typedef struct {
     uint32_t first_of_gpu;     /* a stream's: the first of its GPU */
     Waiters of_location;
     Waiters of_process; /* set at that first location, and without the process's own threads */
+    Dealings dealings;  /* zeros unless it is a chosen thread */
     Timesheet *sheet;   /* without its waits; NULL unless it was read and there was room for it */
 } LocationAccount;
 
@@ -59,8 +60,10 @@ typedef struct {
     OwnTimes times; /* of any one location */
     uint64_t kept_entries;
 
-    uint32_t workers; /* the threads and GPUs whose time is booked */
+    GArray *loads;    /* ThreadLoad: of the threads whose time is booked */
+    uint32_t workers; /* those, but for helpers, and the GPUs */
     bool has_streams; /* the trace, whatever is chosen */
+    uint32_t pollers; /* the threads with loops of polls that no waits explain */
     WaitTotals waits;
     int64_t blamed_ns;                 /* their sum */
     bool is_inferred[WAIT_KIND_COUNT]; /* no records name the partners of most such calls */
