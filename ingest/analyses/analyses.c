@@ -91,6 +91,7 @@ void analyses_plan_rows(Analyses *analyses, Output *output) {
 }
 
 void analyses_gather(Analyses *analyses) {
+    g_clear_pointer(&analyses->causes.spool, spool_free);
     run_replay_gather(analyses->replay);
     path_rows_gather(analyses->path);
     gpu_rows_gather(analyses->gpu);

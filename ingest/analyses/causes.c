@@ -39,6 +39,7 @@ Causes causes_new(const Timelines *timelines, const RunSpan *span) {
                     timelines->waits,
                     span,
                     timelines->paths,
+                    spool_new_beside(recording->spool),
                     .runs = g_new0(SpoolRun *, recording_location_count(recording)),
                     .worked_ns = g_new0(int64_t, recording_location_count(recording))};
 }
@@ -48,6 +49,7 @@ void causes_clear(Causes *causes) {
         spool_run_free(causes->runs[id]);
     }
     g_free(causes->runs);
+    g_clear_pointer(&causes->spool, spool_free);
     g_free(causes->worked_ns);
     sums_clear(&causes->costs);
 }
@@ -62,7 +64,7 @@ static void take_costs(void *costs, int rank G_GNUC_UNUSED, ByteReader *message)
 void causes_gather(Causes *causes) {
     Ranks *ranks = causes->waits->recording->workers->ranks;
     uint32_t count = recording_location_count(causes->waits->recording);
-    spool_pool_runs(causes->waits->spool, ranks, RUNS_OF(causes->runs, count));
+    spool_pool_runs(causes->spool, ranks, RUNS_OF(causes->runs, count));
     gather_sums(ranks, ITEMS_OF(causes->worked_ns, count));
     if (ranks) {
         g_autoptr(GByteArray) own = g_byte_array_new();
@@ -103,7 +105,7 @@ static Walker *walker_new(Walk *walk, uint32_t location) {
     *walker = (Walker){
         .timeline = leg_timeline(walk->leg, location),
         .history = history_new(walk->room, &walk->spent),
-        .causes = {walk->causes->waits->spool, recording_piece_size(walk->recording)},
+        .causes = {walk->causes->spool, recording_piece_size(walk->recording)},
     };
     return walker;
 }

@@ -15,6 +15,8 @@ typedef struct {
     const Waits *waits;
     const RunSpan *span;
     const PathFacts *paths;
+    Spool *
+        spool; /* apart, since a file is slow to append to while the system writes much of it out */
     SpoolRun **runs;    /* by location: the causes of each of its waits but the handoffs */
     Sums costs;         /* within the span and but for overhead, by key_of_pair(location, region) */
     int64_t *worked_ns; /* by location, of those with dependencies */

@@ -125,7 +125,7 @@ static void write_location(WaitWriter *writer, const Causes *causes, uint32_t lo
     writer->waits.written = (WaitRows){planned->waits.first, 0};
     writer->handoffs.written = (WaitRows){planned->handoffs.first, 0};
     g_auto(SpoolReader) own = waits_open(waits, location);
-    g_auto(SpoolReader) found = {.spool = waits->spool, .run = causes->runs[location]};
+    g_auto(SpoolReader) found = {.spool = causes->spool, .run = causes->runs[location]};
     WaitCauses next;
     for (const Wait *wait; (wait = spool_take(&own, sizeof *wait));) {
         if (wait->kind != WAIT_HANDOFF && causes_read(&found, &next)) {

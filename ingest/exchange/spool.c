@@ -183,14 +183,28 @@ static Piece piece_of(const SpoolRun *run, guint place, bool is_backwards) {
     return g_array_index(run, Piece, is_backwards ? run->len - 1 - place : place);
 }
 
-static void announce(Piece range) {
-    if (range.fd != PIECE_IS_LOAN) {
-        posix_fadvise(range.fd, range.offset, range.stored_size, POSIX_FADV_WILLNEED);
+/* Whole blocks of one file. */
+typedef struct {
+    int fd;
+    int64_t first;
+    int64_t last;
+} Blocks;
+
+static Blocks blocks_of(Piece piece) {
+    return (Blocks){piece.fd, piece.offset / SPOOL_BLOCK_BYTES,
+                    (piece.offset + piece.stored_size - 1) / SPOOL_BLOCK_BYTES};
+}
+
+static void announce(Blocks blocks) {
+    if (blocks.fd != -1) {
+        posix_fadvise(blocks.fd, blocks.first * SPOOL_BLOCK_BYTES,
+                      (blocks.last + 1 - blocks.first) * SPOOL_BLOCK_BYTES, POSIX_FADV_WILLNEED);
     }
 }
 
-/* A large spool leaves the system's cache, and the system can't foresee where a run goes on. It is
- * told of many pieces at a time, since those that adjoin then need only one call. */
+/* A large spool leaves the system's cache, and the system can't foresee where a run goes on. A
+ * block costs the disk little more than a piece, and the rest of it is soon needed for other runs.
+ */
 static void read_ahead(SpoolReader *reader, uint32_t piece_size, bool is_backwards) {
     guint count = CLAMP(BYTES_READ_AHEAD / piece_size, 1, MOST_PIECES_READ_AHEAD);
     guint place = MAX(reader->next_piece, reader->announced);
@@ -198,17 +212,19 @@ static void read_ahead(SpoolReader *reader, uint32_t piece_size, bool is_backwar
         return;
     }
     reader->announced = MIN(place + count, reader->run->len);
-    Piece range = piece_of(reader->run, place, is_backwards);
-    while (++place < reader->announced) {
+    Blocks blocks = {.fd = -1};
+    for (; place < reader->announced; place++) {
         Piece piece = piece_of(reader->run, place, is_backwards);
-        if (piece.fd == range.fd && piece.offset == range.offset + range.stored_size) {
-            range.stored_size += piece.stored_size;
+        Blocks next = piece.fd == PIECE_IS_LOAN ? blocks : blocks_of(piece);
+        if (next.fd == blocks.fd && next.first <= blocks.last + 1 &&
+            blocks.first <= next.last + 1) {
+            blocks = (Blocks){next.fd, MIN(blocks.first, next.first), MAX(blocks.last, next.last)};
         } else {
-            announce(range);
-            range = piece;
+            announce(blocks);
+            blocks = next;
         }
     }
-    announce(range);
+    announce(blocks);
 }
 
 /* Sets `*borrowed` to the piece's stored bytes if it is another rank's. */

@@ -2,11 +2,11 @@
 
 #include "ingest/base/file_io.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 enum {
-    BLOCK_BYTES = 128 * 1024,
-    LEAST_TO_CLOSE_ASIDE = 1 << 20,
+    LEAST_TO_CLOSE_ASIDE = 1 << 20
 };
 
 static bool create(SpoolFile *file, const char *folder) {
@@ -15,30 +15,37 @@ static bool create(SpoolFile *file, const char *folder) {
     if (file->fd < 0) {
         return false;
     }
-    file->block = g_malloc(BLOCK_BYTES);
+    file->block = g_malloc(SPOOL_BLOCK_BYTES);
     return unlink(path) == 0;
 }
 
-/* What can't be written is dropped, so the next bytes still find room. */
+static bool has_failed(const SpoolFile *file) {
+    errno = file->write_error;
+    return errno != 0;
+}
+
 static bool write_block(SpoolFile *file) {
     int64_t from = file->written;
     size_t size = (size_t)(file->size - from);
-    bool is_written = write_at(file->fd, file->block + from % BLOCK_BYTES, size, from);
+    if (!write_at(file->fd, file->block + from % SPOOL_BLOCK_BYTES, size, from)) {
+        file->write_error = errno;
+        return false;
+    }
     file->written = file->size;
-    return is_written;
+    return true;
 }
 
 bool spool_file_append(SpoolFile *file, const char *folder, const uint8_t *bytes, size_t size) {
-    if (file->fd < 0 && !create(file, folder)) {
+    if (has_failed(file) || (file->fd < 0 && !create(file, folder))) {
         return false;
     }
     for (const uint8_t *end = bytes + size; bytes < end;) {
-        size_t used = (size_t)(file->size % BLOCK_BYTES);
-        size_t part = MIN((size_t)(end - bytes), BLOCK_BYTES - used);
+        size_t used = (size_t)(file->size % SPOOL_BLOCK_BYTES);
+        size_t part = MIN((size_t)(end - bytes), SPOOL_BLOCK_BYTES - used);
         memcpy(file->block + used, bytes, part);
         bytes += part;
         file->size += (int64_t)part;
-        if (used + part == BLOCK_BYTES && !write_block(file)) {
+        if (used + part == SPOOL_BLOCK_BYTES && !write_block(file)) {
             return false;
         }
     }
@@ -50,7 +57,7 @@ bool spool_file_write_up_to(SpoolFile *file, int64_t end) {
         return true;
     }
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file->lock);
-    return file->written == file->size || write_block(file);
+    return !has_failed(file) && write_block(file);
 }
 
 /* The threads that are closing files. */

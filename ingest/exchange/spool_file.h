@@ -9,12 +9,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum {
+    SPOOL_BLOCK_BYTES = 128 * 1024
+};
+
 typedef struct {
     GMutex lock;
     atomic_int fd; /* -1 until it is needed */
     int64_t size;
     _Atomic int64_t written; /* the rest is only in `block` */
     uint8_t *block;          /* the one in which the file ends */
+    int write_error;         /* an errno, after which all calls fail */
 } SpoolFile;
 
 #define SPOOL_FILE_INIT ((SpoolFile){.fd = -1})
