@@ -20,7 +20,7 @@ typedef struct {
 /* What a leg but the last hands on to the next. */
 typedef struct {
     bool is_level;
-    size_t held; /* effects that are yet to be released */
+    size_t held; /* releases that are yet to come */
     int64_t saved_ns[MAX_SCENARIOS];
 } LegEnd;
 
@@ -42,7 +42,10 @@ struct RunReplay {
 /* A dependency that has begun, and has effects left to hold. */
 typedef struct {
     int64_t missing; /* handovers that are yet to come */
-    int64_t held;    /* effects that are yet to be released */
+    int64_t held;    /* its releases that are yet to come */
+    /* Most members of a collective are released at one time, and share a place in the queue. */
+    VECTOR(uint32_t) together;
+    int64_t together_ns;
 } UnderWay;
 
 typedef struct {
@@ -55,7 +58,7 @@ typedef struct {
     GHashTable *incomplete; /* by dependency: an index into `under_way`, plus 1 */
     uint64_t recent;        /* the dependency that was last looked up there */
     uint32_t recent_number; /* and its entry, or 0 */
-    TimeHeap releases;      /* each is key_of_pair(such an index, the effect's location) */
+    TimeHeap releases;      /* each is key_of_pair(such an index, the effect's location or NO_ID) */
     size_t most_held;       /* of those at a time */
     size_t measurements;
     int64_t measure_at_ns;
@@ -96,7 +99,7 @@ static uint32_t begin_dependency(Walk *walk, int64_t handovers) {
         }
     }
     uint32_t index = walk->vacant.items[--walk->vacant.count];
-    walk->under_way.items[index] = (UnderWay){.missing = handovers};
+    under_way_at(walk, index)->missing = handovers;
     memset(latest_of(walk, index), 0, walk->scenarios * sizeof(int64_t));
     return index;
 }
@@ -131,8 +134,17 @@ static void release_before(Walk *walk, int64_t time_ns) {
     while (walk->releases.count > 0 && walk->releases.items[0].time < time_ns) {
         Timed release = time_heap_pop(&walk->releases);
         uint32_t index = key_high(release.what);
-        runners_hold(walk->runners, key_low(release.what), release.time, latest_of(walk, index));
-        under_way_at(walk, index)->held--;
+        UnderWay *dependency = under_way_at(walk, index);
+        const int64_t *latest = latest_of(walk, index);
+        if (key_low(release.what) != NO_ID) {
+            runners_hold(walk->runners, key_low(release.what), release.time, latest);
+        } else {
+            for (size_t i = 0; i < dependency->together.count; i++) {
+                runners_hold(walk->runners, dependency->together.items[i], release.time, latest);
+            }
+            dependency->together.count = 0;
+        }
+        dependency->held--;
         end_if_done(walk, index);
     }
 }
@@ -157,6 +169,23 @@ static void measure_before(Walk *walk, int64_t time_ns) {
     }
 }
 
+static void await_release(Walk *walk, uint32_t index, const Handover *handover) {
+    UnderWay *dependency = under_way_at(walk, index);
+    uint32_t effect = handover->effect;
+    bool is_first = dependency->together.count == 0;
+    if (handover->count > 1 && (is_first || dependency->together_ns == handover->released_ns)) {
+        *VECTOR_PUSH(dependency->together) = effect;
+        if (!is_first) {
+            return;
+        }
+        dependency->together_ns = handover->released_ns;
+        effect = NO_ID;
+    }
+    dependency->held++;
+    time_heap_push(&walk->releases, (Timed){handover->released_ns, key_of_pair(index, effect)});
+    walk->most_held = MAX(walk->most_held, walk->releases.count);
+}
+
 static void hand_over(Walk *walk, const Handover *handover) {
     measure_before(walk, handover->time_ns);
     release_before(walk, handover->time_ns);
@@ -170,10 +199,7 @@ static void hand_over(Walk *walk, const Handover *handover) {
         runners_arrive(walk->runners, handover->cause, handover->time_ns, latest_of(walk, index));
     }
     if (handover->effect != NO_ID) {
-        under_way_at(walk, index)->held++;
-        time_heap_push(&walk->releases,
-                       (Timed){handover->released_ns, key_of_pair(index, handover->effect)});
-        walk->most_held = MAX(walk->most_held, walk->releases.count);
+        await_release(walk, index, handover);
     }
     end_if_done(walk, index);
 }
@@ -215,6 +241,16 @@ static LegEnd end_leg(Walk *walk, int64_t end_ns) {
     return end;
 }
 
+static void walk_clear(Walk *walk) {
+    for (size_t i = 0; i < walk->under_way.count; i++) {
+        g_free(walk->under_way.items[i].together.items);
+    }
+    g_free(walk->under_way.items);
+    g_free(walk->latest.items);
+    g_free(walk->vacant.items);
+    g_free(walk->releases.items);
+}
+
 static void walk_leg(RunReplay *replay, const Leg *leg) {
     uint32_t locations = recording_location_count(replay->causes->waits->recording);
     g_autoptr(Runners) runners =
@@ -238,10 +274,7 @@ static void walk_leg(RunReplay *replay, const Leg *leg) {
     } else {
         measure_before(&walk, INT64_MAX);
     }
-    g_free(walk.under_way.items);
-    g_free(walk.latest.items);
-    g_free(walk.vacant.items);
-    g_free(walk.releases.items);
+    walk_clear(&walk);
 }
 
 void run_replay_walk(RunReplay *replay) {
