@@ -334,6 +334,13 @@ test("coverage says what is inferred, and what the trace can't show", () => {
   assert.deepEqual(waitsOf(blind), []);
 });
 
+test("even work is not called uneven for the thread that only starts it", async () => {
+  const starter = working(0, 8000, call("pthread_join", 6, 7990), call("pthread_join", 7992, 7993));
+  const threads = [starter, working(5, 7985), working(5, 7980)];
+  const { story } = await verdictOn(server, pack(otf2Of(threads)));
+  assert.match(story, /Most work is outside the recorded calls, with .* \(7\.985 s each\)\.$/m);
+});
+
 test("Working is a thread's body, also in a file that is read again", () => {
   const trace = ingest(otf2Of([working(0, 10)]));
   for (const file of [trace, ingest(trace.path)]) {

@@ -89,8 +89,11 @@ static void add_hottest(const Ledger *ledger, GArray *costs, Use use, TimeOf top
         say_family(text, ledger, (uint32_t)top.id);
     }
     g_string_append(text, ", with ");
-    say_sum(text, top.ns, account->locations);
-    int64_t mean_ns = top.ns / account->locations;
+    /* A thread that only starts others has a body too, but does none of the work. */
+    bool is_body = ledger->roles.of_region[top.id] == ROLE_THREAD_BODY;
+    uint32_t sharers = is_body ? CLAMP(ledger->workers, 1, account->locations) : account->locations;
+    say_sum(text, top.ns, sharers);
+    int64_t mean_ns = top.ns / sharers;
     if (account->numbering == NOT_NUMBERED && account->most.ns - mean_ns > mean_ns / UNEVEN_PARTS) {
         g_string_append(text, ". It is uneven: ");
         say_location(text, ledger->query, account->most.id);
