@@ -82,7 +82,7 @@ function headline(cost, runNs) {
       ? el("span", { title: "Of all threads and GPUs" }, "of the time")
       : el(
           "span",
-          { title: "How much sooner the run would end without this, by a replay" },
+          { title: "How much sooner the run would end without this" },
           `to gain${joint_gain_ns === null ? "" : " together"}: ${formatDuration(gainNs)}`,
         );
   const doubt = { class: "badge", title: "The trace doesn't record whom these calls wait for" };
