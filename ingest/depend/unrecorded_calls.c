@@ -45,7 +45,7 @@ static void end_polls(Walk *walk, bool is_known) {
     PollLoop loop = walk->polls;
     walk->polls = (PollLoop){0};
     bool waits = poll_loop_waits(&loop);
-    double ticks = waits ? call_ticks(loop.call) : loop.in_polls;
+    double ticks = waits ? (double)call_ticks(loop.call) : loop.in_polls;
     walk->found->in_mpi += ticks - loop.in_polls;
     CallTimes *times = &walk->found->times[ROLE_MPI_TEST];
     times->all += ticks;
@@ -59,12 +59,23 @@ static void end_polls(Walk *walk, bool is_known) {
     }
 }
 
+static bool is_test(const Walk *walk, Call poll) {
+    const Recording *recording = walk->dependencies->recording;
+    uint32_t region = recording->paths.settled[poll.path].region;
+    return call_kind_from(recording_region_info(recording, region)) == CALL_TESTING;
+}
+
+/* Judges as the recording did. The kind of call is slow to find, and seldom matters. */
+static bool extends_polls(const Walk *walk, Call poll, bool is_known) {
+    return poll_loop_goes_on(&walk->polls, poll) &&
+           (!is_known || poll_loop_goes_on(&walk->polls, poll_at_entry(poll)) ||
+            !is_test(walk, poll));
+}
+
 static void note_poll(Walk *walk, const OpenCall *open, int64_t left) {
     Call poll = call_within(open, open->entered, left);
     bool is_known = dependencies_know_call(walk->dependencies, walk->id, open->state);
-    /* The recording judged a test that completes a request by its entry alone. */
-    Call judged = is_known ? call_within(open, open->entered, open->entered) : poll;
-    if (!poll_loop_goes_on(&walk->polls, judged)) {
+    if (!extends_polls(walk, poll, is_known)) {
         end_polls(walk, false);
     }
     poll_loop_add(&walk->polls, poll);

@@ -2,15 +2,12 @@
 
 #include "ingest/model/region_roles.h"
 
-static CallKind judge(Definitions *definitions, uint32_t region) {
-    g_mutex_lock(&definitions->lock);
-    RegionInfo info = definitions_region(definitions, region)->info;
-    g_mutex_unlock(&definitions->lock);
-    if (info.role == ROLE_MPI_PROBE) {
+CallKind call_kind_from(const RegionInfo *info) {
+    if (info->role == ROLE_MPI_PROBE) {
         return CALL_PROBING;
     }
-    uint8_t traits = call_traits_of(info.name, info.role);
-    if (info.role == ROLE_MPI_TEST) {
+    uint8_t traits = call_traits_of(info->name, info->role);
+    if (info->role == ROLE_MPI_TEST) {
         return traits & CALL_COMPLETES ? CALL_TESTING : CALL_PEEKING;
     }
     if (traits & CALL_COMPLETES) {
@@ -20,6 +17,13 @@ static CallKind judge(Definitions *definitions, uint32_t region) {
         return CALL_STARTING;
     }
     return traits ? CALL_BLOCKING : CALL_NONE;
+}
+
+static CallKind judge(Definitions *definitions, uint32_t region) {
+    g_mutex_lock(&definitions->lock);
+    RegionInfo info = definitions_region(definitions, region)->info;
+    g_mutex_unlock(&definitions->lock);
+    return call_kind_from(&info);
 }
 
 void call_kinds_extend(CallKinds *kinds, Definitions *definitions, uint32_t region) {

@@ -25,6 +25,11 @@ typedef struct {
     uint64_t path : CALL_PATH_BITS;   /* before paths are settled */
 } Call;
 
+/* Unsigned, since wild times may be further apart than an int64_t holds. */
+static inline uint64_t call_ticks(Call call) {
+    return (uint64_t)call.left - (uint64_t)call.entered;
+}
+
 typedef enum {
     CALL_NONE,
     CALL_BLOCKING,   /* such as MPI_Recv: it starts an operation and completes it */
@@ -34,6 +39,9 @@ typedef enum {
     CALL_PEEKING,    /* MPI_Iprobe */
     CALL_PROBING,    /* it waits for a message, and leaves it for a receive */
 } CallKind;
+
+/* Goes by the name, which is too slow for each event. */
+CallKind call_kind_from(const RegionInfo *info);
 
 /* One thread's memory of what each region is. Start as {0}, and g_free its items. */
 typedef VECTOR(uint8_t) CallKinds;

@@ -227,12 +227,8 @@ static void add_send(EndRecorder *recorder, const MessageEvent *event) {
     }
 }
 
-static uint64_t ticks_in(const Call *call) {
-    return (uint64_t)call->left - (uint64_t)call->entered;
-}
-
 void end_recorder_add_probe(EndRecorder *recorder, Call probe) {
-    if (ticks_in(&probe) > ticks_in(&recorder->probe)) {
+    if (call_ticks(probe) > call_ticks(recorder->probe)) {
         recorder->probe = probe;
     }
 }

@@ -70,6 +70,14 @@ G_GNUC_NO_INLINE static void leave_call(Track *track) {
     track->context.call_kind = CALL_NONE;
 }
 
+/* The loop waited for the test's request, so its probes say nothing of the next receive. */
+static void end_polls(Track *track, Call *test) {
+    test->entered = poll_loop_end(&track->polls, *test);
+    if (poll_loop_waits(&track->polls) && track->ends.probe.entered == track->polls.call.entered) {
+        track->ends.probe = (Call){0};
+    }
+}
+
 /* Makes a state the context's call, if it is a call at all. */
 static void enter_call(Track *track, const Frame *frame) {
     TrackContext *context = &track->context;
@@ -81,7 +89,7 @@ static void enter_call(Track *track, const Frame *frame) {
         context->call = (Call){frame->time, .is_known = true, .state = (uint64_t)frame->state,
                                .path = frame->path};
         if (G_UNLIKELY(kind == CALL_TESTING)) {
-            context->call.entered = poll_loop_end(&track->polls, context->call);
+            end_polls(track, &context->call);
         }
     }
 }

@@ -30,10 +30,11 @@ const start = (name, record, ...fields) =>
 const lateSend = sending(SLOW, POLLER, LATE_NS, LATE_NS + 50);
 
 /** All work, and then reduce. The poller comes last, after it has dealt with the slow rank. */
-function runWith(calls, arrivalNs = LATE_NS + 500) {
+function runWith(calls, otherArrivals = {}) {
   const ranks = [...Array(RANKS).keys()];
   const workEnd = (rank) => ({ [SLOW]: LATE_NS, [POLLER]: WORK_NS - 10 })[rank] ?? WORK_NS;
-  const arrival = (rank) => ({ [SLOW]: LATE_NS + 200, [POLLER]: arrivalNs })[rank] ?? WORK_NS;
+  const arrivals = { [SLOW]: LATE_NS + 200, [POLLER]: LATE_NS + 500, ...otherArrivals };
+  const arrival = (rank) => arrivals[rank] ?? WORK_NS;
   const all = [
     ...ranks.map((rank) => state(rank, "solve", 0, workEnd(rank))),
     ...calls,
@@ -113,4 +114,82 @@ test("a slow rank is named where all ranks test between equally many pieces of w
     [SLOW],
     verdict.story,
   );
+});
+
+const OTHER = 3;
+const waitsOf = (verdict, rank) =>
+  verdict.rows(`SELECT partner, duration_ns FROM waits
+    WHERE location = ${rank} AND kind = 'late_sender' ORDER BY start_ns`);
+const posting = (at, request) =>
+  state(POLLER, "MPI_Irecv", at - 10, at, ["MpiIrecvRequest", at - 10, request]);
+const completing = (from, to, sender, request) =>
+  state(POLLER, "MPI_Test", from, to, ["MpiIrecv", to, sender, ...ENVELOPE, request]);
+const loopOfBoth = () =>
+  polls(POLLER, "MPI_Iprobe", WORK_NS, LATE_NS + 100, 100).flatMap((probe, n, all) => {
+    const at = WORK_NS + 100 * n + 50;
+    return n + 1 < all.length ? [probe, state(POLLER, "MPI_Test", at, at + POLL_NS)] : [probe];
+  });
+
+test("probes in a loop that a test ends are not for the next receive", async () => {
+  const verdict = await runWith(
+    [
+      posting(WORK_NS, REQUEST),
+      ...loopOfBoth(),
+      completing(LATE_NS + 50, LATE_NS + 90, SLOW, REQUEST),
+      receiving(POLLER, OTHER, LATE_NS + 200, LATE_NS + 240),
+      lateSend,
+      sending(OTHER, POLLER, LATE_NS - 1000, LATE_NS - 950),
+    ],
+    { [OTHER]: LATE_NS - 950 },
+  );
+  assert.deepEqual(await waitsOf(verdict, POLLER), [[SLOW, FAULT_NS]]);
+});
+
+test("a test that completes a request does not begin the next loop", async () => {
+  const [testedNs, resumedNs] = [WORK_NS + 10_000, WORK_NS + 35_000];
+  const verdict = await runWith(
+    [
+      posting(WORK_NS, REQUEST),
+      posting(WORK_NS + 10, REQUEST + 1),
+      completing(WORK_NS + 10, testedNs, OTHER, REQUEST + 1),
+      ...polls(POLLER, "MPI_Test", resumedNs, LATE_NS + 100, 100),
+      completing(LATE_NS + 100, LATE_NS + 140, SLOW, REQUEST),
+      lateSend,
+      sending(OTHER, POLLER, WORK_NS, WORK_NS + 50),
+    ],
+    { [OTHER]: WORK_NS + 50 },
+  );
+  assert.deepEqual(await waitsOf(verdict, POLLER), [[SLOW, LATE_NS - resumedNs]]);
+});
+
+test("a loop whose last probe is late and long hides no wait", async () => {
+  const pausedNs = WORK_NS + 150_000;
+  const verdict = await runWith([
+    ...polls(POLLER, "MPI_Iprobe", WORK_NS, pausedNs, 150),
+    state(POLLER, "MPI_Iprobe", pausedNs + 30_000, LATE_NS + 100),
+    receiving(POLLER, SLOW, LATE_NS + 100, LATE_NS + 140),
+    lateSend,
+  ]);
+  assert.deepEqual(await waitsOf(verdict, POLLER), [[SLOW, FAULT_NS]]);
+  assert.doesNotMatch(verdict.story, /may include waits/);
+});
+
+/** The poller spins, and then tests after each of so many pieces of work until the message comes. */
+async function waitAfterSpinning(spinNs, pieces) {
+  const spunNs = WORK_NS + spinNs;
+  const pieceNs = (LATE_NS - spunNs) / pieces;
+  const verdict = await runWith([
+    posting(WORK_NS, REQUEST),
+    ...polls(POLLER, "MPI_Test", WORK_NS, spunNs, 50),
+    ...polls(POLLER, "MPI_Test", spunNs, LATE_NS, pieceNs),
+    completing(LATE_NS + 100, LATE_NS + 140, SLOW, REQUEST),
+    lateSend,
+  ]);
+  return sumOf((await waitsOf(verdict, POLLER)).map(([, ns]) => ns));
+}
+
+test("a loop outlasts a few interruptions, but not piece after piece of work", async () => {
+  assert.equal(await waitAfterSpinning(0.9 * FAULT_NS, 2), FAULT_NS);
+  const waitNs = await waitAfterSpinning(FAULT_NS / 2, 10);
+  assert.ok(waitNs <= (1.25 * FAULT_NS) / 2, `${waitNs} ns`);
 });
