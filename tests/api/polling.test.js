@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { meeting, program, receiving, sending, state } from "../support/mpi-calls.js";
-import { WORLD } from "../support/otf2.js";
+import { location, WORLD } from "../support/otf2.js";
 import { startServer } from "../support/server.js";
 import { pack } from "../support/traces.js";
 import { assertWithin, sumOf, verdictOn } from "../support/verdict.js";
@@ -192,4 +192,32 @@ test("a loop outlasts a few interruptions, but not piece after piece of work", a
   assert.equal(await waitAfterSpinning(0.9 * FAULT_NS, 2), FAULT_NS);
   const waitNs = await waitAfterSpinning(FAULT_NS / 2, 10);
   assert.ok(waitNs <= (1.25 * FAULT_NS) / 2, `${waitNs} ns`);
+});
+
+test("the time in a loop of two kinds of polls is lost once", async () => {
+  const verdict = await runWith([
+    posting(WORK_NS, REQUEST),
+    ...loopOfBoth(),
+    completing(LATE_NS + 50, LATE_NS + 90, SLOW, REQUEST),
+    lateSend,
+  ]);
+  const lostNs = sumOf(verdict.costs.map((cost) => cost.lost_ns));
+  assertWithin(0.01, lostNs, (RANKS - 1) * FAULT_NS, "the loss");
+});
+
+test("a thread that polls outside any state is a worker", async () => {
+  const thread = 2;
+  const calls = [
+    state(0, "solve", 0, LATE_NS),
+    sending(0, POLLER, LATE_NS, LATE_NS + 50),
+    state(POLLER, "solve", 0, END_NS),
+    ...polls(thread, "MPI_Iprobe", WORK_NS, LATE_NS + 100, 100),
+    receiving(thread, 0, LATE_NS + 100, LATE_NS + 140),
+  ];
+  const verdict = await verdictOn(
+    server,
+    pack(program(2, calls, [location(thread, POLLER, "Poller")])),
+  );
+  assertWithin(0.01, verdict.waitNs, FAULT_NS, "the waiting");
+  assert.equal((await server.json(`${verdict.path}/costs`)).workers, 3);
 });

@@ -21,8 +21,12 @@ Timesheet *timesheet_read(OwnTimes *times, uint32_t location) {
         g_array_append_val(entries, entry);
     }
     Timesheet *sheet = g_new(Timesheet, 1);
-    *sheet = (Timesheet){location, entries, times->outside_ns,
-                         times->waited_ns[times->roles->region_count], waits};
+    *sheet = (Timesheet){location,
+                         entries,
+                         times->outside_ns,
+                         times->waited_ns[times->roles->region_count],
+                         times->polled_outside_ns,
+                         waits};
     return sheet;
 }
 

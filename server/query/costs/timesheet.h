@@ -14,7 +14,8 @@ typedef struct {
     uint32_t location;
     GArray *entries; /* TimesheetEntry: the regions that it runs */
     int64_t outside_ns;
-    int64_t held_outside_ns; /* its waits and handoffs in no state */
+    int64_t held_outside_ns;   /* its waits and handoffs in no state */
+    int64_t polled_outside_ns; /* the part of that between polls, whose waits name a poll */
     GArray *waits; /* WaitTotal, of which several may have one class; the holder may clear it */
 } Timesheet;
 

@@ -30,6 +30,7 @@ static int64_t waits_in(const RegionRoles *roles, const Timesheet *sheet, uint32
 
 ThreadLoad thread_load_of(const RegionRoles *roles, const Timesheet *sheet, uint32_t process) {
     int64_t waited_ns = waits_in(roles, sheet, roles->region_count);
+    add_saturating(&waited_ns, sheet->polled_outside_ns);
     ThreadLoad load = {process, waited_ns, sheet->held_outside_ns > waited_ns};
     int64_t in_body_ns = 0;
     bool runs_program = false;

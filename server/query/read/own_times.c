@@ -42,23 +42,45 @@ static void take_off(void *context, const WaitTotal *total) {
     if (!region_roles_check(times->roles, times->totals.query, total->class)) {
         return;
     }
-    uint32_t region = region_of_path(times->roles, total->class.call_path);
-    if (times->roles->of_region[region] == ROLE_MPI_TEST) {
+    if (path_is_poll(times->roles, total->class.call_path)) {
         g_array_append_val(times->polled, ((Polled){total->class.call_path, total->wait_ns}));
     } else {
-        add_waited(times, region, total->wait_ns);
+        add_waited(times, region_of_path(times->roles, total->class.call_path), total->wait_ns);
     }
+}
+
+/* Returns what is left of `ns`. */
+static int64_t take_off_poll(OwnTimes *times, uint32_t path, int64_t ns) {
+    uint32_t region = region_of_path(times->roles, path);
+    int64_t taken_ns = MIN(ns, own_time_in(times, region));
+    add_waited(times, region, taken_ns);
+    return ns - taken_ns;
+}
+
+/* A wait names only its loop's last poll, but any that has the same caller may be in the loop.
+ * Returns the time between the polls. */
+static int64_t take_off_polls(OwnTimes *times, Polled polled) {
+    const CallTree *tree = &times->roles->tree;
+    int32_t caller = tree->nodes[polled.path].parent;
+    uint32_t first = caller == NO_PATH ? 0 : (uint32_t)caller + 1;
+    uint32_t end = caller == NO_PATH ? tree->count : tree->nodes[caller].end;
+    int64_t ns = take_off_poll(times, polled.path, polled.ns);
+    for (uint32_t path = first; path < end && ns > 0; path = tree->nodes[path].end) {
+        ns = path_is_poll(times->roles, path) ? take_off_poll(times, path, ns) : ns;
+    }
+    return ns;
 }
 
 /* A wait in a loop of polls also covers the gaps between them, which are their caller's time. */
 static void take_off_polled(OwnTimes *times) {
+    times->polled_outside_ns = 0;
     for (guint i = 0; i < times->polled->len; i++) {
         Polled polled = g_array_index(times->polled, Polled, i);
-        const PathNode *node = &times->roles->tree.nodes[polled.path];
-        uint32_t caller = node->parent == NO_PATH ? WAIT_NO_PATH : (uint32_t)node->parent;
-        int64_t in_polls_ns = MIN(polled.ns, own_time_in(times, node->region));
-        add_waited(times, node->region, in_polls_ns);
-        add_waited(times, region_of_path(times->roles, caller), polled.ns - in_polls_ns);
+        int32_t parent = times->roles->tree.nodes[polled.path].parent;
+        uint32_t caller = parent == NO_PATH ? WAIT_NO_PATH : (uint32_t)parent;
+        int64_t between_ns = take_off_polls(times, polled);
+        add_waited(times, region_of_path(times->roles, caller), between_ns);
+        add_saturating(&times->polled_outside_ns, parent == NO_PATH ? between_ns : 0);
     }
     g_array_set_size(times->polled, 0);
 }

@@ -9,11 +9,12 @@ typedef struct {
     const RegionRoles *roles;
     bool has_handoffs; /* on any location */
     WindowTotals totals;
-    int64_t *waited_ns; /* by region, with one more for the waits outside any state */
-    GArray *waited_in;  /* uint32_t: the regions that have some */
-    GArray *polled;     /* the waits in loops of polls, until the totals are read */
-    int64_t outside_ns; /* in no state and no wait */
-    WaitSink sink;      /* may be set, to see each total of waits too */
+    int64_t *waited_ns;        /* by region, with one more for the waits outside any state */
+    GArray *waited_in;         /* uint32_t: the regions that have some */
+    GArray *polled;            /* the waits in loops of polls, until the totals are read */
+    int64_t outside_ns;        /* in no state and no wait */
+    int64_t polled_outside_ns; /* waited between polls that are in no state */
+    WaitSink sink;             /* may be set, to see each total of waits too */
     void *context;
 } OwnTimes;
 

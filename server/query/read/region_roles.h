@@ -31,6 +31,10 @@ static inline Use use_of_region(const RegionRoles *roles, uint32_t region) {
     return role_use(roles->of_region[region]);
 }
 
+static inline bool path_is_poll(const RegionRoles *roles, uint32_t path) {
+    return roles->of_region[region_of_path(roles, path)] == ROLE_MPI_TEST;
+}
+
 static inline bool path_is_parallel_overhead(const RegionRoles *roles, uint32_t path) {
     return path != WAIT_NO_PATH &&
            (roles->is_in_mpi[path] ||

@@ -34,17 +34,13 @@ static bool is_lost(const Reading *reading, uint32_t path) {
     return path_is_parallel_overhead(roles, path);
 }
 
-static bool is_poll(const RegionRoles *roles, uint32_t path) {
-    return roles->of_region[region_of_path(roles, path)] == ROLE_MPI_TEST;
-}
-
 /* Other waits are lost with their calls already. */
 static void add_waits(void *context, const WaitTotal *total) {
     Reading *reading = context;
     if (!region_roles_check(reading->roles, reading->by_path.query, total->class)) {
         return;
     }
-    if (is_poll(reading->roles, total->class.call_path)) {
+    if (path_is_poll(reading->roles, total->class.call_path)) {
         add_saturating(&reading->polled_ns, total->wait_ns);
     } else if (reading->is_in_team && !is_lost(reading, total->class.call_path)) {
         add_saturating(&reading->lost_ns, total->wait_ns);
@@ -96,7 +92,7 @@ static Thread read_thread(Reading *reading, Thread thread) {
         add_saturating(&thread.own.mpi_ns, reading->roles->is_in_mpi[path] ? ns : 0);
         add_saturating(&reading->lost_ns, is_lost(reading, path) ? ns : 0);
         add_saturating(&in_calls_ns, ns);
-        add_saturating(&in_polls_ns, is_poll(reading->roles, path) ? ns : 0);
+        add_saturating(&in_polls_ns, path_is_poll(reading->roles, path) ? ns : 0);
     }
     if (is_lost(reading, WAIT_NO_PATH)) {
         int64_t outside_ns = MAX(window_ns - in_calls_ns, 0);
