@@ -25,7 +25,7 @@ function verdictOnCalls(calls) {
 }
 
 /** `sizes` are in TASK_NS. */
-function farm(workers, sizes, { slowdown = 1, regionOf = () => "solve" } = {}) {
+function farm(workers, sizes, { slowdown = 1, regionOf = () => "solve", lastCallNs = 0 } = {}) {
   const free = Array(workers).fill(0);
   const calls = [];
   let masterNs = 0;
@@ -43,6 +43,9 @@ function farm(workers, sizes, { slowdown = 1, regionOf = () => "solve" } = {}) {
       [rank, regionOf(rank), begunNs, free[rank - 1]],
     );
     masterNs = begunNs;
+  }
+  if (lastCallNs > 0) {
+    calls.push(...free.map((ns, worker) => [worker + 1, "MPI_Wait", ns, ns + lastCallNs]));
   }
   return verdictOnCalls(calls);
 }
@@ -99,6 +102,13 @@ test("its line has the time that it takes beyond its peers' pace", async () => {
   assertWithin(0.01, line.time_ns, 20 * 2 * TASK_NS, "the loss");
   assert.match(line.sentence, /takes 3 ms for a task, where the other workers take 1 ms/);
   assert.match(String(await server.download(`${verdict.path}/report`)), /3 ms for a task/);
+});
+
+test("a slow worker does not outrank a larger loss that may hide waits", async () => {
+  const verdict = await farm(4, Array(200).fill(1), { slowdown: 3, lastCallNs: 30 * TASK_NS });
+  const kinds = verdict.costs.map(({ kind }) => kind);
+  const hiding = verdict.costs.findIndex(({ sentence }) => /may include waits/.test(sentence));
+  assert.ok(hiding >= 0 && hiding < kinds.indexOf("slow_worker"), verdict.story);
 });
 
 test("a few tasks are no evidence", async () => {
