@@ -124,6 +124,7 @@ test("a rank that has ended waits for the last, and does no useful work", async 
     cost.gain_ns,
   ]);
   assert.deepEqual(named, [[0, "wait_at_finalize", 3 * WORK_NS, WORK_NS]], verdict.story);
+  assert.match(verdict.story, /each\), once they have ended \(late to finish\)/);
   const efficiency = await server.json(`${verdict.path}/efficiency`);
   assertWithin(1e-6, efficiency.load_balance, 5 / 8, "the load balance");
   await verdict.assertCausesAddUp();

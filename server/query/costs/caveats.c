@@ -29,8 +29,8 @@ static bool shows_mpi(const Ledger *ledger) {
 static void add_lacks(GArray *caveats, Query *query, WaitKind first) {
     sqlite3_stmt *row = QUERY_START(
         query,
-        "SELECT min(coverage), iif(min(coverage) = 'partial', 'Only partly', 'Not') || ' measured: "
-        "' || "
+        "SELECT min(coverage), iif(min(coverage) = 'partial', 'Only partly', 'Not') || "
+        "' measured: ' || "
         "group_concat(replace(replace(kind, '_', ' '), 'nxn', 'N×N'), ', ') || '. ' || note "
         "FROM wait_patterns WHERE rowid > ?1 AND coverage != 'complete' AND note IS NOT NULL "
         "GROUP BY note ORDER BY min(rowid)",

@@ -176,8 +176,9 @@ static void add_straggler(const Ledger *ledger, GArray *costs, const Straggler *
     GString *text = cost->sentence;
     say_waiters(ledger, text, straggler, cost->ns);
     WaitKind kind = largest_of(&line->by_place)->class.kind;
-    if (!say_main_place(ledger, cost, line) && kind != WAIT_AT_FINALIZE) {
-        g_string_append(text, ", much of it outside the recorded calls");
+    if (!say_main_place(ledger, cost, line)) {
+        g_string_append(text, kind == WAIT_AT_FINALIZE ? ", once they have ended"
+                                                       : ", much of it outside the recorded calls");
     }
     g_string_append_printf(text, " (%s).", WORDS[kind].label);
     say_excess(ledger, text, straggler);
