@@ -5,8 +5,10 @@
 #include <errno.h>
 
 enum {
-    /* A walk reads the runs of all locations side by side, and a sort one at a time. */
-    PIECES_OF_A_GATHERED_RUN = 2,
+    /* A walk reads the runs of all locations side by side, and a sort one at a time. Each rank
+     * walks only its part of a run, and what it fetches beyond that is wasted. */
+    PIECES_OF_ALL_WALKS = 16,
+    FEWEST_PIECES = 2,
     PIECES_OF_A_POOLED_RUN = 64,
 
     SLACK_BYTES = 64, /* after a batch, since unpacking reads whole words */
@@ -98,7 +100,9 @@ int run_lender(const SpoolRun *run) {
     return first->fd == PIECE_IS_LOAN ? first->loan.rank : -1;
 }
 
-static Loan lend(Lender *lender, SpoolRun *run, uint32_t pieces_at_once) {
+static Loan lend(Lender *lender, SpoolRun *run, bool is_pooled) {
+    int of_a_walk = MAX(PIECES_OF_ALL_WALKS / ranks_count(lender->ranks), FEWEST_PIECES);
+    uint32_t pieces_at_once = is_pooled ? PIECES_OF_A_POOLED_RUN : (uint32_t)of_a_walk;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lender->lock);
     g_hash_table_add(lender->is_lent, run);
     g_ptr_array_add(lender->runs, g_array_ref(run));
@@ -138,7 +142,7 @@ void lender_gather(Lender *lender, Fields runs, bool joins) {
         if (!*run || run_lender(*run) >= 0 || g_hash_table_contains(lender->is_lent, *run)) {
             continue;
         }
-        Loan loan = lend(lender, *run, joins ? PIECES_OF_A_POOLED_RUN : PIECES_OF_A_GATHERED_RUN);
+        Loan loan = lend(lender, *run, joins);
         message_put_number(own, i);
         MESSAGE_PUT(own, loan);
         if (joins) { /* the lent one must not grow, so its pieces come back in their place */
