@@ -18,7 +18,7 @@ static GArray *list_causes(const Report *report) {
     GArray *causes = g_array_new(FALSE, FALSE, sizeof(int64_t));
     for (guint i = 0; i < listed->len; i++) {
         const Cost *cost = listed->pdata[i];
-        if (cost->cause != NO_ID && cost->pattern) {
+        if (cost_is_straggler(cost)) {
             g_array_append_val(causes, cost->cause);
         }
     }

@@ -4,7 +4,7 @@ import { after, test } from "node:test";
 import { call, mpiProgram, receive, send, steppedProgram } from "../support/mpi.js";
 import { startServer } from "../support/server.js";
 import { Random } from "../support/simulation/random.js";
-import { fileOf } from "../support/text.js";
+import { fileOf, fileOfCalls } from "../support/text.js";
 import { pack } from "../support/traces.js";
 import { verdictOn } from "../support/verdict.js";
 
@@ -17,14 +17,7 @@ const withExtra = (ranks, extra) =>
   verdictOn(server, pack(steppedProgram({ ranks, steps: STEPS, extra })));
 const gains = (verdict) => verdict.named.map((cost) => [cost.cause_rank, cost.gain_ns]);
 
-/** Each call is [rank, name, from, to]. */
-function verdictOnCalls(calls) {
-  const rows = calls.flatMap(([rank, name, from, to]) => [
-    `${from},${rank},enter,${name}`,
-    `${to},${rank},leave,${name}`,
-  ]);
-  return verdictOn(server, fileOf(["time (ns),rank,event,name", ...rows].join("\n")));
-}
+const verdictOnCalls = (calls) => verdictOn(server, fileOfCalls(calls));
 
 test("two ranks that are slowest in turn are both named, with their joint gain", async () => {
   const verdict = await withExtra(16, (rank, step) => {

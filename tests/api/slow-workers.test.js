@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { startServer } from "../support/server.js";
 import { Random } from "../support/simulation/random.js";
-import { fileOf } from "../support/text.js";
+import { fileOfCalls } from "../support/text.js";
 import { assertWithin, verdictOn } from "../support/verdict.js";
 
 const server = await startServer();
@@ -15,14 +15,7 @@ const SLOW = 2;
 const TASK_NS = 1e6;
 const CALL_NS = 100;
 
-/** Each call is [rank, name, from, to]. */
-function verdictOnCalls(calls) {
-  const rows = calls.flatMap(([rank, name, from, to]) => [
-    `${from},${rank},enter,${name}`,
-    `${to},${rank},leave,${name}`,
-  ]);
-  return verdictOn(server, fileOf(["time (ns),rank,event,name", ...rows].join("\n")));
-}
+const verdictOnCalls = (calls) => verdictOn(server, fileOfCalls(calls));
 
 /** `sizes` are in TASK_NS. */
 function farm(workers, sizes, { slowdown = 1, regionOf = () => "solve", lastCallNs = 0 } = {}) {

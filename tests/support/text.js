@@ -23,3 +23,12 @@ export function statesOf(trace) {
     return `${".".repeat(depth)}${name} ${span}${unfinished ? "!" : ""}`;
   });
 }
+
+/** A CSV trace. Each call is [rank, name, from, to], in nanoseconds. */
+export function fileOfCalls(calls) {
+  const rows = calls.flatMap(([rank, name, from, to]) => [
+    `${from},${rank},enter,${name}`,
+    `${to},${rank},leave,${name}`,
+  ]);
+  return fileOf(["time (ns),rank,event,name", ...rows].join("\n"));
+}

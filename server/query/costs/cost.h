@@ -25,10 +25,14 @@ typedef struct {
     int64_t worst_wait;    /* that instance's id in `waits`, or NO_ID */
     int64_t gain_ns;       /* how much sooner the whole run would end without it, or NO_FIGURE */
     int64_t joint_gain_ns; /* the same without the slow ranks that it hides too */
-    bool is_straggler;     /* others wait for its cause */
     bool is_inferred;      /* no records name the partners of most of its waits */
     bool may_hide_waits;   /* so it is not known what there is to gain */
 } Cost;
+
+/* A slow worker is a cause too, but nobody waits for it. */
+static inline bool cost_is_straggler(const Cost *cost) {
+    return cost->cause != NO_ID && cost->pattern;
+}
 
 /* An array of Cost. */
 GArray *costs_new(void);

@@ -33,7 +33,7 @@ static void rank_costs(const Ledger *ledger, GArray *costs) {
     Ranking ranking = {ledger, INT64_MAX};
     for (guint i = 0; i < costs->len; i++) {
         const Cost *cost = &g_array_index(costs, Cost, i);
-        if (cost->is_straggler) {
+        if (cost_is_straggler(cost)) {
             ranking.least_straggler_ns =
                 MIN(ranking.least_straggler_ns, weigh(ledger, cost, INT64_MAX));
         }

@@ -146,14 +146,14 @@ static bool is_slow_throughout(const Ledger *ledger, const SlowGroup *group,
            (double)all_work_ns > FACTOR * (double)suspect->excess.ns && suspect->excess.ns > 0;
 }
 
-static bool causes_most(const Blame *blame, const Straggler *suspect) {
-    return (double)suspect->blamed_ns > blame->all_ns / 2;
+static bool is_most(const Blame *blame, int64_t blamed_ns) {
+    return (double)blamed_ns > blame->all_ns / 2;
 }
 
 /* Where all differ by chance, one is still the slowest, but it causes only a part of the waiting.
  */
 static bool may_be_chance(const Blame *blame, const Straggler *suspect) {
-    return !causes_most(blame, suspect) &&
+    return !is_most(blame, suspect->blamed_ns) &&
            suspect->excess.most.ns / SCATTER_FACTOR < suspect->excess.scatter_ns;
 }
 
@@ -181,7 +181,8 @@ static void admit_if_worth_it(const Ledger *ledger, const Blame *blame, Straggle
     bool is_throughout = is_slow_throughout(ledger, group, &suspect, all_work_ns);
     if (is_throughout) {
         suspect.excess.ns = all_work_ns;
-    } else if (ledger->is_whole_run && !is_rough && !has_company && causes_most(blame, &suspect)) {
+    } else if (ledger->is_whole_run && !is_rough && !has_company &&
+               is_most(blame, suspect.blamed_ns)) {
         note_if_slow_at_times(ledger, &suspect);
     }
     int64_t gain_ns = is_throughout && ledger->is_whole_run && !inferred.is_unrecorded
@@ -211,8 +212,7 @@ static int64_t blame_of_group(const Ledger *ledger, const Blame *blame, TimeOf *
 static void examine_group(Ledger *ledger, const Blame *blame, SlowGroup *group, GArray *admitted) {
     TimeOf leader = {0};
     int64_t blamed_ns = blame_of_group(ledger, blame, &leader);
-    if ((double)blamed_ns <= blame->all_ns / 2 ||
-        !is_notable(ledger, group->gain_ns, LEAST_ROUGH_GAIN)) {
+    if (!is_most(blame, blamed_ns) || !is_notable(ledger, group->gain_ns, LEAST_ROUGH_GAIN)) {
         group->count = 0;
     } else if (group->count > MAX_STRAGGLERS) {
         Straggler all = {(uint32_t)leader.id, group->is_of_processes, blamed_ns,

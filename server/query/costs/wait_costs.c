@@ -168,7 +168,6 @@ static void say_if_graded(const Ledger *ledger, Cost *cost, const Straggler *str
 static void add_straggler(const Ledger *ledger, GArray *costs, const Straggler *straggler,
                           const SlowGroup *group, const Line *line) {
     Cost *cost = add_wait_cost(ledger, costs, "straggler", line);
-    cost->is_straggler = true;
     cost->cause = straggler->location;
     cost->cause_region = id_of_region(ledger, (uint32_t)straggler->excess.most.id);
     cost->gain_ns = straggler->stands_for ? group->gain_ns : straggler->gain_ns;
