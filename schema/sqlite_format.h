@@ -20,6 +20,7 @@ enum {
 /* The types of a row's values. */
 enum {
     SERIAL_NULL = 0,
+    SERIAL_INT8 = 1,
     SERIAL_INT64 = 6,
     SERIAL_REAL = 7,
     SERIAL_ZERO = 8, /* the constant 1 follows it */

@@ -11,6 +11,8 @@ enum {
     MAX_REPEATS = UINT8_MAX >> RANK_COUNT_BITS,
     /* Set in a bucket's last percentage, unless its first one is `busy` too. */
     BUSY_FOLLOWS = 0x80,
+    REGION_BITS = 32,
+    RANKED_TIME_BITS = 31,
     MAX_BUCKET_BYTES = 2 + BUCKET_RANKS * (VARINT_MAX_BYTES + 1),
 };
 
@@ -30,29 +32,27 @@ int tile_top_level(int64_t duration_ns) {
     return MIN(tile_root_level(duration_ns) + 2 * TILE_BUCKET_BITS, TILE_MAX_LEVEL);
 }
 
-/* A region's time above its inverted id, so that the greater key ranks first. */
-__extension__ typedef unsigned __int128 RankKey;
-
-static RankKey rank_key(RegionTime time) {
-    return (RankKey)(uint64_t)time.ns << VARINT_VALUE_BITS | ~time.region;
-}
-
 static uint8_t percent_of_bucket(int64_t ns, int bucket_bits) {
     int64_t bucket_ns = (int64_t)1 << bucket_bits;
     return (uint8_t)((MIN(ns, bucket_ns) * PERCENT + bucket_ns / 2) >> bucket_bits);
 }
 
-/* Inlined, so that the loops over a constant number of ranks are dropped. */
+/* Inlined, so that the loops over a constant number of ranks are dropped. A region's key is its
+ * time above its inverted id, so the greater ranks first. In buckets of over two seconds, the time
+ * loses its lowest bits, and is rounded up so that it can't vanish. */
 static inline __attribute__((always_inline)) BucketShares
 rank_leaders(const RegionTime *times, size_t count, int bucket_bits, int ranks) {
-    RankKey best[BUCKET_RANKS] = {0};
+    int lost_bits = MAX(bucket_bits - RANKED_TIME_BITS, 0);
+    uint64_t rounding = ((uint64_t)1 << lost_bits) - 1;
+    uint64_t best[BUCKET_RANKS] = {0};
     int64_t busy_ns = 0;
     for (size_t i = 0; i < count; i++) {
         busy_ns += times[i].ns;
+        uint64_t key = ((uint64_t)times[i].ns + rounding) >> lost_bits << REGION_BITS;
+        key |= ~times[i].region;
         /* Each time passes through all ranks, since the CPU could not foresee where it stops. */
-        RankKey key = rank_key(times[i]);
         for (int rank = 0; rank < ranks; rank++) {
-            RankKey lesser = MIN(key, best[rank]);
+            uint64_t lesser = MIN(key, best[rank]);
             best[rank] = MAX(key, best[rank]);
             key = lesser;
         }
@@ -60,9 +60,9 @@ rank_leaders(const RegionTime *times, size_t count, int bucket_bits, int ranks) 
     BucketShares shares = EMPTY_BUCKET;
     shares.busy = percent_of_bucket(busy_ns, bucket_bits);
     for (int rank = 0; rank < ranks; rank++) {
-        int64_t ns = (int64_t)(best[rank] >> VARINT_VALUE_BITS);
-        shares.region[rank] = ns > 0 ? (int32_t) ~(uint32_t)best[rank] : NO_SHARE_REGION;
-        shares.percent[rank] = percent_of_bucket(ns, bucket_bits);
+        int64_t time = (int64_t)(best[rank] >> REGION_BITS);
+        shares.region[rank] = time > 0 ? (int32_t) ~(uint32_t)best[rank] : NO_SHARE_REGION;
+        shares.percent[rank] = percent_of_bucket(time, bucket_bits - lost_bits);
     }
     return shares;
 }
@@ -89,7 +89,7 @@ static inline uint8_t *put_bucket(uint8_t *header, const BucketShares *bucket, i
     }
     *header = (uint8_t)rank;
     if (rank > 0 && bucket->busy != bucket->percent[0]) {
-        next[-1] |= BUSY_FOLLOWS;
+        next[-1] = bucket->percent[rank - 1] | BUSY_FOLLOWS;
         *next++ = bucket->busy;
     }
     return next;

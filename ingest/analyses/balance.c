@@ -21,37 +21,40 @@ typedef struct {
 } Account;
 
 /* Own time is compared by region and account, since threads reach the same code by different paths.
- */
-static uint32_t group_of(const PathFacts *facts) {
-    int account = facts->is_overhead ? ACCOUNT_OVERHEAD : ACCOUNT_WORK;
-    return facts->region * ACCOUNTS_OF_OWN_TIME + (uint32_t)account;
-}
-
-static int account_of(uint32_t group) {
-    return (int)(group % ACCOUNTS_OF_OWN_TIME);
+ * Returns a new array by index_of_path. */
+static PathGroup *group_paths(const PathFacts *paths, uint32_t indexes, size_t groups) {
+    PathGroup *all = g_new(PathGroup, indexes);
+    g_autofree uint32_t *members = g_new0(uint32_t, groups);
+    for (uint32_t index = 0; index < indexes; index++) {
+        uint8_t account = paths[index].is_overhead ? ACCOUNT_OVERHEAD : ACCOUNT_WORK;
+        all[index] =
+            (PathGroup){paths[index].region * ACCOUNTS_OF_OWN_TIME + account, .account = account};
+        members[all[index].group]++;
+    }
+    for (uint32_t index = 0; index < indexes; index++) {
+        all[index].is_shared = members[all[index].group] > 1;
+    }
+    return all;
 }
 
 Balance balance_new(const Recording *recording, const PathFacts *paths) {
     size_t groups = ((size_t)recording_region_count(recording) + 1) * ACCOUNTS_OF_OWN_TIME;
     uint32_t path_count = recording->paths.in_file->len;
-    Balance balance = {
+    return (Balance){
         .spent = spending_new(path_count),
-        .group_of = g_new(uint32_t, path_count + 1),
-        .members = g_new0(uint32_t, groups),
+        .group_of = group_paths(paths, path_count + 1, groups),
         .groups = g_new0(GroupSums, groups),
+        .shared = g_new(uint32_t, path_count + 1),
+        .exceeding = g_new(uint32_t, path_count + 1),
         .leaders = g_new0(uint32_t, recording_location_count(recording)),
     };
-    for (uint32_t index = 0; index <= path_count; index++) {
-        balance.group_of[index] = group_of(path_facts_of(paths, path_of_index(index)));
-        balance.members[balance.group_of[index]]++;
-    }
-    return balance;
 }
 
 void balance_clear(Balance *balance) {
     spending_clear(&balance->spent);
     g_free(balance->group_of);
-    g_free(balance->members);
+    g_free(balance->shared);
+    g_free(balance->exceeding);
     g_free(balance->groups);
     g_free(balance->leaders);
     g_free(balance->suspects.items);
@@ -64,78 +67,79 @@ static int64_t net_of(const int64_t *ns) {
 void balance_keep_only_work(Balance *balance) {
     const OwnTimes own = balance->spent.own;
     for (const uint32_t *index = own.used; index < own.used + own.count; index++) {
-        if (account_of(balance->group_of[*index]) != ACCOUNT_WORK) {
+        if (balance->group_of[*index].account != ACCOUNT_WORK) {
             own.times[*index].ns[SIDE_PARTNER] = own.times[*index].ns[SIDE_WAITER] = 0;
         }
     }
     sums_empty(&balance->spent.waiting);
 }
 
-static void add_up_groups(Balance *balance, Account *accounts) {
-    const OwnTimes own = balance->spent.own;
-    int64_t all_ns = 0;
-    int64_t overhead_ns = 0;
-    for (const uint32_t *index = own.used; index < own.used + own.count; index++) {
-        uint32_t group = balance->group_of[*index];
-        int64_t net_ns = net_of(own.times[*index].ns);
-        if (balance->members[group] > 1) {
-            GroupSums *sums = &balance->groups[group];
-            sums->net_ns += net_ns;
-            sums->waiter_ns += own.times[*index].ns[SIDE_WAITER];
-            sums->excess_ns += MAX(net_ns, 0);
-            sums->paths++;
-        }
-        all_ns += net_ns;
-        overhead_ns += net_ns * (account_of(group) == ACCOUNT_OVERHEAD);
-    }
-    accounts[ACCOUNT_WORK].net_ns = all_ns - overhead_ns;
-    accounts[ACCOUNT_OVERHEAD].net_ns = overhead_ns;
-}
-
-/* The sums of a path's group, with the number of its paths that are yet to take them. */
-static inline GroupSums take_group(Balance *balance, uint32_t group, const PathTime *time) {
-    if (balance->members[group] == 1) {
-        return (GroupSums){net_of(time->ns), time->ns[SIDE_WAITER], MAX(net_of(time->ns), 0), 0};
-    }
-    GroupSums *kept = &balance->groups[group];
-    kept->paths--;
-    GroupSums sums = *kept;
-    if (sums.paths == 0) {
-        *kept = (GroupSums){0};
-    }
-    return sums;
-}
-
-static inline void note_if_alone(GroupSums sums, Account *account) {
-    int64_t partner_ns = sums.net_ns + sums.waiter_ns;
-    if (partner_ns == 0 || sums.waiter_ns == 0) {
+static inline void note_if_alone(int64_t partner_ns, int64_t waiter_ns, Account *account) {
+    if (G_UNLIKELY(partner_ns == 0 || waiter_ns == 0)) {
         account->alone_ns[SIDE_PARTNER] += partner_ns;
-        account->alone_ns[SIDE_WAITER] += sums.waiter_ns;
+        account->alone_ns[SIDE_WAITER] += waiter_ns;
     }
 }
 
-/* A path keeps the part of its excess that is left once the paths of its region are netted. Each is
- * listed, and counted only if it is a suspect, since the CPU could not foresee a branch on that.
- * Empties the groups. */
-static void suspect_own_time(Balance *balance, Account *accounts) {
+/* How many entries the balance's lists have. */
+typedef struct {
+    size_t shared;
+    size_t exceeding;
+} Listed;
+
+/* Each path is listed, and counted only if it exceeds, since the CPU could not foresee a branch on
+ * that. */
+static Listed add_up_groups(Balance *balance, Account *accounts) {
     const OwnTimes own = balance->spent.own;
-    Suspect *next = VECTOR_APPEND(balance->suspects, own.count);
+    Listed listed = {0};
     for (const uint32_t *index = own.used; index < own.used + own.count; index++) {
-        uint32_t group = balance->group_of[*index];
-        GroupSums sums = take_group(balance, group, &own.times[*index]);
-        Account *account = &accounts[account_of(group)];
-        int64_t net_ns = net_of(own.times[*index].ns);
-        *next = (Suspect){own.times[*index].where, path_of_index(*index), account_of(group),
-                          .is_alone = sums.waiter_ns == 0, .ns = (double)net_ns};
-        if (G_UNLIKELY(MAX(sums.net_ns, 0) < sums.excess_ns)) {
-            next->ns *= (double)sums.net_ns / (double)sums.excess_ns;
+        const PathGroup *path = &balance->group_of[*index];
+        const int64_t *ns = own.times[*index].ns;
+        int64_t net_ns = net_of(ns);
+        if (path->is_shared) {
+            GroupSums *sums = &balance->groups[path->group];
+            *sums = (GroupSums){sums->net_ns + net_ns, sums->waiter_ns + ns[SIDE_WAITER],
+                                sums->excess_ns + MAX(net_ns, 0)};
+            balance->shared[listed.shared++] = path->group;
+        } else {
+            note_if_alone(ns[SIDE_PARTNER], ns[SIDE_WAITER], &accounts[path->account]);
         }
-        next += (net_ns > 0) & (sums.net_ns > 0) & (account->net_ns > 0);
-        if (sums.paths == 0) {
-            note_if_alone(sums, account);
-        }
+        accounts[path->account].net_ns += net_ns;
+        balance->exceeding[listed.exceeding] = *index;
+        listed.exceeding += net_ns > 0;
     }
-    balance->suspects.count = (size_t)(next - balance->suspects.items);
+    return listed;
+}
+
+/* A path keeps the part of its excess that is left once the paths of its region are netted. */
+static void suspect_path(Balance *balance, uint32_t index, const Account *accounts) {
+    PathGroup path = balance->group_of[index];
+    const PathTime *time = &balance->spent.own.times[index];
+    int64_t net_ns = net_of(time->ns);
+    GroupSums sums = path.is_shared ? balance->groups[path.group]
+                                    : (GroupSums){net_ns, time->ns[SIDE_WAITER], net_ns};
+    if (sums.net_ns > 0 && accounts[path.account].net_ns > 0) {
+        double part =
+            sums.net_ns < sums.excess_ns ? (double)sums.net_ns / (double)sums.excess_ns : 1;
+        *VECTOR_PUSH(balance->suspects) =
+            (Suspect){time->where, path_of_index(index), path.account,
+                      .is_alone = sums.waiter_ns == 0, .ns = (double)net_ns * part};
+    }
+}
+
+static void suspect_own_time(Balance *balance, Account *accounts) {
+    Listed listed = add_up_groups(balance, accounts);
+    for (size_t i = 0; i < listed.exceeding; i++) {
+        suspect_path(balance, balance->exceeding[i], accounts);
+    }
+    /* A group that is listed again is empty by then. */
+    for (const uint32_t *group = balance->shared; group < balance->shared + listed.shared;
+         group++) {
+        GroupSums *sums = &balance->groups[*group];
+        note_if_alone(sums->net_ns + sums->waiter_ns, sums->waiter_ns,
+                      &accounts[*group % ACCOUNTS_OF_OWN_TIME]);
+        *sums = (GroupSums){0};
+    }
 }
 
 static void suspect_waiting(Balance *balance, Account *account) {
@@ -180,7 +184,6 @@ static double find_suspects(Balance *balance) {
         accounts[i] = (Account){0};
     }
     balance->suspects.count = 0;
-    add_up_groups(balance, accounts);
     suspect_own_time(balance, accounts);
     suspect_waiting(balance, &accounts[ACCOUNT_WAITING]);
     net_time_alone(balance, accounts);

@@ -29,15 +29,22 @@ typedef struct {
     int64_t net_ns; /* the partner's time less the waiter's */
     int64_t waiter_ns;
     int64_t excess_ns; /* of those paths in which the partner spent more */
-    int64_t paths;     /* in use, and not yet weighed */
 } GroupSums;
+
+/* What a path is compared with. */
+typedef struct {
+    uint32_t group;
+    uint8_t account;
+    bool is_shared; /* its group has other paths */
+} PathGroup;
 
 typedef struct {
     Spending spent;
-    uint32_t *group_of; /* by index_of_path */
-    uint32_t *members;  /* by group: how many paths it has */
-    GroupSums *groups;  /* this and the rest are scratch */
-    uint32_t *leaders;  /* by location: the index of its largest suspect, if that one names it */
+    PathGroup *group_of; /* by index_of_path */
+    GroupSums *groups;   /* this and the rest are scratch */
+    uint32_t *shared;    /* the groups of those that are in use */
+    uint32_t *exceeding; /* the indexes of the paths in which the partner spent more */
+    uint32_t *leaders;   /* by location: the index of its largest suspect, if that one names it */
     VECTOR(Suspect) suspects;
 } Balance;
 

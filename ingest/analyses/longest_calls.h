@@ -6,7 +6,7 @@
 
 #include "ingest/analyses/waits.h"
 #include "ingest/output/output.h"
-#include "ingest/record/call_stack.h"
+#include "ingest/record/open_calls.h"
 
 typedef struct LongestCalls LongestCalls;
 
@@ -38,17 +38,17 @@ void longest_search_end(LongestSearch *search);
 void longest_search_end_block(LongestSearch *search, int64_t states, int64_t to_ns);
 int64_t longest_search_pass_waits(LongestSearch *search, int64_t from_ns, int64_t to_ns);
 
-/* Takes a turn of the stack's innermost call, whose region is `region`. */
-ALWAYS_INLINE void longest_search_add(LongestSearch *search, const CallStack *stack,
-                                      uint32_t region, int64_t from_ns, int64_t to_ns) {
-    if (G_UNLIKELY(stack->next_state >= search->next_block)) {
-        longest_search_end_block(search, stack->next_state, from_ns);
+/* Takes a turn of the innermost call, whose region is `region`. */
+ALWAYS_INLINE void longest_search_add(LongestSearch *search, const OpenCalls *open, uint32_t region,
+                                      int64_t from_ns, int64_t to_ns) {
+    if (G_UNLIKELY(open->next_state >= search->next_block)) {
+        longest_search_end_block(search, open->next_state, from_ns);
     }
     int64_t own_ns = to_ns - from_ns;
     if (to_ns > search->wait.start_ns) {
         own_ns -= longest_search_pass_waits(search, from_ns, to_ns);
     }
-    OpenCall *call = call_stack_top(stack);
+    OpenCall *call = open_calls_top(open);
     if (G_UNLIKELY(!call || own_ns == 0)) {
         return;
     }

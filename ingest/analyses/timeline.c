@@ -1,7 +1,5 @@
 #include "ingest/analyses/timeline.h"
 
-#include "ingest/record/call_stack.h"
-
 enum {
     PREFETCH_BYTES = 128
 };
@@ -15,47 +13,59 @@ typedef struct {
 typedef struct {
     const SettledPath *paths;
     TurnCoding coding;
-    SpoolWriter writer;
+    SpoolWriter *writer;
     LongestSearch *longest;
     int64_t now_ns;
 } TurnWriter;
 
-ALWAYS_INLINE void end_turn(TurnWriter *turns, const CallStack *stack, int64_t end_ns) {
+ALWAYS_INLINE void end_turn(TurnWriter *turns, const OpenCalls *open, int64_t end_ns) {
     if (end_ns <= turns->now_ns) {
         return;
     }
-    OpenCall *call = call_stack_top(stack);
+    OpenCall *call = open_calls_top(open);
     SettledPath path = G_LIKELY(call) ? turns->paths[call->path] : (SettledPath){NO_ID, NO_ID};
     int64_t from_ns = turns->now_ns;
     turns->now_ns = end_ns;
-    longest_search_add(turns->longest, stack, path.region, from_ns, end_ns);
-    turn_write(&turns->writer, turns->coding, end_ns - from_ns, index_of_path(path.path));
+    turn_write(turns->writer, turns->coding, end_ns - from_ns, index_of_path(path.path));
+    longest_search_add(turns->longest, open, path.region, from_ns, end_ns);
+}
+
+static void take_steps(TurnWriter turns, const Recording *recording, uint32_t id) {
+    const RecordedLocation *location = &recording->locations[id];
+    Clock clock = location->clock;
+    g_auto(SpoolReader) steps = steps_open(recording, id);
+    g_auto(OpenCalls) open = open_calls_new(location);
+    for (Step step = {0}; step_read(&steps, &step); open_calls_take(&open, step)) {
+        end_turn(&turns, &open, clock_ns(&clock, step.time));
+    }
+    /* The calls that are never left end at the location's last event. */
+    end_turn(&turns, &open, clock_ns(&clock, location->last_time));
+}
+
+static int64_t first_call_ns(const Recording *recording, uint32_t id) {
+    g_auto(SpoolReader) steps = steps_open(recording, id);
+    Step first = {0};
+    return step_read(&steps, &first) ? recording_ns(recording, id, first.time) : INT64_MAX;
 }
 
 static void find_turns(void *context, int worker, size_t id) {
     const Search *search = context;
     const Recording *recording = search->timelines->recording;
     LocationTurns *found = &search->timelines->locations[id];
-    g_auto(CallStack) stack = call_stack_open(recording, (uint32_t)id);
-    found->first_call_ns = INT64_MAX;
-    if (!stack.has_next) {
+    found->first_call_ns = first_call_ns(recording, (uint32_t)id);
+    if (found->first_call_ns == INT64_MAX) {
         return;
     }
-    Clock clock = recording->locations[id].clock;
-    found->first_call_ns = clock_ns(&clock, stack.next.time);
+    SpoolWriter writer = {recording->walk_spool, .piece_size = recording_piece_size(recording)};
     TurnWriter turns = {
         .paths = recording->paths.settled,
         .coding = turn_coding_of(recording, (uint32_t)id),
-        .writer = {recording->walk_spool, recording_piece_size(recording)},
+        .writer = &writer,
         .longest = longest_search_begin(search->longest, worker, (uint32_t)id),
     };
-    for (; stack.has_next; call_stack_step(&stack)) {
-        end_turn(&turns, &stack, clock_ns(&clock, stack.next.time));
-    }
-    /* The calls that are never left end at the location's last event. */
-    end_turn(&turns, &stack, clock_ns(&clock, stack.location->last_time));
+    take_steps(turns, recording, (uint32_t)id);
     longest_search_end(turns.longest);
-    found->run = spool_finish(&turns.writer);
+    found->run = spool_finish(&writer);
 }
 
 Timelines timelines_find(const Waits *waits, LongestCalls *longest) {

@@ -176,14 +176,15 @@ static bool correct(const Dependencies *dependencies, GError **error) {
     return true;
 }
 
-static void report_violations(Recording *recording, const Violations *violations) {
+static void report_violations(Recording *recording, const Coverage *coverage,
+                              const Violations *violations) {
     static const FindingKind FINDINGS[CAUSALITY_KINDS] = {
         [CAUSALITY_MESSAGES] = FINDING_BACKWARD_MESSAGE,
         [CAUSALITY_COLLECTIVES] = FINDING_BACKWARD_COLLECTIVE,
     };
     for (CausalityKind kind = 0; kind < CAUSALITY_KINDS; kind++) {
         int64_t count = violations->found[kind].count;
-        recording->causality[kind] = (Causality){violations->checked[kind], count, count, count};
+        recording->causality[kind] = (Causality){coverage->bound[kind], count, count, count};
         findings_add(&recording->findings, FINDINGS[kind], &violations->found[kind], NULL);
     }
 }
@@ -207,11 +208,15 @@ bool clocks_settle(const Dependencies *dependencies, bool keep_recorded, GError 
     Recording *recording = dependencies->recording;
     workers_begin_stage(recording->workers, STAGE_CLOCKS, 1);
     recording->keeps_recorded_clocks = keep_recorded;
-    if (any_floats(recording)) {
+    bool has_floats = any_floats(recording);
+    if (has_floats) {
         place_floating_clocks(dependencies);
     }
-    Violations violations = violations_count(dependencies, NULL);
-    report_violations(recording, &violations);
+    /* While all have one clock, the ticks tell the order. */
+    Violations violations = has_floats || dependencies->coverage.backwards > 0
+                                ? violations_count(dependencies, NULL)
+                                : (Violations){0};
+    report_violations(recording, &dependencies->coverage, &violations);
     bool needs_correction = violations_exist(&violations) || recording->dialect.zeros_differ;
     if (needs_correction && !keep_recorded && !correct(dependencies, error)) {
         return false;

@@ -28,7 +28,6 @@ static void check(const Count *count, const Ordering *ordering, Violations *viol
     }
     CausalityKind kind =
         ordering->kind == ORDERING_MESSAGE ? CAUSALITY_MESSAGES : CAUSALITY_COLLECTIVES;
-    violations->checked[kind] += (int64_t)ordering->effect_count;
     for (size_t i = 0; i < ordering->effect_count; i++) {
         Moment effect = ordering->effects[i];
         if (moment_ns(recording, effect) < latest_ns) {
@@ -62,7 +61,6 @@ Violations violations_count(const Dependencies *dependencies, atomic_bool *is_to
     Violations all = {0};
     for (size_t run = 0; run < runs; run++) {
         for (CausalityKind kind = 0; kind < CAUSALITY_KINDS; kind++) {
-            all.checked[kind] += count.by_run[run].checked[kind];
             finding_tally_merge(&all.found[kind], &count.by_run[run].found[kind]);
         }
     }

@@ -6,7 +6,6 @@
 #include <stdatomic.h>
 
 typedef struct {
-    int64_t checked[CAUSALITY_KINDS];
     FindingTally found[CAUSALITY_KINDS];
 } Violations;
 

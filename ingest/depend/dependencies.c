@@ -52,6 +52,10 @@ static void add_coverage(Coverage *sum, const Coverage *part) {
     sum->arrows += part->arrows;
     sum->lone_ends += part->lone_ends;
     sum->initial_tasks += part->initial_tasks;
+    sum->backwards += part->backwards;
+    for (CausalityKind kind = 0; kind < CAUSALITY_KINDS; kind++) {
+        sum->bound[kind] += part->bound[kind];
+    }
     for (WaitKind kind = 0; kind < WAIT_KIND_COUNT; kind++) {
         sum->checked[kind] += part->checked[kind];
         sum->unchecked[kind] += part->unchecked[kind];
@@ -111,7 +115,30 @@ void dependency_note_call(const DependencyWriter *writer, const Part *part) {
     }
 }
 
+/* Spares a trace with sound clocks a pass through its dependencies. */
+static void note_order(Coverage *coverage, const Dependency *dependency) {
+    int64_t last_start = INT64_MIN;
+    int64_t first_end = INT64_MAX;
+    int64_t ends = 0;
+    bool has_start = false;
+    for (size_t i = 0; i < dependency->count; i++) {
+        const Part *part = &dependency->parts[i];
+        if (part->start_binds) {
+            last_start = MAX(last_start, part->start);
+            has_start = true;
+        }
+        if (part->end_binds) {
+            first_end = MIN(first_end, part->end);
+            ends++;
+        }
+    }
+    bool is_message = dependency->kind == WAIT_LATE_SENDER;
+    coverage->bound[is_message ? CAUSALITY_MESSAGES : CAUSALITY_COLLECTIVES] += has_start * ends;
+    coverage->backwards += first_end < last_start;
+}
+
 void dependency_write(DependencyWriter *writer, const Dependency *dependency) {
+    note_order(&writer->coverage, dependency);
     size_t count = dependency->count;
     StoredPart *stored = (StoredPart *)spool_reserve(&writer->spool, count * sizeof *stored);
     for (size_t i = 0; i < count; i++) {

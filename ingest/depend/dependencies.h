@@ -68,6 +68,8 @@ typedef struct {
     int64_t arrows;                     /* pairs that are no MPI messages */
     int64_t lone_ends;                  /* of messages, with no partner */
     int64_t initial_tasks;              /* of OpenMP, which are never left */
+    int64_t bound[CAUSALITY_KINDS];     /* ends that some start binds */
+    int64_t backwards;                  /* dependencies with such an end at an earlier tick */
     CallTimes calls[ROLE_COUNT];        /* set by dependencies_add_inferred */
 } Coverage;
 

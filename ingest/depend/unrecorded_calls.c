@@ -1,6 +1,6 @@
 #include "ingest/depend/unrecorded_calls.h"
 
-#include "ingest/record/call_stack.h"
+#include "ingest/record/open_calls.h"
 #include "ingest/record/poll_loop.h"
 #include "schema/saturating.h"
 
@@ -17,7 +17,6 @@ typedef struct {
     uint32_t id;
     LocationCalls *found;
     SpoolWriter *writers; /* by stripe */
-    int64_t last_entered; /* the state of the latest MPI call */
     int64_t first_left;   /* this and the next are NO_CALL_TIME at first */
     int64_t last_left;
     double in_last_call;
@@ -124,6 +123,29 @@ static SpoolWriter call_writer(const UnrecordedCalls *calls) {
 }
 
 /* Where MPI calls hold others, the innermost are the ones that wait. */
+static void take_steps(Walk *walk, const Recording *recording) {
+    g_auto(SpoolReader) steps = steps_open(recording, walk->id);
+    g_auto(OpenCalls) open = open_calls_new(&recording->locations[walk->id]);
+    int64_t last_entered = 0; /* the state of the latest MPI call */
+    for (Step step = {0}; step_read(&steps, &step);) {
+        if (!step.is_leave) {
+            const OpenCall *call = open_calls_enter(&open, step);
+            if (role_is_mpi(recording_role_of(recording, call->path))) {
+                last_entered = call->state;
+            }
+            continue;
+        }
+        const OpenCall *call = open_calls_leave(&open, step);
+        Role role = recording_role_of(recording, call->path);
+        if (role_is_mpi(role)) {
+            note_time_in_mpi(walk, call->entered, step.time);
+            if (role_blocks_for_ranks(role) && last_entered == call->state) {
+                note_blocking_call(walk, call, role, step.time);
+            }
+        }
+    }
+}
+
 static void walk_location(void *context, int worker G_GNUC_UNUSED, size_t id) {
     const UnrecordedCalls *calls = context;
     const Recording *recording = calls->dependencies->recording;
@@ -140,23 +162,7 @@ static void walk_location(void *context, int worker G_GNUC_UNUSED, size_t id) {
         .first_left = NO_CALL_TIME,
         .last_left = NO_CALL_TIME,
     };
-    g_auto(CallStack) stack = call_stack_open(recording, (uint32_t)id);
-    while (stack.has_next) {
-        Step step = stack.next;
-        const OpenCall *call = call_stack_step(&stack);
-        Role role = recording_role_of(recording, call->path);
-        if (!role_is_mpi(role)) {
-            continue;
-        }
-        if (!step.is_leave) {
-            walk.last_entered = call->state;
-            continue;
-        }
-        note_time_in_mpi(&walk, call->entered, step.time);
-        if (role_blocks_for_ranks(role) && walk.last_entered == call->state) {
-            note_blocking_call(&walk, call, role, step.time);
-        }
-    }
+    take_steps(&walk, recording);
     end_polls(&walk, false);
     for (size_t stripe = 0; stripe < calls->stripes; stripe++) {
         calls->runs[id * calls->stripes + stripe] = spool_finish(&writers[stripe]);

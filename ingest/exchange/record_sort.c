@@ -1,5 +1,6 @@
-/* A radix sort, one key word at a time, from the first. Trace records come nearly sorted and
- * differ in few bytes, so most words need only a look and the others two or three passes. */
+/* A radix sort, one key word at a time, from the first. Trace records often come sorted, so most
+ * words need only a look. Of the others, two passes over the highest bits that differ leave only
+ * small groups to be sorted further. */
 #include "ingest/exchange/record_sort.h"
 
 #include <glib.h>
@@ -7,8 +8,8 @@
 #include <string.h>
 
 enum {
-    DIGIT_BITS = 8,
-    DIGITS = 1 << DIGIT_BITS,
+    MOST_DIGIT_BITS = 11,
+    SPARE_DIGIT_BITS = 2, /* since times come in bursts */
     KEY_BITS = 64,
     FEW_ENTRIES = 24,
 };
@@ -43,36 +44,35 @@ static uint64_t load_keys(SortEntry *entries, size_t count, int word) {
     return unordered ? differing : 0;
 }
 
-static void sort_by_digit(const SortEntry *from, SortEntry *to, size_t count, int shift) {
-    size_t places[DIGITS] = {0};
+static void sort_by_digit(const SortEntry *from, SortEntry *to, size_t count, int shift, int bits) {
+    uint64_t mask = ((uint64_t)1 << bits) - 1;
+    uint32_t places[1 << MOST_DIGIT_BITS];
+    memset(places, 0, sizeof *places << bits);
     for (size_t i = 0; i < count; i++) {
-        places[from[i].key >> shift & (DIGITS - 1)]++;
+        places[from[i].key >> shift & mask]++;
     }
-    size_t total = 0;
-    for (int digit = 0; digit < DIGITS; digit++) {
-        size_t with_digit = places[digit];
+    uint32_t total = 0;
+    for (uint64_t digit = 0; digit <= mask; digit++) {
+        uint32_t with_digit = places[digit];
         places[digit] = total;
         total += with_digit;
     }
     for (size_t i = 0; i < count; i++) {
-        to[places[from[i].key >> shift & (DIGITS - 1)]++] = from[i];
+        to[places[from[i].key >> shift & mask]++] = from[i];
     }
 }
 
-static void sort_by_word(SortEntry *entries, SortEntry *spare, size_t count, int word) {
-    SortEntry *from = entries;
-    SortEntry *to = spare;
-    for (uint64_t differing = load_keys(entries, count, word); differing != 0;) {
-        int shift = __builtin_ctzll(differing);
-        differing &= ~((uint64_t)(DIGITS - 1) << shift);
-        sort_by_digit(from, to, count, shift);
-        SortEntry *sorted = to;
-        to = from;
-        from = sorted;
+/* Returns how many of the keys' low bits may still be out of order. */
+static int sort_by_high_bits(SortEntry *entries, SortEntry *spare, size_t count, int word) {
+    uint64_t differing = load_keys(entries, count, word);
+    if (differing == 0) {
+        return 0;
     }
-    if (from != entries) {
-        memcpy(entries, from, count * sizeof *entries);
-    }
+    int bits = MIN((int)g_bit_storage(count) / 2 + SPARE_DIGIT_BITS, MOST_DIGIT_BITS);
+    int shift = MAX((int)g_bit_storage(differing) - 2 * bits, 0);
+    sort_by_digit(entries, spare, count, shift, bits);
+    sort_by_digit(spare, entries, count, shift + bits, bits);
+    return __builtin_ctzll(differing) < shift ? shift : 0;
 }
 
 static void sort_from_word(SortEntry *entries, SortEntry *spare, size_t count, int word,
@@ -81,18 +81,22 @@ static void sort_from_word(SortEntry *entries, SortEntry *spare, size_t count, i
         insertion_sort(entries, count, word, key_words);
         return;
     }
-    sort_by_word(entries, spare, count, word);
-    for (size_t first = 0; word + 1 < key_words && first < count;) {
+    int low_bits = sort_by_high_bits(entries, spare, count, word);
+    int next_word = word + (low_bits == 0);
+    for (size_t first = 0; next_word < key_words && first < count;) {
         size_t end = first + 1;
-        while (end < count && entries[end].key == entries[first].key) {
+        while (end < count && (entries[end].key ^ entries[first].key) >> low_bits == 0) {
             end++;
         }
-        sort_from_word(entries + first, spare, end - first, word + 1, key_words);
+        if (end - first > 1) {
+            sort_from_word(entries + first, spare, end - first, next_word, key_words);
+        }
         first = end;
     }
 }
 
 SortEntry *records_sort(const int64_t *records, size_t count, RecordShape shape) {
+    g_assert(count <= UINT32_MAX);
     SortEntry *entries = g_new(SortEntry, count);
     g_autofree SortEntry *spare = g_new(SortEntry, count);
     for (size_t i = 0; i < count; i++) {

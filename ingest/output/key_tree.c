@@ -74,14 +74,11 @@ static void add_entry(KeyTree *tree, int level, Entry entry) {
 
 static void add_row(KeyTree *tree, const int64_t *values, int columns) {
     uint8_t bytes[1 + ROW_MAX_BYTES + sizeof(int64_t)];
-    uint8_t *record = bytes + 1;
-    int header_bytes = 1 + columns;
-    Row row = {.type = record + 1, .value = record + header_bytes};
+    Row row = row_begin(bytes + 1, columns);
     for (int column = 0; column < columns; column++) {
         row_integer(&row, values[column]);
     }
-    record[0] = (uint8_t)header_bytes;
-    bytes[0] = (uint8_t)(row.value - record);
+    bytes[0] = (uint8_t)(row.value - row.record);
     add_entry(tree, LEAF_LEVEL, (Entry){0, bytes, (size_t)(row.value - bytes)});
 }
 

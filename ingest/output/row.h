@@ -20,7 +20,15 @@ enum {
 typedef struct {
     uint8_t *type;
     uint8_t *value;
+    uint8_t *record;
+    uint8_t *header_end;
 } Row;
+
+ALWAYS_INLINE Row row_begin(uint8_t *record, int columns) {
+    int header_bytes = 1 + columns;
+    record[0] = (uint8_t)header_bytes;
+    return (Row){record + 1, record + header_bytes, record, record + header_bytes};
+}
 
 static inline void row_null(Row *row) {
     *row->type++ = SERIAL_NULL;
@@ -57,10 +65,9 @@ ALWAYS_INLINE void row_integer(Row *row, int64_t value) {
 
 /* An id, where UINT32_MAX stands for NULL. Most are small. */
 ALWAYS_INLINE void row_id(Row *row, uint32_t id) {
-    if (G_LIKELY(id <= INT8_MAX)) {
-        *row->value = (uint8_t)id;
-        row->value += id > 1;
-        *row->type++ = (uint8_t)(id > 1 ? 1 : SERIAL_ZERO + id);
+    if (G_LIKELY(id > 1 && id <= INT8_MAX)) {
+        *row->value++ = (uint8_t)id;
+        *row->type++ = SERIAL_INT8;
     } else if (id == UINT32_MAX) {
         row_null(row);
     } else {

@@ -128,7 +128,7 @@ static void build_long_record(TableWriter *writer, Row row, const LongColumn *co
                               size_t count) {
     g_assert(count <= MAX_LONG_COLUMNS);
     uint8_t header[ROW_MAX_BYTES + MAX_LONG_COLUMNS * MAX_VARINT_BYTES];
-    uint8_t *next = mempcpy(header, writer->record, writer->record[0]);
+    uint8_t *next = mempcpy(header, row.record, row.record[0]);
     for (size_t i = 0; i < count; i++) {
         next = put_varint(next, columns[i].type + 2 * columns[i].size);
     }

@@ -20,10 +20,9 @@ typedef struct {
 typedef struct {
     PagedTable *table;
     Cells cells;
-    int64_t last_id;                    /* in `cells` */
-    int64_t row_id;                     /* of the row being built */
-    uint8_t *record;                    /* of the row being built */
-    uint8_t id_bytes[VARINT_MAX_BYTES]; /* its id as a varint, but for the last byte */
+    int64_t last_id;                       /* in `cells` */
+    int64_t row_id;                        /* of the row being built */
+    uint8_t id_bytes[2 * sizeof(int64_t)]; /* its id as a varint, but for the last byte */
     size_t id_length;
     GByteArray *long_record;
     GArray *leaves; /* Node; the last `buffered` are in `pages`, and have no slot yet */
@@ -64,18 +63,15 @@ ALWAYS_INLINE void table_writer_end_cell(TableWriter *writer, const uint8_t *end
 /* Add `columns` values after the id, in at most ROW_MAX_BYTES, then end the row. */
 ALWAYS_INLINE Row table_writer_begin(TableWriter *writer, int64_t id, int columns) {
     uint8_t *after_length = writer->cells.bytes + writer->cells.used + 1;
-    uint8_t *record = table_writer_put_id(writer, after_length, id);
-    int header_bytes = 2 + columns;
-    record[0] = (uint8_t)header_bytes;
-    record[1] = SERIAL_NULL; /* the id is stored only as the cell's key */
+    Row row = row_begin(table_writer_put_id(writer, after_length, id), 1 + columns);
+    row_null(&row); /* the id is stored only as the cell's key */
     writer->row_id = id;
-    writer->record = record;
-    return (Row){.type = record + 2, .value = record + header_bytes};
+    return row;
 }
 
 ALWAYS_INLINE void table_writer_end(TableWriter *writer, Row row) {
-    ptrdiff_t size = row.value - writer->record;
-    g_assert(size <= ROW_MAX_BYTES && row.type == writer->record + writer->record[0]);
+    ptrdiff_t size = row.value - row.record;
+    g_assert(size <= ROW_MAX_BYTES && row.type == row.header_end);
     writer->cells.bytes[writer->cells.used] = (uint8_t)size;
     table_writer_end_cell(writer, row.value);
 }

@@ -24,7 +24,7 @@ void pairing_clear(Pairing *pairing) {
     g_hash_table_unref(pairing->orphans);
 }
 
-G_GNUC_NO_INLINE static void grow_heights(Pairing *pairing, uint32_t region) {
+static void grow_heights(Pairing *pairing, uint32_t region) {
     size_t count = 2 * ((size_t)region + 1);
     pairing->heights = g_renew(uint32_t, pairing->heights, count);
     memset(pairing->heights + pairing->height_count, 0,
@@ -67,11 +67,20 @@ static void leave_whole_states(Pairing *pairing, int64_t time, int64_t state) {
     }
 }
 
-static bool is_too_deep(const Pairing *pairing) {
-    if (G_LIKELY(pairing->stack.count + pairing->whole.by_end.count < MAX_STACK_DEPTH)) {
+/* Call before a state is opened in any but the quick way. */
+static void note_opening(Pairing *pairing) {
+    RecordedLocation *recorded = pairing->context->recorded;
+    size_t open = pairing->stack.count + pairing->whole.by_end.count + 1;
+    recorded->most_open = MAX(recorded->most_open, open);
+    pairing->quick_height = 0;
+}
+
+static bool may_open(Pairing *pairing) {
+    if (G_UNLIKELY(pairing->stack.count + pairing->whole.by_end.count >= MAX_STACK_DEPTH)) {
+        refuse_depth(pairing->context);
         return false;
     }
-    refuse_depth(pairing->context);
+    note_opening(pairing);
     return true;
 }
 
@@ -87,8 +96,6 @@ ALWAYS_INLINE uint32_t path_of(Pairing *pairing, uint32_t region, const WholeSta
 ALWAYS_INLINE int64_t write_enter(Pairing *pairing, uint64_t subject) {
     const TrackContext *context = pairing->context;
     RecordedLocation *recorded = context->recorded;
-    size_t open = pairing->stack.count + pairing->whole.by_end.count + 1;
-    recorded->most_open = MAX(recorded->most_open, open);
     int64_t state = recorded->states++;
     marks_note(&recorded->marks, recorded->states, context->time);
     step_write(&pairing->steps, &pairing->last_step_time,
@@ -96,36 +103,46 @@ ALWAYS_INLINE int64_t write_enter(Pairing *pairing, uint64_t subject) {
     return state;
 }
 
+/* The stack and the heights must have room. */
 ALWAYS_INLINE int64_t push_frame(Pairing *pairing, uint32_t region, const WholeState *caller) {
-    if (is_too_deep(pairing)) {
-        return NO_STATE;
-    }
-    if (G_UNLIKELY(region >= pairing->height_count)) {
-        grow_heights(pairing, region);
-    }
     uint32_t path = path_of(pairing, region, caller);
-    int64_t state = write_enter(pairing, path);
-    *VECTOR_PUSH(pairing->stack) =
-        (Frame){state, pairing->context->time, region, path, pairing->heights[region], false};
+    Frame *frame = &pairing->stack.items[pairing->stack.count++];
+    *frame = (Frame){pairing->context->recorded->states,
+                     pairing->context->time,
+                     region,
+                     path,
+                     pairing->heights[region],
+                     false};
     pairing->heights[region] = (uint32_t)pairing->stack.count;
-    return state;
+    return write_enter(pairing, path);
 }
 
-G_GNUC_NO_INLINE static int64_t enter_among_whole_states(Pairing *pairing, uint32_t region) {
+G_GNUC_NO_INLINE static int64_t enter_slowly(Pairing *pairing, uint32_t region) {
     int64_t time = pairing->context->time;
     leave_whole_states(pairing, time, NO_STATE);
-    return push_frame(pairing, region, whole_states_enclosing(&pairing->whole, time));
+    if (!may_open(pairing)) {
+        return NO_STATE;
+    }
+    if (region >= pairing->height_count) {
+        grow_heights(pairing, region);
+    }
+    VECTOR_MAKE_ROOM(pairing->stack);
+    if (pairing->whole.by_end.count > 0) {
+        return push_frame(pairing, region, whole_states_enclosing(&pairing->whole, time));
+    }
+    pairing->quick_height = MIN(pairing->context->recorded->most_open, pairing->stack.capacity);
+    return push_frame(pairing, region, NULL);
 }
 
 int64_t pairing_enter(Pairing *pairing, uint32_t region) {
-    return G_LIKELY(pairing->whole.by_end.count == 0) ? push_frame(pairing, region, NULL)
-                                                      : enter_among_whole_states(pairing, region);
+    bool is_quick = pairing->stack.count < pairing->quick_height && region < pairing->height_count;
+    return G_LIKELY(is_quick) ? push_frame(pairing, region, NULL) : enter_slowly(pairing, region);
 }
 
 int64_t pairing_add_whole(Pairing *pairing, uint32_t region, int64_t end) {
     int64_t time = pairing->context->time;
     leave_whole_states(pairing, time, NO_STATE);
-    if (is_too_deep(pairing)) {
+    if (!may_open(pairing)) {
         return NO_STATE;
     }
     uint32_t path = path_of(pairing, region, whole_states_enclosing(&pairing->whole, end));
@@ -157,6 +174,7 @@ int64_t pairing_add_stored(Pairing *pairing, const StoredState *stored) {
     while (leave_stored(pairing, *is_taken ? NO_STATE : INT64_MAX)) {
     }
     *is_taken = true;
+    note_opening(pairing);
     int64_t state = write_enter(pairing, key_of_pair(stored->depth + 1, stored->path));
     whole_states_add(&pairing->whole,
                      (WholeState){state, stored->start, stored->end, stored->path, stored->depth});
@@ -285,5 +303,6 @@ void pairing_finish(Pairing *pairing) {
     pairing->context->recorded->steps = spool_finish(&pairing->steps);
     pairing->has_had_orphans = false;
     pairing->last_step_time = 0;
+    pairing->quick_height = 0;
     pairing->is_depth_taken.count = 0;
 }

@@ -25,6 +25,9 @@ typedef struct {
     SpoolWriter steps;
     int64_t last_step_time;
     VECTOR(Frame) stack;
+    /* A lower stack takes another frame with no checks: it has been so high before, and there are
+     * no whole states. */
+    size_t quick_height;
     uint32_t *heights; /* by region: its newest frame, counted from 1; 0 for none */
     size_t height_count;
     GHashTable *orphans; /* by region: a GArray of Orphans, the newest last */

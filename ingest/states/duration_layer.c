@@ -69,14 +69,12 @@ void duration_layer_begin(DurationLayer *layer, Marks marks) {
 }
 
 void duration_layer_add(DurationLayer *layer, StepBatch batch) {
-    if (!layer->states) {
-        return;
-    }
-    for (const NestedStep *step = batch.first; step < batch.end; step++) {
-        if (step->duration_ns != STEP_IS_ENTER) {
-            tiler_advance(&layer->tiler, step->time);
-            uint32_t bin = duration_bin(step->duration_ns);
-            add_states(layer, step->state.region * DURATION_BINS + bin, 1);
+    for (StepBatch span; layer->states && steps_take_span(&batch, &layer->tiler, &span);) {
+        for (const NestedStep *step = span.first; step < span.end; step++) {
+            if (step->duration_ns != STEP_IS_ENTER) {
+                uint32_t bin = duration_bin(step->duration_ns);
+                add_states(layer, step->state.region * DURATION_BINS + bin, 1);
+            }
         }
     }
 }

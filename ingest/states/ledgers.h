@@ -17,8 +17,9 @@ ALWAYS_INLINE SpanCounts *ledger_counts(const Ledger *ledger, const SpanTotals *
     return &ledger->counts.items[(span->place - 1) * meters];
 }
 
-/* Gives what has passed since the last call to the running keys. */
-ALWAYS_INLINE void ledgers_run(TotalsLayer *layer, int64_t time, bool is_step, size_t meters) {
+/* Gives what has passed since the last call to the running keys. See series_meter_advance for
+ * `span_from`. */
+ALWAYS_INLINE void ledgers_run(TotalsLayer *layer, int64_t time, int64_t span_from, size_t meters) {
     const Ledger *regions = &layer->ledgers[BY_REGION];
     const Ledger *paths = &layer->ledgers[BY_PATH];
     SpanTotals *region = regions->running;
@@ -32,7 +33,7 @@ ALWAYS_INLINE void ledgers_run(TotalsLayer *layer, int64_t time, bool is_step, s
         region->totals.exclusive_ns += ns;
     }
     for (size_t i = 0; i < meters; i++) {
-        Count gained = series_meter_advance(&layer->meters->items[i], time, is_step);
+        Count gained = series_meter_advance(&layer->meters->items[i], time, span_from);
         if (G_LIKELY(path)) {
             count_add(&ledger_counts(paths, path, meters)[i].totals.exclusive, gained);
         }
@@ -86,7 +87,7 @@ ALWAYS_INLINE void ledgers_step(TotalsLayer *layer, const NestedStep *step, size
     Ledger *regions = &layer->ledgers[BY_REGION];
     Ledger *paths = &layer->ledgers[BY_PATH];
     bool has_ledger = !layer->has_one_path[step->state.region];
-    ledgers_run(layer, step->time, true, meters);
+    ledgers_run(layer, step->time, layer->tiler.from, meters);
     if (step->duration_ns == STEP_IS_ENTER) {
         ledger_enter(layer, paths, step->state.path, meters);
         if (has_ledger) {

@@ -15,7 +15,7 @@ typedef struct {
     Meter meter;
     Count reading;
     int64_t known_until;     /* later readings need another sample */
-    int64_t interpolated_at; /* the latest step that split an increment, or -1 */
+    int64_t interpolated_at; /* a step in the latest span in which one split an increment, or -1 */
 } SeriesMeter;
 
 typedef struct {
@@ -36,12 +36,13 @@ void meters_begin(Meters *meters, uint32_t location);
 
 void series_meter_catch_up(SeriesMeter *item, int64_t time);
 
-/* Sets `reading`, and returns what was gained since the last. Times never step back. */
-static inline Count series_meter_advance(SeriesMeter *item, int64_t time, bool is_step) {
+/* Sets `reading`, and returns what was gained since the last. Times never step back. One step that
+ * splits an increment is noted from `span_from` on, which is INT64_MIN if the time is no step's. */
+static inline Count series_meter_advance(SeriesMeter *item, int64_t time, int64_t span_from) {
     if (time > item->known_until) {
         series_meter_catch_up(item, time);
     }
-    if (is_step && meter_interpolates(&item->meter, time)) {
+    if (item->interpolated_at < span_from && meter_interpolates(&item->meter, time)) {
         item->interpolated_at = time;
     }
     Count reading = meter_read(&item->meter, time);

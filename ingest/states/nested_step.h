@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ingest/model/call_paths.h"
+#include "ingest/states/tiler.h"
 
 enum {
     STEP_IS_ENTER = -1 /* as a duration */
@@ -20,3 +21,18 @@ typedef struct {
     const NestedStep *first;
     const NestedStep *end;
 } StepBatch;
+
+/* Takes the first steps of `rest` that lie in one span, and moves the tiler on to that. */
+static inline bool steps_take_span(StepBatch *rest, Tiler *tiler, StepBatch *span) {
+    if (rest->first == rest->end) {
+        return false;
+    }
+    tiler_advance(tiler, rest->first->time);
+    *span = *rest;
+    if (rest->end[-1].time >= tiler->until) {
+        for (span->end = span->first; span->end->time < tiler->until; span->end++) {
+        }
+    }
+    rest->first = span->end;
+    return true;
+}

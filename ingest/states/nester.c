@@ -28,6 +28,7 @@ struct Nester {
 
     uint32_t location;
     const RecordedLocation *recorded;
+    bool is_irregular; /* some of its states are stored, unfinished or outlive their callers */
     int64_t now;
     int64_t next_id;
     int64_t next_seek_state; /* the id from which on a seek point is due */
@@ -113,15 +114,18 @@ ALWAYS_INLINE void enter(Nester *nester, SettledPath path, uint32_t stored_depth
     int64_t id = nester->next_id++;
     int64_t parent = top->id;
     uint32_t depth = top->depth + 1;
-    uint64_t number = (uint64_t)(id - nester->recorded->first_state);
-    if (G_UNLIKELY(stored_depth != NO_ID)) {
-        parent = GROUND.id;
-        depth = stored_depth;
-    } else if (G_UNLIKELY(bitset_has(&nester->recorded->outliving, number))) {
-        depth = 0; /* a chain of overlaps would sink for ever if each lay below the last */
+    bool is_unfinished = false;
+    if (G_UNLIKELY(nester->is_irregular)) {
+        uint64_t number = (uint64_t)(id - nester->recorded->first_state);
+        is_unfinished = bitset_has(&nester->recorded->unfinished, number);
+        if (stored_depth != NO_ID) {
+            parent = GROUND.id;
+            depth = stored_depth;
+        } else if (bitset_has(&nester->recorded->outliving, number)) {
+            depth = 0; /* a chain of overlaps would sink for ever if each lay below the last */
+        }
     }
     depth = take_depth(nester, depth);
-    bool is_unfinished = bitset_has(&nester->recorded->unfinished, number);
     int64_t now = nester->now;
     nester->top = VECTOR_PUSH(nester->open);
     *nester->top = (OpenState){id, parent, now, 0, path, depth, is_unfinished, false};
@@ -215,7 +219,7 @@ ALWAYS_INLINE void leave(Nester *nester, int64_t id) {
 static void take_steps(Nester *restrict nester) {
     const Recording *recording = nester->recording;
     const SettledPath *paths = recording->paths.settled;
-    g_auto(SpoolReader) reader = {.spool = recording->step_spool, .run = nester->recorded->steps};
+    g_auto(SpoolReader) reader = steps_open(recording, nester->location);
     Clock clock = nester->recorded->clock;
     for (Step step = {0}; step_read(&reader, &step);) {
         advance(nester, clock_ns(&clock, step.time));
@@ -231,6 +235,8 @@ int32_t nester_walk(Nester *nester, uint32_t location) {
     const RecordedLocation *recorded = &nester->recording->locations[location];
     nester->location = location;
     nester->recorded = recorded;
+    nester->is_irregular = nester->recording->is_stored || recorded->unfinished.size > 0 ||
+                           recorded->outliving.size > 0;
     nester->now = 0;
     nester->next_id = recorded->first_state;
     nester->next_seek_state = nester->output.rows ? recorded->first_state + SEEK_ROWS : INT64_MAX;

@@ -19,15 +19,17 @@ typedef struct Lane {
     VECTOR(Stroke) strokes; /* that have ended in the current span */
     int64_t since;          /* and the one that has not */
     uint32_t region;        /* NO_ID for none */
-    LaneSums *sums[TILE_LEVELS];
+    LaneSums **sums;        /* by level */
 } Lane;
 
-/* Fills the buckets of a LaneSums, and is kept in registers meanwhile. */
+/* Fills the buckets of a LaneSums, and is kept in registers meanwhile. It goes by the layer's
+ * numbers of sums. */
 typedef struct {
     RegionTime *times;
-    uint32_t *slots;
-    uint32_t first; /* of the open bucket */
-    uint32_t end;
+    uint64_t of_first_time;
+    uint64_t *latest;
+    uint64_t first; /* of the open bucket */
+    uint64_t end;
 } Filler;
 
 static LaneSums *sums_at(Lane *lane, int level) {
@@ -38,28 +40,32 @@ static LaneSums *sums_at(Lane *lane, int level) {
 }
 
 static Filler begin_filling(const ShareLayer *layer, LaneSums *sums, size_t most_times) {
-    uint32_t used = (uint32_t)sums->times.count;
-    (void)VECTOR_APPEND(sums->times, most_times);
-    return (Filler){sums->times.items, layer->slots, used, used};
+    RegionTime *times = VECTOR_APPEND(sums->times, most_times);
+    sums->times.count -= most_times;
+    return (Filler){times, layer->sums, layer->latest, layer->sums, layer->sums};
+}
+
+static void end_filling(ShareLayer *layer, LaneSums *sums, Filler filler) {
+    sums->times.count += filler.end - layer->sums;
+    layer->sums = filler.end;
 }
 
 ALWAYS_INLINE void add_new_time(Filler *filler, RegionTime time) {
-    filler->slots[time.region] = filler->end;
-    filler->times[filler->end++] = time;
+    filler->latest[time.region] = filler->end;
+    filler->times[filler->end++ - filler->of_first_time] = time;
 }
 
 ALWAYS_INLINE void add_time(Filler *filler, RegionTime time) {
-    uint32_t slot = filler->slots[time.region];
-    if (slot - filler->first < filler->end - filler->first &&
-        filler->times[slot].region == time.region) {
-        filler->times[slot].ns += time.ns;
+    uint64_t latest = filler->latest[time.region];
+    if (latest >= filler->first) {
+        filler->times[latest - filler->of_first_time].ns += time.ns;
     } else {
         add_new_time(filler, time);
     }
 }
 
 ALWAYS_INLINE void close_bucket(Filler *filler, uint32_t *count) {
-    *count = filler->end - filler->first;
+    *count = (uint32_t)(filler->end - filler->first);
     filler->first = filler->end;
 }
 
@@ -70,7 +76,7 @@ ALWAYS_INLINE void end_stroke(Lane *lane, int64_t time) {
     lane->since = time;
 }
 
-static void paint_lane(const ShareLayer *layer, Lane *lane, const Tiler *tiler) {
+static void paint_lane(ShareLayer *layer, Lane *lane, const Tiler *tiler) {
     LaneSums *sums = sums_at(lane, tiler->tile.level);
     int bucket_bits = tiler->tile.level - TILE_BUCKET_BITS;
     int64_t bucket_ns = (int64_t)1 << bucket_bits;
@@ -93,7 +99,7 @@ static void paint_lane(const ShareLayer *layer, Lane *lane, const Tiler *tiler) 
         add_time(&filler, (RegionTime){region, until - time});
     }
     close_bucket(&filler, count);
-    sums->times.count = filler.end;
+    end_filling(layer, sums, filler);
     lane->strokes.count = 0;
 }
 
@@ -104,7 +110,7 @@ static void end_span(void *context, const Tiler *tiler) {
     }
 }
 
-static void merge_upwards(const ShareLayer *layer, Lane *lane, Tile tile) {
+static void merge_upwards(ShareLayer *layer, Lane *lane, Tile tile) {
     const LaneSums *sums = lane->sums[tile.level];
     LaneSums *parent = sums_at(lane, tile.level + 1);
     const RegionTime *time = sums->times.items;
@@ -118,7 +124,7 @@ static void merge_upwards(const ShareLayer *layer, Lane *lane, Tile tile) {
         }
         close_bucket(&filler, &parent->counts[tile_parent_bucket(tile, bucket)]);
     }
-    parent->times.count = filler.end;
+    end_filling(layer, parent, filler);
 }
 
 static void store_tile(ShareLayer *layer, Tile tile, int top_level) {
@@ -157,14 +163,15 @@ static void lane_clear(Lane *lane) {
             g_free(lane->sums[level]);
         }
     }
+    g_free(lane->sums);
 }
 
 ShareLayer share_layer_new(TileLayer kind, TileStore *store, uint32_t region_count) {
-    return (ShareLayer){kind, store, .slots = g_new0(uint32_t, region_count)};
+    return (ShareLayer){kind, store, .latest = g_new0(uint64_t, region_count), .sums = 1};
 }
 
 void share_layer_clear(ShareLayer *layer) {
-    g_free(layer->slots);
+    g_free(layer->latest);
     g_free(layer->lanes.items);
 }
 
@@ -175,23 +182,29 @@ void share_layer_begin(ShareLayer *layer, Marks marks, size_t rows) {
 
 static void add_lanes(ShareLayer *layer, size_t count) {
     while (layer->lanes.count < count) {
-        *VECTOR_PUSH(layer->lanes) = (Lane){.region = NO_ID};
+        *VECTOR_PUSH(layer->lanes) =
+            (Lane){.region = NO_ID, .sums = g_new0(LaneSums *, TILE_LEVELS)};
     }
 }
 
-static void show_running(ShareLayer *layer, StepBatch batch) {
+static void show_running(ShareLayer *layer, StepBatch steps) {
     add_lanes(layer, 1);
     Lane *lane = layer->lanes.items;
-    for (const NestedStep *step = batch.first; step < batch.end; step++) {
-        tiler_advance(&layer->tiler, step->time);
-        end_stroke(lane, step->time);
-        lane->region = step->running.region;
+    Stroke *next = VECTOR_APPEND(lane->strokes, (size_t)(steps.end - steps.first));
+    Stroke open = {.from = lane->since, .region = lane->region};
+    for (const NestedStep *step = steps.first; step < steps.end; step++) {
+        if (G_LIKELY(step->time > open.from && open.region != NO_ID)) {
+            *next++ = (Stroke){open.from, step->time, open.region};
+        }
+        open = (Stroke){.from = step->time, .region = step->running.region};
     }
+    lane->strokes.count = (size_t)(next - lane->strokes.items);
+    lane->since = open.from;
+    lane->region = open.region;
 }
 
-static void show_depths(ShareLayer *layer, StepBatch batch) {
-    for (const NestedStep *step = batch.first; step < batch.end; step++) {
-        tiler_advance(&layer->tiler, step->time);
+static void show_depths(ShareLayer *layer, StepBatch steps) {
+    for (const NestedStep *step = steps.first; step < steps.end; step++) {
         if (G_UNLIKELY(step->depth >= layer->lanes.count)) {
             if (step->depth >= TILE_MAX_DEPTHS) {
                 continue;
@@ -210,8 +223,8 @@ static void show_depths(ShareLayer *layer, StepBatch batch) {
 }
 
 void share_layer_add(ShareLayer *layer, StepBatch batch) {
-    if (layer->is_active) {
-        (layer->kind == TILE_LAYER_SHARES ? show_running : show_depths)(layer, batch);
+    for (StepBatch span; layer->is_active && steps_take_span(&batch, &layer->tiler, &span);) {
+        (layer->kind == TILE_LAYER_SHARES ? show_running : show_depths)(layer, span);
     }
 }
 

@@ -9,7 +9,8 @@
 typedef struct {
     TileLayer kind;
     TileStore *store;
-    uint32_t *slots; /* by region: where it is in a bucket's sums, if that entry names it */
+    uint64_t *latest; /* by region: the number of its latest sum, among those of all buckets */
+    uint64_t sums;    /* so far, plus 1 */
     VECTOR(struct Lane) lanes;
     bool is_active;
     Tiler tiler;

@@ -24,7 +24,7 @@ typedef struct {
     TableWriter *writer;
     GHashTable *blanks; /* by id: a BlankPlace */
     int64_t first_buffered;
-    int64_t next_id;
+    StateRow *next;
     StateRow buffer[BUFFERED_STATES];
 } StateRows;
 
@@ -37,12 +37,12 @@ void state_rows_close(StateRows *rows);
 void state_rows_flush(StateRows *rows);
 void state_rows_fill(StateRows *rows, int64_t id, int64_t duration_ns, int64_t exclusive_ns);
 
-/* Returns the row of `rows->next_id` - 1, to be set with the duration STATE_IS_OPEN. */
+/* Returns the row of the next id, to be set with the duration STATE_IS_OPEN. */
 static inline StateRow *state_rows_add(StateRows *rows) {
-    if (G_UNLIKELY(rows->next_id - rows->first_buffered == BUFFERED_STATES)) {
+    if (G_UNLIKELY(rows->next == rows->buffer + BUFFERED_STATES)) {
         state_rows_flush(rows);
     }
-    return &rows->buffer[rows->next_id++ - rows->first_buffered];
+    return rows->next++;
 }
 
 static inline void state_rows_end(StateRows *rows, int64_t id, int64_t duration_ns,

@@ -76,7 +76,7 @@ static void end_ledger_span(TotalsLayer *layer, TotalsKey by) {
 
 static void end_span(void *context, const Tiler *tiler) {
     TotalsLayer *layer = context;
-    ledgers_run(layer, tiler->until, false, layer->meters->count);
+    ledgers_run(layer, tiler->until, INT64_MIN, layer->meters->count);
     end_ledger_span(layer, BY_REGION); /* first, since paths add to the list that it has indexed */
     end_ledger_span(layer, BY_PATH);
 }
@@ -183,9 +183,10 @@ void totals_layer_begin(TotalsLayer *layer, Marks marks) {
 }
 
 ALWAYS_INLINE void add_steps(TotalsLayer *layer, StepBatch batch, size_t meters) {
-    for (const NestedStep *step = batch.first; step < batch.end; step++) {
-        tiler_advance(&layer->tiler, step->time);
-        ledgers_step(layer, step, meters);
+    for (StepBatch span; steps_take_span(&batch, &layer->tiler, &span);) {
+        for (const NestedStep *step = span.first; step < span.end; step++) {
+            ledgers_step(layer, step, meters);
+        }
     }
 }
 

@@ -58,7 +58,7 @@ static void plan_step(Delegation *all, size_t index) {
     }
     Timed step = {recording_ns(all->recording, thread->last.location, stack->next.time), index};
     time_heap_push(&all->steps, step);
-    if (thread->runs_collectives && stack->open.count == 1 && stack->next.is_leave) {
+    if (thread->runs_collectives && open_calls_count(&stack->open) == 1 && stack->next.is_leave) {
         time_heap_push(&all->endings, step);
     }
 }

@@ -112,9 +112,9 @@ static void take_steps(Walk *walk) {
         }
     }
     take_arrows(walk, INT64_MAX);
-    for (size_t i = walk->stack.open.count; i-- > 0;) {
-        if (!walk->stack.open.items[i].has_ended) {
-            leave(walk, &walk->stack.open.items[i], walk->stack.location->last_time);
+    for (const OpenCall *call = walk->stack.open.top; call > walk->stack.open.ground; call--) {
+        if (!call->has_ended) {
+            leave(walk, call, walk->stack.location->last_time);
         }
     }
     walk->arrows.count = 0;

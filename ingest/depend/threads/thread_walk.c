@@ -231,7 +231,7 @@ static void enter_frame(Walk *walk, const OpenCall *call, Role role) {
 
 /* OMPT gives a master two states for one region, of which the second lies right in the first. */
 static bool is_nested_fork(const Walk *walk) {
-    if (walk->parallel_depth == 0 || walk->stack.open.count < 2) {
+    if (walk->parallel_depth == 0 || open_calls_count(&walk->stack.open) < 2) {
         return false;
     }
     const OpenCall *caller = call_stack_top(&walk->stack) - 1;

@@ -57,8 +57,7 @@ static void survey_thread(void *context, int worker G_GNUC_UNUSED, size_t id) {
     if (!facts.is_walked) {
         return;
     }
-    g_auto(SpoolReader)
-        reader = {.spool = recording->step_spool, .run = recording->locations[id].steps};
+    g_auto(SpoolReader) reader = steps_open(recording, (uint32_t)id);
     facts.first = INT64_MAX;
     int64_t states = 0;
     int64_t first_region = NO_STATE;
