@@ -21,6 +21,18 @@ static bool any_floats(const Recording *recording) {
     return false;
 }
 
+/* If so, and none floats, ticks alone tell what comes first. */
+static bool have_one_timebase(const Recording *recording) {
+    const Timebase *first = &recording->locations[0].clock.timebase;
+    for (uint32_t id = 1; id < recording_location_count(recording); id++) {
+        const Timebase *own = &recording->locations[id].clock.timebase;
+        if (own->origin != first->origin || own->last != first->last) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* The fit is one piece of work, so the first rank does it for all. */
 static void gather_lines(Recording *recording) {
     Ranks *ranks = recording->workers->ranks;
@@ -212,10 +224,9 @@ bool clocks_settle(const Dependencies *dependencies, bool keep_recorded, GError 
     if (has_floats) {
         place_floating_clocks(dependencies);
     }
-    /* While all have one clock, the ticks tell the order. */
-    Violations violations = has_floats || dependencies->coverage.backwards > 0
-                                ? violations_count(dependencies, NULL)
-                                : (Violations){0};
+    bool is_in_order =
+        !has_floats && have_one_timebase(recording) && dependencies->coverage.backwards == 0;
+    Violations violations = is_in_order ? (Violations){0} : violations_count(dependencies, NULL);
     report_violations(recording, &dependencies->coverage, &violations);
     bool needs_correction = violations_exist(&violations) || recording->dialect.zeros_differ;
     if (needs_correction && !keep_recorded && !correct(dependencies, error)) {
