@@ -32,22 +32,23 @@ static bool sync_file(const char *path) {
     return close(fd) == 0 && is_synced;
 }
 
-/* The analyses' walks through time run on one thread each, beside the jobs that write the states.
- * The replay needs a second round. The other tables are written while the system frees most of the
- * spool, which takes it a while. */
+/* The analyses' walks through time run on one thread each, beside the jobs that write the tables.
+ * The replay needs a second round. The system then takes a while to free most of the spool, and
+ * keeps the disk busy. Some states are written meanwhile, since they need the disk least. */
 static void write_pages(Recording *recording, Tables *tables, Analyses *analyses, Output *output) {
     tables_plan_states(tables, output);
+    output_hold_back(output);
+    tables_plan_rest(tables, output);
     analyses_plan_walks(analyses, output);
     output_run(output, STAGE_WRITING);
-    g_clear_pointer(&recording->step_spool, spool_free);
 
     analyses_plan_rows(analyses, output);
     output_run(output, STAGE_CAUSES);
     analyses_gather(analyses);
     g_clear_pointer(&recording->walk_spool, spool_free);
 
-    tables_plan_rest(tables, output);
-    output_run(output, STAGE_REST);
+    output_run_held_back(output, STAGE_REST);
+    g_clear_pointer(&recording->step_spool, spool_free);
     tables_gather(tables);
     output_end_pages(output);
 }

@@ -91,12 +91,14 @@ bool causes_read(SpoolReader *reader, WaitCauses *causes) {
     if (!spool_has_record(reader)) {
         return false;
     }
-    causes->count = (int)varint_get(&reader->bytes);
+    const uint8_t *next = reader->bytes.next;
+    causes->count = (int)varint_take(&next);
     for (CauseShare *share = causes->shares; share < causes->shares + causes->count; share++) {
-        share->location = (uint32_t)varint_get(&reader->bytes);
-        share->path = (uint32_t)varint_get(&reader->bytes) - 1U;
-        share->ns = (int64_t)varint_get(&reader->bytes);
+        share->location = (uint32_t)varint_take(&next);
+        share->path = (uint32_t)varint_take(&next) - 1U;
+        share->ns = (int64_t)varint_take(&next);
     }
+    reader->bytes.next = next;
     return true;
 }
 

@@ -7,7 +7,7 @@ enum {
 };
 
 Epochs epochs_new(const Recording *recording) {
-    return (Epochs){recording, recording->duration_ns / MAX_EPOCHS + 1,
+    return (Epochs){recording, MAX_EPOCHS / (double)(recording->duration_ns + 1),
                     .largest = g_new0(Rendezvous, (size_t)recording->workers->count * MAX_EPOCHS)};
 }
 

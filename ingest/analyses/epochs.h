@@ -21,8 +21,8 @@ typedef struct {
 
 typedef struct {
     const Recording *recording;
-    int64_t partition_ns; /* at most one epoch starts in each such stretch of time */
-    Rendezvous *largest;  /* by worker and then by partition */
+    double partitions_per_ns; /* at most one epoch starts in each */
+    Rendezvous *largest;      /* by worker and then by partition */
 
     const atomic_bool *is_member; /* by location */
     size_t count;
@@ -33,8 +33,8 @@ Epochs epochs_new(const Recording *recording);
 void epochs_clear(Epochs *epochs);
 
 static inline size_t epochs_partition_of(const Epochs *epochs, int64_t time_ns) {
-    int64_t partition = time_ns / epochs->partition_ns;
-    return (size_t)CLAMP(partition, 0, MAX_EPOCHS - 1);
+    double partition = (double)time_ns * epochs->partitions_per_ns;
+    return (size_t)(int)CLAMP(partition, 0, MAX_EPOCHS - 1);
 }
 
 /* For a dependency that is a meeting. */

@@ -38,7 +38,7 @@ void longest_search_end(LongestSearch *search);
 void longest_search_end_block(LongestSearch *search, int64_t states, int64_t to_ns);
 int64_t longest_search_pass_waits(LongestSearch *search, int64_t from_ns, int64_t to_ns);
 
-/* Takes a turn of the innermost call, whose region is `region`. */
+/* Takes a turn of the innermost call, whose region is `region`; NO_ID if there is none. */
 ALWAYS_INLINE void longest_search_add(LongestSearch *search, const OpenCalls *open, uint32_t region,
                                       int64_t from_ns, int64_t to_ns) {
     if (G_UNLIKELY(open->next_state >= search->next_block)) {
@@ -47,11 +47,14 @@ ALWAYS_INLINE void longest_search_add(LongestSearch *search, const OpenCalls *op
     int64_t own_ns = to_ns - from_ns;
     if (to_ns > search->wait.start_ns) {
         own_ns -= longest_search_pass_waits(search, from_ns, to_ns);
+        if (own_ns == 0) {
+            return;
+        }
     }
-    OpenCall *call = open_calls_top(open);
-    if (G_UNLIKELY(!call || own_ns == 0)) {
+    if (G_UNLIKELY(region == NO_ID)) {
         return;
     }
+    OpenCall *call = open->top;
     Leader *leader = &search->leaders[region];
     if (G_UNLIKELY(leader->total_ns == 0)) {
         g_array_append_vals(search->regions, &(uint32_t){region}, 1);

@@ -16,12 +16,12 @@ static const struct {
 } STAGES[STAGE_COUNT + 1] = {
     [STAGE_OPENING] = {"opening", 0.0},
     [STAGE_READING] = {"reading", 0.05},
-    [STAGE_MATCHING] = {"matching", 0.35},
-    [STAGE_CLOCKS] = {"checking clocks", 0.4},
-    [STAGE_WAITS] = {"finding waits", 0.42},
-    [STAGE_WRITING] = {"writing", 0.5},
+    [STAGE_MATCHING] = {"matching", 0.2},
+    [STAGE_CLOCKS] = {"checking clocks", 0.25},
+    [STAGE_WAITS] = {"finding waits", 0.3},
+    [STAGE_WRITING] = {"writing", 0.4},
     [STAGE_CAUSES] = {"summing up the waits", 0.76},
-    [STAGE_REST] = {"writing the rest", 0.94},
+    [STAGE_REST] = {"writing the rest", 0.9},
     [STAGE_SAVING] = {"saving", 0.98},
     [STAGE_COUNT] = {NULL, 1.0},
 };

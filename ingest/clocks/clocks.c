@@ -26,7 +26,7 @@ static bool have_one_timebase(const Recording *recording) {
     const Timebase *first = &recording->locations[0].clock.timebase;
     for (uint32_t id = 1; id < recording_location_count(recording); id++) {
         const Timebase *own = &recording->locations[id].clock.timebase;
-        if (own->origin != first->origin || own->last != first->last) {
+        if (own->origin != first->origin || own->span != first->span) {
             return false;
         }
     }

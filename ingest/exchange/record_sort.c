@@ -98,11 +98,17 @@ static void sort_from_word(SortEntry *entries, SortEntry *spare, size_t count, i
 SortEntry *records_sort(const int64_t *records, size_t count, RecordShape shape) {
     g_assert(count <= UINT32_MAX);
     SortEntry *entries = g_new(SortEntry, count);
-    g_autofree SortEntry *spare = g_new(SortEntry, count);
+    bool is_sorted = true;
     for (size_t i = 0; i < count; i++) {
         entries[i].record = records;
+        is_sorted = is_sorted && (i == 0 || records_compare(entries[i - 1].record, records, 0,
+                                                            shape.key_words) <= 0);
         records += record_words(records, shape);
     }
+    if (is_sorted) {
+        return entries;
+    }
+    g_autofree SortEntry *spare = g_new(SortEntry, count);
     sort_from_word(entries, spare, count, 0, shape.key_words);
     return entries;
 }

@@ -4,12 +4,18 @@
 
 #include <sys/stat.h>
 
+enum {
+    PARTS_TO_ONE_HELD_BACK = 4,
+    FEWEST_HELD_JOBS_A_WORKER = 4,
+};
+
 typedef struct {
     JobWriter write;
     void *context;
     Batch items;
     int64_t rows;
     int place;
+    size_t number; /* from which its summaries' ids derive */
 } PlannedJob;
 
 struct Output {
@@ -17,8 +23,9 @@ struct Output {
     Workers *workers;
     PageFile *pages; /* until the inserts begin */
     Inserter inserter;
-    GArray *jobs;     /* PlannedJob, of the next round */
-    size_t jobs_done; /* summary ids derive from a job's number, so it counts across rounds */
+    GArray *jobs;      /* PlannedJob, of the next round */
+    GArray *held_back; /* likewise */
+    size_t planned;    /* in all rounds */
 
     RowSorter *tiles; /* TileEntry */
 
@@ -73,6 +80,7 @@ Output *output_open(const char *path, Workers *workers, Spool *spool, GError **e
         .path = path,
         .workers = workers,
         .jobs = g_array_new(FALSE, FALSE, sizeof(PlannedJob)),
+        .held_back = g_array_new(FALSE, FALSE, sizeof(PlannedJob)),
         .root_pages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .tables = g_hash_table_new(g_str_hash, g_str_equal),
     };
@@ -92,6 +100,7 @@ void output_free(Output *output) {
     inserter_finish(&output->inserter, NULL);
     sqlite3_close_v2(output->inserter.db);
     g_array_unref(output->jobs);
+    g_array_unref(output->held_back);
     g_hash_table_unref(output->root_pages);
     g_hash_table_unref(output->tables);
     g_free(output);
@@ -127,7 +136,8 @@ void output_plan(Output *output, JobWriter write, void *context, size_t items, R
     for (guint i = 0; i < batches->len; i++) {
         Batch batch = g_array_index(batches, Batch, i);
         PlannedJob job = {write, context, batch,
-                          .place = job_place(output->workers->ranks, item_places, batch.first)};
+                          .place = job_place(output->workers->ranks, item_places, batch.first),
+                          .number = output->planned++};
         for (size_t item = job.items.first; item < job.items.end; item++) {
             job.rows += rows_of(context, item);
         }
@@ -143,7 +153,7 @@ static void run_job(void *context, int worker G_GNUC_UNUSED, size_t index) {
     Output *output = context;
     const PlannedJob *job = &g_array_index(output->jobs, PlannedJob, index);
     g_auto(TileStore) store =
-        tile_store_open(find_table(output, "summaries"), output->jobs_done + index, output->tiles);
+        tile_store_open(find_table(output, "summaries"), job->number, output->tiles);
     job->write(&(OutputJob){output, job->context, &store, job->items});
     workers_advance(output->workers, job->rows);
 }
@@ -152,17 +162,44 @@ static int place_of_job(const void *jobs, size_t index) {
     return g_array_index((const GArray *)jobs, PlannedJob, index).place;
 }
 
-void output_run(Output *output, Stage stage) {
+static int64_t planned_rows(const Output *output) {
     int64_t rows = 0;
     for (guint i = 0; i < output->jobs->len; i++) {
         rows += g_array_index(output->jobs, PlannedJob, i).rows;
     }
+    return rows;
+}
+
+void output_run(Output *output, Stage stage) {
+    int64_t rows = planned_rows(output);
     g_array_sort(output->jobs, compare_longest_first); /* so that the workers end together */
     workers_begin_stage(output->workers, stage, rows / ranks_count(output->workers->ranks));
     jobs_balance(output->workers, output->jobs->len, (JobPlaces){place_of_job, output->jobs},
                  run_job, output);
-    output->jobs_done += output->jobs->len;
     g_array_set_size(output->jobs, 0);
+}
+
+void output_hold_back(Output *output) {
+    int64_t workers = (int64_t)output->workers->count * ranks_count(output->workers->ranks);
+    int64_t room = planned_rows(output) / PARTS_TO_ONE_HELD_BACK;
+    int64_t largest = room / (workers * FEWEST_HELD_JOBS_A_WORKER);
+    guint kept = 0;
+    for (guint i = 0; i < output->jobs->len; i++) {
+        PlannedJob job = g_array_index(output->jobs, PlannedJob, i);
+        if (job.rows <= MIN(largest, room)) {
+            g_array_append_val(output->held_back, job);
+            room -= job.rows;
+        } else {
+            g_array_index(output->jobs, PlannedJob, kept++) = job;
+        }
+    }
+    g_array_set_size(output->jobs, kept);
+}
+
+void output_run_held_back(Output *output, Stage stage) {
+    g_array_append_vals(output->jobs, output->held_back->data, output->held_back->len);
+    g_array_set_size(output->held_back, 0);
+    output_run(output, stage);
 }
 
 static bool execute(sqlite3 *db, const char *sql, GError **error) {

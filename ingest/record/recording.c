@@ -145,8 +145,9 @@ static bool settle_times(Recording *recording, GError **error) {
         Extent extent = recording_clock_floats(recording, id) || shared.first > shared.last
                             ? (Extent){location->first_time, location->last_time}
                             : shared;
-        location->clock.timebase = timebase_new(extent.first, extent.last, ticks_per_second);
-        longest_ns = MAX(longest_ns, timebase_wide_ns(&location->clock.timebase, extent.last));
+        Timebase timebase = timebase_new(extent.first, extent.last, ticks_per_second);
+        location->clock.timebase = timebase;
+        longest_ns = MAX(longest_ns, timebase_length_ns(&timebase, timebase.span));
     }
     return recording_set_duration(recording, longest_ns, error);
 }

@@ -100,7 +100,7 @@ void timekeeper_jump(Timekeeper *keeper, int64_t recorded) {
     } else {
         give_back_shift(keeper, time);
     }
-    timekeeper_tick(keeper, recorded);
+    timekeeper_tick(keeper, context, recorded);
 }
 
 bool timekeeper_is_suspect(const Timekeeper *keeper, int64_t recorded) {

@@ -26,9 +26,9 @@ static inline bool timekeeper_is_steady(const Timekeeper *keeper, int64_t record
     return (uint64_t)recorded - (uint64_t)keeper->recorded < keeper->steady_jump;
 }
 
-/* Both set the context's time for the next event. The first is for steady ones only. */
-static inline void timekeeper_tick(Timekeeper *keeper, int64_t recorded) {
-    TrackContext *context = keeper->context;
+/* Both set the context's time for the next event. The first is for steady ones only, and is
+ * given the context to save a load. */
+static inline void timekeeper_tick(Timekeeper *keeper, TrackContext *context, int64_t recorded) {
     int64_t time = timekeeper_shifted(keeper, recorded);
     keeper->recorded = recorded;
     keeper->burst.moments += time > context->time;

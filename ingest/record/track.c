@@ -298,7 +298,7 @@ ALWAYS_INLINE bool take_steady_time(Track *track, int64_t time) {
     if (G_UNLIKELY(!timekeeper_is_steady(&track->keeper, time) || track->suspects->len > 0)) {
         return false;
     }
-    timekeeper_tick(&track->keeper, time);
+    timekeeper_tick(&track->keeper, &track->context, time);
     return true;
 }
 

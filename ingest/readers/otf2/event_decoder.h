@@ -55,8 +55,8 @@ typedef struct {
 
 /* Start as {0}, and g_free its attributes' items. Refs and times are global ones. */
 typedef struct {
-    const RecordType *type; /* this and the next stay those of the last sound record */
-    OTF2_TimeStamp time;
+    const RecordType *type; /* NULL until one has been read */
+    OTF2_TimeStamp time;    /* it stays that of the last sound record */
     VECTOR(RecordAttribute) attributes;
     uint64_t fields[MAX_FIELDS + 2 * UINT8_MAX];
 } Record;

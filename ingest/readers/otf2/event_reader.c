@@ -58,15 +58,12 @@ static void *index_types(void *unused G_GNUC_UNUSED) {
     return by_number;
 }
 
-ALWAYS_INLINE void read_calls(EventReader *reader, FramedFile *file, LocalDefs *definitions,
-                              const RecordType *types) {
+ALWAYS_INLINE void read_calls(EventReader *reader, FramedFile *file, LocalDefs *definitions) {
     for (CallRecord call; event_decoder_next_call(file, definitions, &call);) {
         reader->record.time = call.time;
         if (call.number == RECORD_ENTER) {
-            reader->record.type = &types[RECORD_ENTER];
             enter(reader, call.region, NULL);
         } else {
-            reader->record.type = &types[RECORD_LEAVE];
             leave(reader, call.region, NULL);
         }
     }
@@ -79,7 +76,7 @@ static void read_records(EventReader *reader, FramedFile *file, LocalDefs *defin
     while (event_decoder_next(file, definitions, types, record)) {
         record->type->handle(reader, record->fields);
         record->attributes.count = 0;
-        read_calls(reader, file, definitions, types);
+        read_calls(reader, file, definitions);
     }
 }
 

@@ -166,7 +166,9 @@ RegionCache region_cache_new(const Otf2Trace *trace, const LocationDef *location
     guint bits = g_bit_storage(trace->definitions->regions.in_order->len);
     uint32_t size = UINT32_C(1) << CLAMP(bits, MIN_CACHE_BITS, MAX_CACHE_BITS);
     CachedRegion *slots = g_new(CachedRegion, size);
-    memset(slots, UINT8_MAX, size * sizeof *slots); /* NO_ID */
+    for (uint32_t i = 0; i < size; i++) {
+        slots[i] = (CachedRegion){~i, NO_ID}; /* a ref that belongs in another slot */
+    }
     return (RegionCache){trace, slots, size - 1,
                          location->type == OTF2_LOCATION_TYPE_ACCELERATOR_STREAM};
 }

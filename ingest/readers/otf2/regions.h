@@ -28,5 +28,5 @@ uint32_t region_cache_load(RegionCache *cache, OTF2_RegionRef ref);
 /* A region's id, or that of its placeholder. */
 static inline uint32_t region_cache_id(RegionCache *cache, OTF2_RegionRef ref) {
     CachedRegion slot = cache->slots[ref & cache->mask];
-    return G_LIKELY(slot.ref == ref && slot.id != NO_ID) ? slot.id : region_cache_load(cache, ref);
+    return G_LIKELY(slot.ref == ref) ? slot.id : region_cache_load(cache, ref);
 }
