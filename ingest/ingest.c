@@ -38,11 +38,11 @@ static bool sync_file(const char *path) {
 static void write_pages(Recording *recording, Tables *tables, Analyses *analyses, Output *output) {
     tables_plan_states(tables, output);
     output_hold_back(output);
-    tables_plan_rest(tables, output);
     analyses_plan_walks(analyses, output);
     output_run(output, STAGE_WRITING);
 
     analyses_plan_rows(analyses, output);
+    tables_plan_rest(tables, output);
     output_run(output, STAGE_CAUSES);
     analyses_gather(analyses);
     g_clear_pointer(&recording->walk_spool, spool_free);
