@@ -36,7 +36,7 @@ static bool sync_file(const char *path) {
  * The replay needs a second round. The system then takes a while to free most of the spool, and
  * keeps the disk busy. Some states are written meanwhile, since they need the disk least. */
 static void write_pages(Recording *recording, Tables *tables, Analyses *analyses, Output *output) {
-    tables_plan_states(tables, output);
+    tables_plan_states(tables, analyses_step_watcher(analyses), output);
     output_hold_back(output);
     analyses_plan_walks(analyses, output);
     output_run(output, STAGE_WRITING);

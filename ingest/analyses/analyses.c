@@ -32,7 +32,7 @@ Analyses *analyses_new(Dependencies *dependencies, const Launches *launches, Out
     analyses->handovers = handovers_new(dependencies);
     analyses->waits = waits_find(dependencies, &analyses->handovers);
     analyses->longest_calls = longest_calls_new(&analyses->waits, output);
-    analyses->timelines = timelines_find(&analyses->waits, analyses->longest_calls);
+    analyses->timelines = timelines_new(&analyses->waits);
     analyses->legs = legs_new(&analyses->timelines, &analyses->handovers.epochs);
     analyses->causes = causes_new(&analyses->timelines, &analyses->span);
     analyses->replay = run_replay_new(&analyses->handovers, &analyses->causes, &analyses->legs);
@@ -53,6 +53,10 @@ void analyses_free(Analyses *analyses) {
     handovers_clear(&analyses->handovers);
     run_span_clear(&analyses->span);
     g_free(analyses);
+}
+
+StepWatcher analyses_step_watcher(Analyses *analyses) {
+    return longest_calls_watcher(analyses->longest_calls);
 }
 
 static void trace_causes(const OutputJob *job) {

@@ -7,6 +7,7 @@
 
 #include "ingest/depend/gpu/launches.h"
 #include "ingest/output/output.h"
+#include "ingest/states/nested_step.h"
 
 typedef struct Analyses Analyses;
 
@@ -14,6 +15,9 @@ typedef struct Analyses Analyses;
 Analyses *analyses_new(Dependencies *dependencies, const Launches *launches, Output *output);
 void analyses_free(Analyses *analyses);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analyses, analyses_free)
+
+/* It must be shown all steps before output_end_pages. */
+StepWatcher analyses_step_watcher(Analyses *analyses);
 
 void analyses_plan_walks(Analyses *analyses, Output *output);
 void analyses_plan_rows(Analyses *analyses, Output *output);

@@ -4,8 +4,7 @@
 typedef struct Bookmark {
     int64_t location;
 
-    int64_t turn_end_ns;
-    int64_t turn_path;
+    Turn turn; /* its `next` is of no use on another rank */
     Wait wait;
     Wait last_wait;
     SpoolPosition turns;
@@ -21,12 +20,11 @@ const Rendezvous *legs_start(const Legs *legs, size_t number) {
 }
 
 static Bookmark bookmark_of(const Timeline *timeline, size_t location) {
-    SpoolReader turns = timeline->turns;
+    SpoolReader turns = timeline->turns.steps;
     turns.bytes.next = timeline->turn.next; /* a Turn has its own place in the piece */
     return (Bookmark){
         .location = (int64_t)location,
-        .turn_end_ns = timeline->turn.end_ns,
-        .turn_path = timeline->turn.path,
+        .turn = timeline->turn,
         .wait = timeline->wait,
         .last_wait = timeline->last_wait,
         .turns = spool_tell(&turns),
@@ -51,7 +49,7 @@ Legs legs_new(const Timelines *timelines, const Epochs *epochs) {
                  .count = MIN(epochs->count, (size_t)ranks_count(workers->ranks))};
     if (legs.count > 1) {
         legs.bookmarks =
-            shuffle_new(recording->spool, RECORD_SHAPE(Bookmark, turn_end_ns), workers->count);
+            shuffle_new(recording->spool, RECORD_SHAPE(Bookmark, turn), workers->count);
         jobs_share(workers, recording_location_count(recording), location_places(recording),
                    mark_location, &legs);
         shuffle_seal_across(legs.bookmarks, workers->ranks);
@@ -110,14 +108,12 @@ Timeline leg_timeline(const Leg *leg, uint32_t location) {
         .now_ns = leg->start->time_ns,
         .wait = bookmark->wait,
         .last_wait = bookmark->last_wait,
-        .turns = {.spool = timelines->recording->walk_spool,
-                  .run = timelines->locations[location].run},
+        .turn = bookmark->turn,
+        .turns = turns_open(&timelines->turns, location),
         .waits = waits_open(timelines->waits, location),
     };
-    spool_seek(&timeline.turns, bookmark->turns);
+    spool_seek(&timeline.turns.steps, bookmark->turns);
     spool_seek(&timeline.waits, bookmark->waits);
-    timeline.turn = (Turn){bookmark->turn_end_ns, (uint32_t)bookmark->turn_path,
-                           turn_coding_of(timelines->recording, location),
-                           timeline.turns.bytes.next, timeline.turns.bytes.end};
+    timeline.turn.next = timeline.turns.steps.bytes.next;
     return timeline;
 }

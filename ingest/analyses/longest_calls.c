@@ -17,29 +17,64 @@ typedef struct {
     int64_t to_ns;
 } LongestCall;
 
+/* A state, counted from 0 on its location, and its own time so far. */
+typedef struct {
+    int64_t state;
+    int64_t own_ns;
+} OwnTime;
+
+/* A region within one block of states. */
+typedef struct {
+    int64_t total_ns;
+    OwnTime longest;
+} Leader;
+
+/* Where a search is. A loop works on a copy, which then stays in registers. */
+typedef struct {
+    int64_t now_ns;
+    int64_t states;
+    uint32_t region; /* of the innermost state, or NO_ID */
+    uint32_t depth;
+} Position;
+
+/* A search through one location after another. */
+typedef struct {
+    LongestCalls *calls;
+    uint32_t location;
+    Position at;
+    VECTOR(OwnTime) open; /* by depth */
+    SpoolReader waits;
+    Wait wait;                /* the first that is not over */
+    int64_t from_ns;          /* of the block */
+    int64_t next_block;       /* the state with which the next one begins */
+    Leader *leaders;          /* by region */
+    VECTOR(uint32_t) regions; /* those with time */
+} Search;
+
 struct LongestCalls {
     const Waits *waits;
-    LongestSearch **searches; /* by worker; made when first needed */
+    GAsyncQueue *idle_searches;
     RowSorter *rows;
 };
+
+static void search_free(gpointer unneeded) {
+    Search *search = unneeded;
+    g_free(search->open.items);
+    g_free(search->leaders);
+    g_free(search->regions.items);
+    g_free(search);
+}
 
 LongestCalls *longest_calls_new(const Waits *waits, Output *output) {
     LongestCalls *calls = g_new0(LongestCalls, 1);
     calls->waits = waits;
-    calls->searches = g_new0(LongestSearch *, waits->recording->workers->count);
+    calls->idle_searches = g_async_queue_new_full(search_free);
     calls->rows = output_keyed_table(output, "longest_calls", RECORD_SHAPE(LongestCall, location));
     return calls;
 }
 
 void longest_calls_free(LongestCalls *calls) {
-    for (int worker = 0; worker < calls->waits->recording->workers->count; worker++) {
-        g_autofree LongestSearch *search = calls->searches[worker];
-        if (search) {
-            g_free(search->leaders);
-            g_array_unref(search->regions);
-        }
-    }
-    g_free(calls->searches);
+    g_async_queue_unref(calls->idle_searches);
     g_free(calls);
 }
 
@@ -59,39 +94,39 @@ static void compete(Podium *podium, const Leader *leaders, uint32_t region) {
     podium->count = MIN(podium->count + 1, REGIONS_PER_USE);
 }
 
-static void add_rows(const LongestSearch *search, const Podium *podium, int64_t to_ns) {
+static void add_rows(const Search *search, const Podium *podium, int64_t to_ns) {
     const Recording *recording = search->calls->waits->recording;
     int64_t first_state = recording->locations[search->location].first_state;
     for (int place = 0; place < podium->count; place++) {
         uint32_t region = podium->regions[place];
-        const Leader *leader = &search->leaders[region];
-        LongestCall row = {region,           leader->own_ns,  first_state + leader->state,
+        OwnTime longest = search->leaders[region].longest;
+        LongestCall row = {region,           longest.own_ns,  first_state + longest.state,
                            search->location, search->from_ns, to_ns};
         row_sorter_add(search->calls->rows, &row, 1);
     }
 }
 
-void longest_search_end_block(LongestSearch *search, int64_t states, int64_t to_ns) {
+static void end_block(Search *search, int64_t states, int64_t to_ns) {
     const Recording *recording = search->calls->waits->recording;
-    const uint32_t *regions = (uint32_t *)search->regions->data;
+    const uint32_t *regions = search->regions.items;
     Podium podiums[USE_COUNT] = {0};
-    for (guint i = 0; i < search->regions->len; i++) {
+    for (size_t i = 0; i < search->regions.count; i++) {
         Role role = recording_region_info(recording, regions[i])->role;
         compete(&podiums[role_use(role)], search->leaders, regions[i]);
     }
     for (int use = 0; use < USE_COUNT; use++) {
         add_rows(search, &podiums[use], to_ns);
     }
-    for (guint i = 0; i < search->regions->len; i++) {
+    for (size_t i = 0; i < search->regions.count; i++) {
         search->leaders[regions[i]] = (Leader){0};
     }
-    g_array_set_size(search->regions, 0);
+    search->regions.count = 0;
     search->from_ns = to_ns;
     search->next_block = states + STATES_PER_BLOCK;
 }
 
 /* Returns the waiting between two times. */
-int64_t longest_search_pass_waits(LongestSearch *search, int64_t from_ns, int64_t to_ns) {
+static int64_t pass_waits(Search *search, int64_t from_ns, int64_t to_ns) {
     int64_t waited_ns = 0;
     for (Wait *wait = &search->wait; wait->start_ns < to_ns; *wait = waits_next(&search->waits)) {
         waited_ns += MIN(wait->end_ns, to_ns) - MAX(wait->start_ns, from_ns);
@@ -102,15 +137,58 @@ int64_t longest_search_pass_waits(LongestSearch *search, int64_t from_ns, int64_
     return waited_ns;
 }
 
-LongestSearch *longest_search_begin(LongestCalls *calls, int worker, uint32_t location) {
-    LongestSearch *search = calls->searches[worker];
+/* Gives the time up to `to_ns` to the innermost state. */
+ALWAYS_INLINE void run_to(Search *search, Position at, int64_t to_ns) {
+    if (G_UNLIKELY(at.states >= search->next_block)) {
+        end_block(search, at.states, at.now_ns);
+    }
+    int64_t own_ns = to_ns - at.now_ns;
+    if (to_ns > search->wait.start_ns) {
+        own_ns -= pass_waits(search, at.now_ns, to_ns);
+    }
+    if (G_UNLIKELY(at.region == NO_ID || own_ns == 0)) {
+        return;
+    }
+    Leader *leader = &search->leaders[at.region];
+    if (G_UNLIKELY(leader->total_ns == 0)) {
+        *VECTOR_PUSH(search->regions) = at.region;
+    }
+    leader->total_ns += own_ns;
+    OwnTime *call = &search->open.items[at.depth];
+    call->own_ns += own_ns;
+    if (G_UNLIKELY(call->own_ns > leader->longest.own_ns)) {
+        leader->longest = *call;
+    }
+}
+
+static void add_steps(void *watch, StepBatch batch) {
+    Search *search = watch;
+    Position at = search->at;
+    for (const NestedStep *step = batch.first; step < batch.end; step++) {
+        if (G_LIKELY(step->time > at.now_ns)) {
+            run_to(search, at, step->time);
+        }
+        if (step->duration_ns == STEP_IS_ENTER) {
+            while (G_UNLIKELY(step->depth >= search->open.count)) {
+                (void)VECTOR_PUSH(search->open);
+            }
+            search->open.items[step->depth] = (OwnTime){at.states++, 0};
+        }
+        at = (Position){step->time, at.states, step->running.region, step->running_depth};
+    }
+    search->at = at;
+}
+
+static void *begin_location(void *context, uint32_t location) {
+    LongestCalls *calls = context;
+    Search *search = g_async_queue_try_pop(calls->idle_searches);
     if (!search) {
-        search = calls->searches[worker] = g_new0(LongestSearch, 1);
+        search = g_new0(Search, 1);
         search->calls = calls;
         search->leaders = g_new0(Leader, recording_region_count(calls->waits->recording));
-        search->regions = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     }
     search->location = location;
+    search->at = (Position){.region = NO_ID};
     search->waits = waits_open(calls->waits, location);
     search->wait = waits_next(&search->waits);
     search->from_ns = 0;
@@ -118,7 +196,13 @@ LongestSearch *longest_search_begin(LongestCalls *calls, int worker, uint32_t lo
     return search;
 }
 
-void longest_search_end(LongestSearch *search) {
-    longest_search_end_block(search, 0, search->calls->waits->recording->duration_ns);
+static void end_location(void *watch) {
+    Search *search = watch;
+    end_block(search, 0, search->calls->waits->recording->duration_ns);
     spool_reader_clear(&search->waits);
+    g_async_queue_push(search->calls->idle_searches, search);
+}
+
+StepWatcher longest_calls_watcher(LongestCalls *calls) {
+    return (StepWatcher){calls, begin_location, add_steps, end_location};
 }

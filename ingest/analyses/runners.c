@@ -51,7 +51,7 @@ static void find_finishers(Runners *runners, const atomic_bool *takes_part) {
 static int64_t start_of_thread(const Timelines *timelines, uint32_t location) {
     const Definitions *definitions = &timelines->recording->definitions;
     bool is_first = definitions_first_of_process(definitions, location) == location;
-    return is_first ? -1 : timelines->locations[location].first_call_ns;
+    return is_first ? -1 : timelines->turns.locations[location].first_call_ns;
 }
 
 static Runner *runner_new(const Runners *runners, uint32_t location) {

@@ -2,27 +2,22 @@
  * piece of both, so all locations can be walked side by side. */
 #pragma once
 
-#include "ingest/analyses/longest_calls.h"
 #include "ingest/analyses/turns.h"
+#include "ingest/analyses/waits.h"
 
 enum {
-    TURNS_PER_ROW = 16 /* walking past a state's turns costs that much less than writing it */
+    TURNS_PER_ROW = 10 /* walking past a state's turns costs that much less than writing it */
 };
-
-typedef struct {
-    SpoolRun *run;
-    int64_t first_call_ns; /* INT64_MAX if it has none */
-} LocationTurns;
 
 typedef struct {
     const Recording *recording;
     const Waits *waits;
     PathFacts *paths;
-    LocationTurns *locations;
+    Turns turns;
 } Timelines;
 
-/* Finds the turns of all locations, and shows each to `longest`. */
-Timelines timelines_find(const Waits *waits, LongestCalls *longest);
+/* Collective. */
+Timelines timelines_new(const Waits *waits);
 void timelines_clear(Timelines *timelines);
 
 typedef struct {
@@ -30,7 +25,7 @@ typedef struct {
     Turn turn;      /* the one that holds `now_ns` */
     Wait wait;      /* the first that is not over; its times are INT64_MAX if there is none */
     Wait last_wait; /* the one before it, or zeros */
-    SpoolReader turns;
+    TurnReader turns;
     SpoolReader waits;
 } Timeline;
 
@@ -47,7 +42,9 @@ void timeline_pass_wait(Timeline *timeline);
 /* Goes on to a time, with no regard to what lies between. */
 static inline void timeline_skip(Timeline *timeline, int64_t until_ns) {
     timeline->now_ns = MAX(timeline->now_ns, until_ns);
-    turn_reach(&timeline->turn, &timeline->turns, until_ns);
+    if (timeline->turn.end_ns <= until_ns) {
+        turn_reach(&timeline->turn, &timeline->turns, until_ns);
+    }
     while (timeline->wait.end_ns <= until_ns) {
         timeline_pass_wait(timeline);
     }

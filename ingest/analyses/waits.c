@@ -181,7 +181,7 @@ Waits waits_find(Dependencies *dependencies, Handovers *handovers) {
     const Recording *recording = dependencies->recording;
     Workers *workers = recording->workers;
     uint32_t locations = recording_location_count(recording);
-    Waits waits = {recording, recording->walk_spool, g_new0(LocationWaits, locations), 0};
+    Waits waits = {recording, recording->step_spool, g_new0(LocationWaits, locations), 0};
     Spool *spool = spool_new_beside(recording->spool);
     Search search = {dependencies,
                      shuffle_new(spool, RECORD_SHAPE(Delay, entered_ns), workers->count), &waits,

@@ -9,7 +9,6 @@ typedef struct {
     int64_t state;  /* counted from 0 on its location */
     int64_t parent; /* the state that was innermost at its entry, or -1 */
     int64_t entered;
-    int64_t tally;  /* 0 at its entry; for the walker to keep a sum of its own in */
     uint32_t path;  /* before paths are settled */
     bool has_ended; /* below a call that outlives it; the top one is always open */
 } OpenCall;
@@ -54,7 +53,7 @@ ALWAYS_INLINE const OpenCall *open_calls_enter(OpenCalls *calls, Step step) {
     /* A stored state has its depth in the high half, and its own leave. */
     int64_t parent = G_LIKELY(key_high(step.subject) == 0) ? calls->top->state : -1;
     *++calls->top =
-        (OpenCall){calls->next_state++, parent, step.time, 0, key_low(step.subject), false};
+        (OpenCall){calls->next_state++, parent, step.time, key_low(step.subject), false};
     return calls->top;
 }
 

@@ -145,6 +145,7 @@ int64_t pairing_add_whole(Pairing *pairing, uint32_t region, int64_t end) {
     if (!may_open(pairing)) {
         return NO_STATE;
     }
+    pairing->context->recorded->is_tangled = true;
     uint32_t path = path_of(pairing, region, whole_states_enclosing(&pairing->whole, end));
     int64_t state = write_enter(pairing, path);
     if (whole_states_any_ends_before(&pairing->whole, end)) {
@@ -174,6 +175,7 @@ int64_t pairing_add_stored(Pairing *pairing, const StoredState *stored) {
     while (leave_stored(pairing, *is_taken ? NO_STATE : INT64_MAX)) {
     }
     *is_taken = true;
+    pairing->context->recorded->is_tangled = true;
     note_opening(pairing);
     int64_t state = write_enter(pairing, key_of_pair(stored->depth + 1, stored->path));
     whole_states_add(&pairing->whole,
@@ -215,6 +217,7 @@ static void add_orphan(Pairing *pairing, const Frame *frame) {
         orphans = g_array_new(FALSE, FALSE, sizeof(Orphan));
         g_hash_table_insert(pairing->orphans, GUINT_TO_POINTER(frame->region), orphans);
         pairing->has_had_orphans = true;
+        pairing->context->recorded->is_tangled = true;
     }
     /* Frames that lay lower may be orphaned later, but are seldom many places out of order. */
     guint place = orphans->len;
@@ -273,12 +276,17 @@ G_GNUC_NO_INLINE static int64_t leave_irregularly(Pairing *pairing, uint32_t reg
     return leave_top(pairing);
 }
 
+/* An orphan of the top's region can be newer only if something was entered after the top. */
+static inline bool is_left_plainly(const Pairing *pairing, const Frame *top) {
+    const RecordedLocation *recorded = pairing->context->recorded;
+    return G_LIKELY(!recorded->is_tangled) ||
+           (!top->outlives && pairing->whole.by_end.count == 0 &&
+            (!pairing->has_had_orphans || top->state + 1 == recorded->states));
+}
+
 int64_t pairing_leave(Pairing *pairing, uint32_t region) {
     const Frame *top = pairing->stack.count > 0 ? VECTOR_LAST(pairing->stack) : NULL;
-    /* An orphan of the same region can be newer only if something was entered after the top. */
-    if (G_LIKELY(
-            top && top->region == region && !top->outlives && pairing->whole.by_end.count == 0 &&
-            (!pairing->has_had_orphans || top->state + 1 == pairing->context->recorded->states))) {
+    if (G_LIKELY(top && top->region == region && is_left_plainly(pairing, top))) {
         return write_leave(pairing, pop_frame(pairing)->state);
     }
     return leave_irregularly(pairing, region);

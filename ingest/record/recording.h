@@ -50,6 +50,7 @@ typedef struct {
     size_t most_open;        /* states at a time, roughly */
     GArray *marks;           /* int64_t, or NULL for none */
     SpoolRun *spooled_marks; /* in their place, where ranks share the ingest */
+    bool is_tangled;         /* not all its states are known to be entered and left as on a stack */
     Bitset unfinished;       /* states, counted from 0 in order of entry, that are never left */
     Bitset outliving;        /* those that are left after a state that was open at their entry */
 

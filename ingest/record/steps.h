@@ -60,8 +60,8 @@ static inline SpoolReader steps_open(const Recording *recording, uint32_t locati
                          .run = recording->locations[location].steps};
 }
 
-/* Replaces `*step`, which starts as {0}, with the next. */
-ALWAYS_INLINE bool step_read(SpoolReader *reader, Step *step) {
+/* Replaces `*step`, which starts as {0}, with the one at `next`. Returns the byte after it. */
+ALWAYS_INLINE const uint8_t *step_decode(const uint8_t *next, Step *step) {
     /* By the bits below the code. */
     static const struct {
         uint32_t head_mask[2 * STEP_IS_WIDE];
@@ -74,10 +74,6 @@ ALWAYS_INLINE bool step_read(SpoolReader *reader, Step *step) {
         {8, 8, 8, 8, 16, 16, 16, 16},
         {2, 3, 4, 5, 3, 4, 5, 6},
     };
-    if (!spool_has_record(reader)) {
-        return false;
-    }
-    const uint8_t *next = reader->bytes.next;
     uint64_t word;
     memcpy(&word, next, sizeof word);
     word = GUINT64_FROM_LE(word);
@@ -91,9 +87,17 @@ ALWAYS_INLINE bool step_read(SpoolReader *reader, Step *step) {
         ticks = varint_take(&next);
         code = varint_take(&next);
     }
-    reader->bytes.next = next;
     step->time = (int64_t)((uint64_t)step->time + ticks);
     step->is_leave = code & 1;
     step->subject = code >> 1;
+    return next;
+}
+
+/* False after the last. */
+ALWAYS_INLINE bool step_read(SpoolReader *reader, Step *step) {
+    if (!spool_has_record(reader)) {
+        return false;
+    }
+    reader->bytes.next = step_decode(reader->bytes.next, step);
     return true;
 }

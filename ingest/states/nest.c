@@ -27,6 +27,8 @@ typedef enum {
 
 typedef struct {
     Halves halves;
+    StepWatcher watcher;
+    void *watch;
     TotalsLayer totals;
     ShareLayer shares;
     ShareLayer depths;
@@ -39,6 +41,7 @@ static Layers layers_new(const OutputJob *job, Halves halves) {
     Meters *meters = meters_new(nesting->recording, nesting->series, job->items);
     return (Layers){
         .halves = halves,
+        .watcher = nesting->watcher,
         .totals = totals_layer_new(job->store, nesting->recording, nesting->has_one_path, meters),
         .shares = share_layer_new(TILE_LAYER_SHARES, job->store, region_count),
         .depths = share_layer_new(TILE_LAYER_DEPTHS, job->store, region_count),
@@ -58,6 +61,7 @@ static void layers_begin(Layers *layers, uint32_t location, Marks marks, size_t 
     if (layers->halves & HALF_ROWS_AND_TOTALS) {
         meters_begin(layers->totals.meters, location);
         totals_layer_begin(&layers->totals, marks);
+        layers->watch = layers->watcher.begin(layers->watcher.context, location);
     }
     if (layers->halves & HALF_SHARES_AND_DURATIONS) {
         size_t lanes = MIN(most_open, (size_t)TILE_MAX_DEPTHS);
@@ -71,6 +75,7 @@ static void layers_add(void *context, StepBatch batch) {
     Layers *layers = context;
     if (layers->halves & HALF_ROWS_AND_TOTALS) {
         totals_layer_add(&layers->totals, batch);
+        layers->watcher.add(layers->watch, batch);
     }
     if (layers->halves & HALF_SHARES_AND_DURATIONS) {
         share_layer_add(&layers->shares, batch);
@@ -82,6 +87,7 @@ static void layers_add(void *context, StepBatch batch) {
 static void layers_end(Layers *layers) {
     if (layers->halves & HALF_ROWS_AND_TOTALS) {
         totals_layer_end(&layers->totals);
+        layers->watcher.end(layers->watch);
     }
     if (layers->halves & HALF_SHARES_AND_DURATIONS) {
         share_layer_end(&layers->shares);
@@ -210,7 +216,8 @@ void nesting_clear(Nesting *nesting) {
     g_free(nesting->exclusive_ns);
 }
 
-void nest_plan(Nesting *nesting, Output *output) {
+void nest_plan(Nesting *nesting, StepWatcher watcher, Output *output) {
+    nesting->watcher = watcher;
     uint32_t locations = recording_location_count(nesting->recording);
     JobPlaces holders = location_places(nesting->recording);
     output_plan(output, write_rows, nesting, locations, states_of, holders);

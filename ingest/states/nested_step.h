@@ -15,12 +15,22 @@ typedef struct {
     SettledPath state;
     SettledPath running; /* the innermost state after the step, or NO_ID twice */
     uint32_t depth;
+    uint32_t running_depth;
 } NestedStep;
 
 typedef struct {
     const NestedStep *first;
     const NestedStep *end;
 } StepBatch;
+
+/* Is shown each location's steps while its states are written, on any thread. `begin` returns what
+ * the other two are given. */
+typedef struct {
+    void *context;
+    void *(*begin)(void *context, uint32_t location);
+    void (*add)(void *watch, StepBatch batch);
+    void (*end)(void *watch);
+} StepWatcher;
 
 /* Takes the first steps of `rest` that lie in one span, and moves the tiler on to that. */
 static inline bool steps_take_span(StepBatch *rest, Tiler *tiler, StepBatch *span) {

@@ -28,7 +28,6 @@ struct Nester {
 
     uint32_t location;
     const RecordedLocation *recorded;
-    bool is_irregular; /* some of its states are stored, unfinished or outlive their callers */
     int64_t now;
     int64_t next_id;
     int64_t next_seek_state; /* the id from which on a seek point is due */
@@ -115,7 +114,7 @@ ALWAYS_INLINE void enter(Nester *nester, SettledPath path, uint32_t stored_depth
     int64_t parent = top->id;
     uint32_t depth = top->depth + 1;
     bool is_unfinished = false;
-    if (G_UNLIKELY(nester->is_irregular)) {
+    if (G_UNLIKELY(nester->recorded->is_tangled)) {
         uint64_t number = (uint64_t)(id - nester->recorded->first_state);
         is_unfinished = bitset_has(&nester->recorded->unfinished, number);
         if (stored_depth != NO_ID) {
@@ -140,7 +139,7 @@ ALWAYS_INLINE void enter(Nester *nester, SettledPath path, uint32_t stored_depth
             .is_unfinished = is_unfinished,
         };
     }
-    add_step(nester, (NestedStep){now, STEP_IS_ENTER, path, path, depth});
+    add_step(nester, (NestedStep){now, STEP_IS_ENTER, path, path, depth, depth});
 }
 
 /* Once it is no longer the top state. */
@@ -151,8 +150,8 @@ ALWAYS_INLINE void end_state(Nester *nester, const OpenState *state) {
         nester->output.exclusive_ns[state->path.region] += (uint64_t)state->exclusive_ns;
     }
     nester->is_depth_taken.items[state->depth] = false;
-    add_step(nester,
-             (NestedStep){nester->now, duration_ns, state->path, nester->top->path, state->depth});
+    add_step(nester, (NestedStep){nester->now, duration_ns, state->path, nester->top->path,
+                                  state->depth, nester->top->depth});
 }
 
 /* For a state that need not be the top one, or may lie on ended ones. */
@@ -235,8 +234,6 @@ int32_t nester_walk(Nester *nester, uint32_t location) {
     const RecordedLocation *recorded = &nester->recording->locations[location];
     nester->location = location;
     nester->recorded = recorded;
-    nester->is_irregular = nester->recording->is_stored || recorded->unfinished.size > 0 ||
-                           recorded->outliving.size > 0;
     nester->now = 0;
     nester->next_id = recorded->first_state;
     nester->next_seek_state = nester->output.rows ? recorded->first_state + SEEK_ROWS : INT64_MAX;
