@@ -36,7 +36,10 @@ static bool sync_file(const char *path) {
  * The replay needs a second round. The system then takes a while to free most of the spool, and
  * keeps the disk busy. Some states are written meanwhile, since they need the disk least. */
 static void write_pages(Recording *recording, Tables *tables, Analyses *analyses, Output *output) {
-    tables_plan_states(tables, analyses_step_watcher(analyses), output);
+    analyses_plan_path(analyses, output);
+    output_run(output, STAGE_PATH);
+
+    tables_plan_states(tables, analyses_watch_steps(analyses), output);
     output_hold_back(output);
     analyses_plan_walks(analyses, output);
     output_run(output, STAGE_WRITING);
@@ -44,11 +47,12 @@ static void write_pages(Recording *recording, Tables *tables, Analyses *analyses
     analyses_plan_rows(analyses, output);
     tables_plan_rest(tables, output);
     output_run(output, STAGE_CAUSES);
-    analyses_gather(analyses);
+    analyses_end_walks(analyses);
     g_clear_pointer(&recording->walk_spool, spool_free);
 
     output_run_held_back(output, STAGE_REST);
     g_clear_pointer(&recording->step_spool, spool_free);
+    analyses_gather(analyses);
     tables_gather(tables);
     output_end_pages(output);
 }

@@ -20,6 +20,7 @@ struct Analyses {
     PathRows *path;
     GpuRows *gpu;
     LongestCalls *longest_calls;
+    StepWatcher watchers[2];
 };
 
 Analyses *analyses_new(Dependencies *dependencies, const Launches *launches, Output *output) {
@@ -36,7 +37,7 @@ Analyses *analyses_new(Dependencies *dependencies, const Launches *launches, Out
     analyses->legs = legs_new(&analyses->timelines, &analyses->handovers.epochs);
     analyses->causes = causes_new(&analyses->timelines, &analyses->span);
     analyses->replay = run_replay_new(&analyses->handovers, &analyses->causes, &analyses->legs);
-    analyses->path = path_rows_new(&analyses->timelines, output);
+    analyses->path = path_rows_new(&analyses->waits, output);
     analyses->gpu = gpu_rows_new(launches, &analyses->timelines);
     return analyses;
 }
@@ -55,8 +56,14 @@ void analyses_free(Analyses *analyses) {
     g_free(analyses);
 }
 
-StepWatcher analyses_step_watcher(Analyses *analyses) {
-    return longest_calls_watcher(analyses->longest_calls);
+void analyses_plan_path(Analyses *analyses, Output *output) {
+    path_rows_plan_walk(analyses->path, output);
+}
+
+StepWatchers analyses_watch_steps(Analyses *analyses) {
+    analyses->watchers[0] = longest_calls_watcher(analyses->longest_calls);
+    analyses->watchers[1] = path_rows_watcher(analyses->path);
+    return (StepWatchers){analyses->watchers, G_N_ELEMENTS(analyses->watchers)};
 }
 
 static void trace_causes(const OutputJob *job) {
@@ -82,7 +89,6 @@ static int64_t rows_of_replay(const void *context, size_t item G_GNUC_UNUSED) {
 
 void analyses_plan_walks(Analyses *analyses, Output *output) {
     output_plan(output, trace_causes, analyses, 1, rows_of_walk, JOBS_ON_EVERY_RANK);
-    path_rows_plan_walk(analyses->path, output);
     gpu_rows_plan(analyses->gpu, output);
 }
 
@@ -91,12 +97,14 @@ void analyses_plan_rows(Analyses *analyses, Output *output) {
     causes_gather(&analyses->causes);
     output_plan(output, replay_run, analyses, 1, rows_of_replay, JOBS_ON_EVERY_RANK);
     wait_rows_plan(&analyses->causes, output);
-    path_rows_plan_sums(analyses->path, output);
+}
+
+void analyses_end_walks(Analyses *analyses) {
+    g_clear_pointer(&analyses->causes.spool, spool_free);
+    run_replay_gather(analyses->replay);
 }
 
 void analyses_gather(Analyses *analyses) {
-    g_clear_pointer(&analyses->causes.spool, spool_free);
-    run_replay_gather(analyses->replay);
     path_rows_gather(analyses->path);
     gpu_rows_gather(analyses->gpu);
 }

@@ -1,8 +1,8 @@
 /* The passes that say why a run is slow. Each owns its rows, and reads only the recording, the
  * dependencies and the results of earlier passes. analyses.c is the one list of them.
  *
- * Order of calls: analyses_new once the clocks are final; analyses_plan_walks and a round of jobs;
- * analyses_plan_rows and another round; analyses_gather; analyses_insert on the first rank. */
+ * Order of calls, once the clocks are final: as declared here, with a round of jobs after each
+ * plan. Only the first rank inserts. */
 #pragma once
 
 #include "ingest/depend/gpu/launches.h"
@@ -16,10 +16,13 @@ Analyses *analyses_new(Dependencies *dependencies, const Launches *launches, Out
 void analyses_free(Analyses *analyses);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analyses, analyses_free)
 
-/* It must be shown all steps before output_end_pages. */
-StepWatcher analyses_step_watcher(Analyses *analyses);
+void analyses_plan_path(Analyses *analyses, Output *output);
+
+/* They must be shown all steps before analyses_gather. */
+StepWatchers analyses_watch_steps(Analyses *analyses);
 
 void analyses_plan_walks(Analyses *analyses, Output *output);
 void analyses_plan_rows(Analyses *analyses, Output *output);
+void analyses_end_walks(Analyses *analyses);
 void analyses_gather(Analyses *analyses);
 void analyses_insert(Analyses *analyses, Inserter *out);

@@ -29,25 +29,20 @@ typedef struct {
     OwnTime longest;
 } Leader;
 
-/* Where a search is. A loop works on a copy, which then stays in registers. */
-typedef struct {
-    int64_t now_ns;
-    int64_t states;
-    uint32_t region; /* of the innermost state, or NO_ID */
-    uint32_t depth;
-} Position;
-
 /* A search through one location after another. */
 typedef struct {
     LongestCalls *calls;
     uint32_t location;
-    Position at;
-    VECTOR(OwnTime) open; /* by depth */
+    int64_t now_ns;
+    int64_t states;
+    uint32_t region; /* of the innermost state; NO_ID, as is the next, if there is none */
+    uint32_t depth;
+    VECTOR(OwnTime) open; /* by depth plus 1 */
     SpoolReader waits;
     Wait wait;                /* the first that is not over */
     int64_t from_ns;          /* of the block */
     int64_t next_block;       /* the state with which the next one begins */
-    Leader *leaders;          /* by region */
+    Leader *leaders;          /* by region plus 1 */
     VECTOR(uint32_t) regions; /* those with time */
 } Search;
 
@@ -99,7 +94,7 @@ static void add_rows(const Search *search, const Podium *podium, int64_t to_ns) 
     int64_t first_state = recording->locations[search->location].first_state;
     for (int place = 0; place < podium->count; place++) {
         uint32_t region = podium->regions[place];
-        OwnTime longest = search->leaders[region].longest;
+        OwnTime longest = search->leaders[region + 1].longest;
         LongestCall row = {region,           longest.own_ns,  first_state + longest.state,
                            search->location, search->from_ns, to_ns};
         row_sorter_add(search->calls->rows, &row, 1);
@@ -112,13 +107,13 @@ static void end_block(Search *search, int64_t states, int64_t to_ns) {
     Podium podiums[USE_COUNT] = {0};
     for (size_t i = 0; i < search->regions.count; i++) {
         Role role = recording_region_info(recording, regions[i])->role;
-        compete(&podiums[role_use(role)], search->leaders, regions[i]);
+        compete(&podiums[role_use(role)], search->leaders + 1, regions[i]);
     }
     for (int use = 0; use < USE_COUNT; use++) {
         add_rows(search, &podiums[use], to_ns);
     }
     for (size_t i = 0; i < search->regions.count; i++) {
-        search->leaders[regions[i]] = (Leader){0};
+        search->leaders[regions[i] + 1] = (Leader){0};
     }
     search->regions.count = 0;
     search->from_ns = to_ns;
@@ -137,46 +132,57 @@ static int64_t pass_waits(Search *search, int64_t from_ns, int64_t to_ns) {
     return waited_ns;
 }
 
-/* Gives the time up to `to_ns` to the innermost state. */
-ALWAYS_INLINE void run_to(Search *search, Position at, int64_t to_ns) {
-    if (G_UNLIKELY(at.states >= search->next_block)) {
-        end_block(search, at.states, at.now_ns);
+/* Takes a turn that may end a block, or hold waits. Returns its own time. */
+G_GNUC_NO_INLINE static int64_t take_rare_turn(Search *search, int64_t from_ns, int64_t to_ns) {
+    if (to_ns == from_ns) {
+        return 0;
     }
-    int64_t own_ns = to_ns - at.now_ns;
-    if (to_ns > search->wait.start_ns) {
-        own_ns -= pass_waits(search, at.now_ns, to_ns);
+    if (search->states >= search->next_block) {
+        end_block(search, search->states, from_ns);
     }
-    if (G_UNLIKELY(at.region == NO_ID || own_ns == 0)) {
-        return;
-    }
-    Leader *leader = &search->leaders[at.region];
-    if (G_UNLIKELY(leader->total_ns == 0)) {
-        *VECTOR_PUSH(search->regions) = at.region;
+    return to_ns - from_ns - pass_waits(search, from_ns, to_ns);
+}
+
+ALWAYS_INLINE void add_own_time(Search *search, uint32_t region, uint32_t depth, int64_t own_ns) {
+    Leader *leader = &search->leaders[region + 1U];
+    if (G_UNLIKELY(leader->total_ns == 0) && own_ns > 0 && region != NO_ID) {
+        *VECTOR_PUSH(search->regions) = region;
     }
     leader->total_ns += own_ns;
-    OwnTime *call = &search->open.items[at.depth];
+    OwnTime *call = &search->open.items[depth + 1U];
     call->own_ns += own_ns;
-    if (G_UNLIKELY(call->own_ns > leader->longest.own_ns)) {
+    if (G_UNLIKELY(call->own_ns > leader->longest.own_ns) && own_ns > 0) {
         leader->longest = *call;
     }
 }
 
+ALWAYS_INLINE void enter(Search *search, uint32_t depth) {
+    while (G_UNLIKELY(depth + 1U >= search->open.count)) {
+        (void)VECTOR_PUSH(search->open);
+    }
+    search->open.items[depth + 1U] = (OwnTime){search->states++, 0};
+}
+
 static void add_steps(void *watch, StepBatch batch) {
     Search *search = watch;
-    Position at = search->at;
+    int64_t now_ns = search->now_ns;
+    uint32_t region = search->region;
+    uint32_t depth = search->depth;
     for (const NestedStep *step = batch.first; step < batch.end; step++) {
-        if (G_LIKELY(step->time > at.now_ns)) {
-            run_to(search, at, step->time);
-        }
+        bool is_rare = step->time > search->wait.start_ns || search->states >= search->next_block;
+        add_own_time(search, region, depth,
+                     G_UNLIKELY(is_rare) ? take_rare_turn(search, now_ns, step->time)
+                                         : step->time - now_ns);
+        now_ns = step->time;
+        region = step->running.region;
+        depth = step->running_depth;
         if (step->duration_ns == STEP_IS_ENTER) {
-            while (G_UNLIKELY(step->depth >= search->open.count)) {
-                (void)VECTOR_PUSH(search->open);
-            }
-            search->open.items[step->depth] = (OwnTime){at.states++, 0};
+            enter(search, depth);
         }
-        at = (Position){step->time, at.states, step->running.region, step->running_depth};
     }
-    search->at = at;
+    search->now_ns = now_ns;
+    search->region = region;
+    search->depth = depth;
 }
 
 static void *begin_location(void *context, uint32_t location) {
@@ -185,10 +191,14 @@ static void *begin_location(void *context, uint32_t location) {
     if (!search) {
         search = g_new0(Search, 1);
         search->calls = calls;
-        search->leaders = g_new0(Leader, recording_region_count(calls->waits->recording));
+        search->leaders = g_new0(Leader, recording_region_count(calls->waits->recording) + 1);
+        (void)VECTOR_PUSH(search->open);
     }
     search->location = location;
-    search->at = (Position){.region = NO_ID};
+    search->now_ns = search->states = 0;
+    search->region = search->depth = NO_ID;
+    search->leaders[0] = (Leader){0}; /* these two take the time in no state */
+    search->open.items[0] = (OwnTime){0};
     search->waits = waits_open(calls->waits, location);
     search->wait = waits_next(&search->waits);
     search->from_ns = 0;

@@ -17,16 +17,16 @@ typedef struct {
 } BlockSum;
 
 struct PathRows {
-    const Timelines *timelines;
+    const Waits *waits;
     CriticalPath path;
     RowSorter *sums; /* BlockSum */
     GMutex lock;
     Sums by_region; /* of all this rank's locations, by key_of_pair(block, region) */
 };
 
-PathRows *path_rows_new(const Timelines *timelines, Output *output) {
+PathRows *path_rows_new(const Waits *waits, Output *output) {
     PathRows *rows = g_new0(PathRows, 1);
-    rows->timelines = timelines;
+    rows->waits = waits;
     rows->sums =
         output_keyed_table(output, "critical_path_blocks", RECORD_SHAPE(BlockSum, path_ns));
     return rows;
@@ -64,10 +64,9 @@ static void add_sums(Sums *sums, const KeySums *items, size_t count) {
 
 static void walk_and_write(const OutputJob *job) {
     PathRows *rows = job->context;
-    rows->path = critical_path_walk(rows->timelines->waits);
+    rows->path = critical_path_walk(rows->waits);
     g_autoptr(TableWriter) writer = output_open_table(job->output, "critical_path");
-    g_auto(SpoolReader)
-        reader = {.spool = rows->timelines->recording->spool, .run = rows->path.all};
+    g_auto(SpoolReader) reader = {.spool = rows->waits->recording->spool, .run = rows->path.all};
     g_auto(Sums) sums = {0};
     for (const Segment *segment; (segment = spool_take_last(&reader, sizeof *segment));) {
         int64_t duration_ns = segment->end_ns - segment->start_ns;
@@ -83,71 +82,86 @@ static void walk_and_write(const OutputJob *job) {
 }
 
 static int64_t rows_of_walk(const void *rows, size_t item G_GNUC_UNUSED) {
-    return ((const PathRows *)rows)->timelines->waits->count;
+    return ((const PathRows *)rows)->waits->count;
 }
 
 void path_rows_plan_walk(PathRows *rows, Output *output) {
     output_plan(output, walk_and_write, rows, 1, rows_of_walk,
-                walk_place(rows->timelines->recording->workers->ranks, WALK_OF_PATH));
+                walk_place(rows->waits->recording->workers->ranks, WALK_OF_PATH));
 }
 
-/* The sums of one segment's block. */
+/* Adds up one location's time on the path. */
 typedef struct {
-    const CallPath *paths;
-    uint32_t block;
-    Sums *sums;
-} BlockTimes;
+    PathRows *rows;
+    uint32_t location;
+    SpoolReader segments;
+    Segment segment; /* the first that is not over; after the last, it starts at INT64_MAX */
+    int64_t now_ns;
+    uint32_t region; /* of the innermost state, or NO_ID */
+    Sums sums;       /* by key_of_pair(block, region) */
+} Watch;
 
-static inline void add_turn(void *context, uint32_t path, int64_t ns,
-                            int64_t rest_ns G_GNUC_UNUSED) {
-    const BlockTimes *times = context;
-    if (path_of_index(path) != NO_ID) {
-        uint32_t region = times->paths[path_of_index(path)].region;
-        *sums_of(times->sums, key_of_pair(times->block, region)) += ns;
-    }
+static void pass_segment(Watch *watch) {
+    const Segment *next = spool_take_last(&watch->segments, sizeof *next);
+    watch->segment = next ? *next : (Segment){.start_ns = INT64_MAX};
 }
 
-static void sum_location(PathRows *rows, uint32_t location, Sums *sums) {
-    const Recording *recording = rows->timelines->recording;
-    g_auto(SpoolReader)
-        reader = {.spool = recording->spool, .run = rows->path.by_location->pdata[location]};
-    g_auto(Timeline) timeline = timeline_open_turns(rows->timelines, location);
-    for (const Segment *segment; (segment = spool_take_last(&reader, sizeof *segment));) {
-        timeline_skip(&timeline, segment->start_ns);
-        BlockTimes times = {(CallPath *)recording->paths.in_file->data, block_of(rows, segment),
-                            sums};
-        timeline_visit(&timeline, segment->end_ns, add_turn, &times);
-    }
-    g_mutex_lock(&rows->lock);
-    add_sums(&rows->by_region, sums->items, sums->count);
-    g_mutex_unlock(&rows->lock);
-    hand_over(rows, path_subject_of_location(location), sums);
+static void *begin_location(void *context, uint32_t location) {
+    PathRows *rows = context;
+    Watch *watch = g_new(Watch, 1);
+    *watch = (Watch){
+        rows,
+        location,
+        {.spool = rows->waits->recording->spool, .run = rows->path.by_location->pdata[location]},
+        .region = NO_ID};
+    pass_segment(watch);
+    return watch;
 }
 
-static void sum_regions(const OutputJob *job) {
-    PathRows *rows = job->context;
-    g_auto(Sums) sums = {0};
-    for (size_t location = job->items.first; location < job->items.end; location++) {
-        if (rows->path.by_location->pdata[location]) {
-            sum_location(rows, (uint32_t)location, &sums);
+static void add_turn(Watch *watch, int64_t to_ns) {
+    for (const Segment *segment = &watch->segment; segment->start_ns < to_ns; pass_segment(watch)) {
+        int64_t ns = MIN(segment->end_ns, to_ns) - MAX(segment->start_ns, watch->now_ns);
+        if (ns > 0 && watch->region != NO_ID) {
+            *sums_of(&watch->sums, key_of_pair(block_of(watch->rows, segment), watch->region)) +=
+                ns;
+        }
+        if (segment->end_ns > to_ns) {
+            break;
         }
     }
 }
 
-static int64_t rows_of_sums(const void *context, size_t location) {
-    const PathRows *rows = context;
-    int64_t states = rows->timelines->recording->locations[location].states;
-    return rows->path.by_location->pdata[location] ? states / TURNS_PER_ROW : 0;
+static void add_steps(void *context, StepBatch batch) {
+    Watch *watch = context;
+    bool is_off_path = batch.first < batch.end && batch.end[-1].time <= watch->segment.start_ns;
+    for (const NestedStep *step = is_off_path ? batch.end - 1 : batch.first; step < batch.end;
+         step++) {
+        if (step->time > watch->segment.start_ns) {
+            add_turn(watch, step->time);
+        }
+        watch->now_ns = step->time;
+        watch->region = step->running.region;
+    }
 }
 
-void path_rows_plan_sums(PathRows *rows, Output *output) {
-    critical_path_gather(&rows->path, rows->timelines->recording);
-    output_plan(output, sum_regions, rows, rows->path.by_location->len, rows_of_sums,
-                location_places(rows->timelines->recording));
+static void end_location(void *context) {
+    g_autofree Watch *watch = context;
+    PathRows *rows = watch->rows;
+    g_mutex_lock(&rows->lock);
+    add_sums(&rows->by_region, watch->sums.items, watch->sums.count);
+    g_mutex_unlock(&rows->lock);
+    hand_over(rows, path_subject_of_location(watch->location), &watch->sums);
+    sums_clear(&watch->sums);
+    spool_reader_clear(&watch->segments);
+}
+
+StepWatcher path_rows_watcher(PathRows *rows) {
+    critical_path_gather(&rows->path, rows->waits->recording);
+    return (StepWatcher){rows, begin_location, add_steps, end_location};
 }
 
 void path_rows_gather(PathRows *rows) {
-    Ranks *ranks = rows->timelines->recording->workers->ranks;
+    Ranks *ranks = rows->waits->recording->workers->ranks;
     g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(KeySums));
     g_array_append_vals(items, rows->by_region.items, rows->by_region.count);
     gather_items(ranks, items);

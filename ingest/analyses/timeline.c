@@ -14,20 +14,13 @@ void timelines_clear(Timelines *timelines) {
     g_free(timelines->paths);
 }
 
-Timeline timeline_open_turns(const Timelines *timelines, uint32_t location) {
+Timeline timeline_open(const Timelines *timelines, uint32_t location) {
     Timeline timeline = {
         .turn = turn_at_start(&timelines->turns),
-        .wait = {.start_ns = INT64_MAX, .end_ns = INT64_MAX},
         .turns = turns_open(&timelines->turns, location),
+        .waits = waits_open(timelines->waits, location),
     };
     turn_pass(&timeline.turn, &timeline.turns);
-    return timeline;
-}
-
-Timeline timeline_open(const Timelines *timelines, uint32_t location) {
-    Timeline timeline = timeline_open_turns(timelines, location);
-    timeline.waits = waits_open(timelines->waits, location);
-    timeline.wait = (Wait){0};
     timeline_pass_wait(&timeline);
     return timeline;
 }

@@ -5,10 +5,6 @@
 #include "ingest/analyses/turns.h"
 #include "ingest/analyses/waits.h"
 
-enum {
-    TURNS_PER_ROW = 10 /* walking past a state's turns costs that much less than writing it */
-};
-
 typedef struct {
     const Recording *recording;
     const Waits *waits;
@@ -30,9 +26,6 @@ typedef struct {
 } Timeline;
 
 Timeline timeline_open(const Timelines *timelines, uint32_t location);
-
-/* For a walk that has no need of the waits. */
-Timeline timeline_open_turns(const Timelines *timelines, uint32_t location);
 
 void timeline_clear(Timeline *timeline);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Timeline, timeline_clear)

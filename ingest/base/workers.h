@@ -14,6 +14,7 @@ typedef enum {
     STAGE_MATCHING,
     STAGE_CLOCKS,
     STAGE_WAITS,
+    STAGE_PATH,
     STAGE_WRITING,
     STAGE_CAUSES,
     STAGE_REST,

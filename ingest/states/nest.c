@@ -27,8 +27,8 @@ typedef enum {
 
 typedef struct {
     Halves halves;
-    StepWatcher watcher;
-    void *watch;
+    StepWatchers watchers;
+    void **watches;
     TotalsLayer totals;
     ShareLayer shares;
     ShareLayer depths;
@@ -39,9 +39,11 @@ static Layers layers_new(const OutputJob *job, Halves halves) {
     const Nesting *nesting = job->context;
     uint32_t region_count = recording_region_count(nesting->recording);
     Meters *meters = meters_new(nesting->recording, nesting->series, job->items);
+    size_t watchers = halves & HALF_ROWS_AND_TOTALS ? nesting->watchers.count : 0;
     return (Layers){
         .halves = halves,
-        .watcher = nesting->watcher,
+        .watchers = {nesting->watchers.items, watchers},
+        .watches = g_new(void *, watchers),
         .totals = totals_layer_new(job->store, nesting->recording, nesting->has_one_path, meters),
         .shares = share_layer_new(TILE_LAYER_SHARES, job->store, region_count),
         .depths = share_layer_new(TILE_LAYER_DEPTHS, job->store, region_count),
@@ -50,6 +52,7 @@ static Layers layers_new(const OutputJob *job, Halves halves) {
 }
 
 static void layers_clear(Layers *layers) {
+    g_free(layers->watches);
     meters_free(layers->totals.meters);
     totals_layer_clear(&layers->totals);
     share_layer_clear(&layers->shares);
@@ -58,10 +61,13 @@ static void layers_clear(Layers *layers) {
 }
 
 static void layers_begin(Layers *layers, uint32_t location, Marks marks, size_t most_open) {
+    for (size_t i = 0; i < layers->watchers.count; i++) {
+        const StepWatcher *watcher = &layers->watchers.items[i];
+        layers->watches[i] = watcher->begin(watcher->context, location);
+    }
     if (layers->halves & HALF_ROWS_AND_TOTALS) {
         meters_begin(layers->totals.meters, location);
         totals_layer_begin(&layers->totals, marks);
-        layers->watch = layers->watcher.begin(layers->watcher.context, location);
     }
     if (layers->halves & HALF_SHARES_AND_DURATIONS) {
         size_t lanes = MIN(most_open, (size_t)TILE_MAX_DEPTHS);
@@ -73,9 +79,11 @@ static void layers_begin(Layers *layers, uint32_t location, Marks marks, size_t 
 
 static void layers_add(void *context, StepBatch batch) {
     Layers *layers = context;
+    for (size_t i = 0; i < layers->watchers.count; i++) {
+        layers->watchers.items[i].add(layers->watches[i], batch);
+    }
     if (layers->halves & HALF_ROWS_AND_TOTALS) {
         totals_layer_add(&layers->totals, batch);
-        layers->watcher.add(layers->watch, batch);
     }
     if (layers->halves & HALF_SHARES_AND_DURATIONS) {
         share_layer_add(&layers->shares, batch);
@@ -85,9 +93,11 @@ static void layers_add(void *context, StepBatch batch) {
 }
 
 static void layers_end(Layers *layers) {
+    for (size_t i = 0; i < layers->watchers.count; i++) {
+        layers->watchers.items[i].end(layers->watches[i]);
+    }
     if (layers->halves & HALF_ROWS_AND_TOTALS) {
         totals_layer_end(&layers->totals);
-        layers->watcher.end(layers->watch);
     }
     if (layers->halves & HALF_SHARES_AND_DURATIONS) {
         share_layer_end(&layers->shares);
@@ -216,8 +226,8 @@ void nesting_clear(Nesting *nesting) {
     g_free(nesting->exclusive_ns);
 }
 
-void nest_plan(Nesting *nesting, StepWatcher watcher, Output *output) {
-    nesting->watcher = watcher;
+void nest_plan(Nesting *nesting, StepWatchers watchers, Output *output) {
+    nesting->watchers = watchers;
     uint32_t locations = recording_location_count(nesting->recording);
     JobPlaces holders = location_places(nesting->recording);
     output_plan(output, write_rows, nesting, locations, states_of, holders);

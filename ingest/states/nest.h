@@ -11,7 +11,7 @@ typedef struct {
     const GArray *series;
     bool is_halved;     /* two jobs walk through each location, and make different layers */
     bool *has_one_path; /* by region */
-    StepWatcher watcher;
+    StepWatchers watchers;
     GMutex lock;
     int64_t *exclusive_ns; /* by region, over all locations */
     int64_t held_bytes;    /* by the running jobs, for their call paths */
@@ -22,4 +22,4 @@ Nesting nesting_new(const Recording *recording, const GArray *series);
 void nesting_clear(Nesting *nesting);
 
 /* `nesting` must last until the jobs have run. They also set each location's `max_depth`. */
-void nest_plan(Nesting *nesting, StepWatcher watcher, Output *output);
+void nest_plan(Nesting *nesting, StepWatchers watchers, Output *output);

@@ -32,6 +32,11 @@ typedef struct {
     void (*end)(void *watch);
 } StepWatcher;
 
+typedef struct {
+    const StepWatcher *items;
+    size_t count;
+} StepWatchers;
+
 /* Takes the first steps of `rest` that lie in one span, and moves the tiler on to that. */
 static inline bool steps_take_span(StepBatch *rest, Tiler *tiler, StepBatch *span) {
     if (rest->first == rest->end) {

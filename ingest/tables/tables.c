@@ -51,8 +51,8 @@ static int holder_of_series(const void *context, size_t series) {
     return tables->recording->locations[recorder].holder;
 }
 
-void tables_plan_states(Tables *tables, StepWatcher watcher, Output *output) {
-    nest_plan(&tables->nesting, watcher, output);
+void tables_plan_states(Tables *tables, StepWatchers watchers, Output *output) {
+    nest_plan(&tables->nesting, watchers, output);
 }
 
 void tables_plan_rest(Tables *tables, Output *output) {

@@ -14,7 +14,7 @@ Tables *tables_new(Recording *recording, const Matches *matches, Output *output)
 void tables_free(Tables *tables);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tables, tables_free)
 
-void tables_plan_states(Tables *tables, StepWatcher watcher, Output *output);
+void tables_plan_states(Tables *tables, StepWatchers watchers, Output *output);
 void tables_plan_rest(Tables *tables, Output *output);
 void tables_gather(Tables *tables);
 void tables_insert(Tables *tables, Inserter *out);
