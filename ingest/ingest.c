@@ -32,9 +32,10 @@ static bool sync_file(const char *path) {
     return close(fd) == 0 && is_synced;
 }
 
-/* The analyses' walks through time run on one thread each, beside the jobs that write the tables.
- * The replay needs a second round. The system then takes a while to free most of the spool, and
- * keeps the disk busy. Some states are written meanwhile, since they need the disk least. */
+/* The critical path comes first, since its time is added up as the states are written. The other
+ * walks through time run on one thread each, beside the jobs that write the tables, and the replay
+ * needs a round of its own. Freeing the walks' spool can then keep the disk busy for a while. Some
+ * states are written meanwhile, since they need the disk least. */
 static void write_pages(Recording *recording, Tables *tables, Analyses *analyses, Output *output) {
     analyses_plan_path(analyses, output);
     output_run(output, STAGE_PATH);

@@ -156,8 +156,9 @@ typedef struct {
     const char *scratch;
     int max_locations; /* 0 for MAX_LOCATIONS */
     Spool *spool;
-    Spool *step_spool; /* these two hold the most, and are each freed as soon as they can be */
-    Spool *walk_spool; /* for what the analyses walk through */
+    /* These two hold the most, and are each freed as soon as they can be. */
+    Spool *step_spool; /* the steps and the waits, until the states are written */
+    Spool *walk_spool; /* what only the analyses' walks read */
     Definitions definitions;
     CallPaths paths;
     Findings findings;

@@ -31,6 +31,18 @@ for (const shape of ["mixed", "adrift", "stepped"]) {
   });
 }
 
+test("the states that one thread writes last are as those that 64 write at once", () => {
+  const eventsOfManyJobs = 4_000_000;
+  const folder = generate("ranks", eventsOfManyJobs);
+  const [few, many] = [1, 64].map((threads) => ingest(folder, `--threads=${threads}`));
+  // Pages are taken in turn, so this shows which of the two tables was finished later.
+  const lastPage = (table) =>
+    few.value(`SELECT max(pageno) FROM dbstat
+                                         WHERE name = '${table}' AND pagetype = 'leaf'`);
+  assert.ok(lastPage("states") > lastPage("waits"));
+  assert.deepEqual(tableDigests(few), tableDigests(many));
+});
+
 const [, firstCore] = /^Cpus_allowed_list:\s*(\d+)/m.exec(
   readFileSync("/proc/self/status", "utf8"),
 );

@@ -38,6 +38,15 @@ static void test_ranks_by_time_then_id(void) {
     g_assert_cmpint(bucket_shares_rank(&times[4], 1, 7).region[0], ==, NO_SHARE_REGION);
 }
 
+static void test_ranks_a_nanosecond_beside_days(void) {
+    const RegionTime times[] = {{3, 1}, {8, (int64_t)3 << 48}, {6, ((int64_t)1 << 48) - 1}};
+    BucketShares shares = bucket_shares_rank(times, G_N_ELEMENTS(times), 50);
+    const BucketShares expected = {{8, 6, 3}, {75, 25, 0}, 100};
+    g_assert_cmpmem(shares.region, sizeof shares.region, expected.region, sizeof expected.region);
+    g_assert_cmpmem(shares.percent, BUCKET_RANKS, expected.percent, BUCKET_RANKS);
+    g_assert_cmpint(shares.busy, ==, expected.busy);
+}
+
 typedef struct {
     RegionTime times[TILE_BUCKETS * BUCKET_RANKS];
     uint32_t counts[TILE_BUCKETS];
@@ -192,6 +201,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/varint/every-width", test_varints_of_every_width);
     g_test_add_func("/tiles/root-covers-the-last-instant", test_root_covers_the_last_instant);
     g_test_add_func("/tiles/ranks-by-time-then-id", test_ranks_by_time_then_id);
+    g_test_add_func("/tiles/ranks-a-nanosecond-beside-days", test_ranks_a_nanosecond_beside_days);
     g_test_add_func("/tiles/share-lanes", test_share_lanes);
     g_test_add_func("/tiles/region-totals", test_region_totals);
     g_test_add_func("/tiles/seek-points", test_seek_points);
