@@ -31,8 +31,6 @@ static SpoolRun *untangle(const Recording *recording, uint32_t id) {
         step_write(&writer, &last_time,
                    (Step){step.time, .subject = running ? running->path : no_call(recording)});
     }
-    /* The calls that are never left end at the location's last event. */
-    step_write(&writer, &last_time, (Step){location->last_time, .subject = no_call(recording)});
     return spool_finish(&writer);
 }
 
@@ -78,7 +76,10 @@ TurnReader turns_open(const Turns *turns, uint32_t location) {
     const SpoolRun *untangled = turns->locations[location].untangled;
     SpoolReader steps = untangled ? (SpoolReader){.spool = recording->walk_spool, .run = untangled}
                                   : steps_open(recording, location);
-    return (TurnReader){steps, turns->links, recording->locations[location].clock};
+    const RecordedLocation *recorded = &recording->locations[location];
+    return (TurnReader){
+        steps, turns->links, recorded->clock,
+        recorded->states > 0 ? recording_ns(recording, location, recorded->last_time) : 0};
 }
 
 Turn turn_at_start(const Turns *turns) {

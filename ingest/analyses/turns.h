@@ -34,6 +34,7 @@ typedef struct {
     SpoolReader steps;
     const PathLink *links;
     Clock clock;
+    int64_t last_ns; /* of its last event, at which the calls end that are never left */
 } TurnReader;
 
 /* Where a walk is. A loop works on a copy, which then stays in registers. */
@@ -55,8 +56,10 @@ ALWAYS_INLINE void turn_pass(Turn *turn, TurnReader *reader) {
     do {
         if (G_UNLIKELY(turn->next == reader->steps.bytes.end)) {
             if (!spool_read_piece(&reader->steps)) {
-                *turn = (Turn){INT64_MAX, .path = index_of_path(NO_ID),
-                               .next = reader->steps.bytes.end};
+                turn->end_ns = start_ns < reader->last_ns ? reader->last_ns : INT64_MAX;
+                turn->path = turn->end_ns < INT64_MAX ? reader->links[turn->following].index
+                                                      : index_of_path(NO_ID);
+                turn->next = reader->steps.bytes.end;
                 return;
             }
             turn->next = reader->steps.bytes.next;

@@ -180,7 +180,8 @@ void output_run(Output *output, Stage stage) {
 }
 
 void output_hold_back(Output *output) {
-    int64_t workers = (int64_t)output->workers->count * ranks_count(output->workers->ranks);
+    int64_t workers = output->workers->count; /* ranks may differ in it, but not in their jobs */
+    gather_sums(output->workers->ranks, ITEMS_OF(&workers, 1));
     int64_t room = planned_rows(output) / PARTS_TO_ONE_HELD_BACK;
     int64_t largest = room / (workers * FEWEST_HELD_JOBS_A_WORKER);
     guint kept = 0;

@@ -43,8 +43,8 @@ void output_plan(Output *output, JobWriter write, void *context, size_t items, R
 /* Runs the planned jobs on all workers, the longest first. */
 void output_run(Output *output, Stage stage);
 
-/* Takes up to a quarter of the planned work out of the next round, in jobs that are small enough to
- * keep all workers busy to the end of a round of their own. */
+/* Collective. Takes up to a quarter of the planned work out of the next round, in jobs that are
+ * small enough to keep all workers busy to the end of a round of their own. */
 void output_hold_back(Output *output);
 void output_run_held_back(Output *output, Stage stage);
 

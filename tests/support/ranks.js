@@ -48,7 +48,7 @@ export function runRanks(prefixes, args) {
 export const plainRanks = (count) => Array(count).fill([]);
 
 /** A hash of each table, the private ones too. */
-function tablesOf(path) {
+export function tablesOf(path) {
   const trace = new TraceFile(path);
   const names = trace.column("SELECT name FROM sqlite_master WHERE type = 'table'");
   const hashes = names.map((name) => `hex(sha3_query('SELECT * FROM ${name}')) AS ${name}`);
