@@ -12,7 +12,6 @@ enum {
     /* Set in a bucket's last percentage, unless its first one is `busy` too. */
     BUSY_FOLLOWS = 0x80,
     REGION_BITS = 32,
-    RANKED_TIME_BITS = 31,
     MAX_BUCKET_BYTES = 2 + BUCKET_RANKS * (VARINT_MAX_BYTES + 1),
 };
 
@@ -37,32 +36,56 @@ static uint8_t percent_of_bucket(int64_t ns, int bucket_bits) {
     return (uint8_t)((MIN(ns, bucket_ns) * PERCENT + bucket_ns / 2) >> bucket_bits);
 }
 
-/* Inlined, so that the loops over a constant number of ranks are dropped. A region's key is its
- * time above its inverted id, so the greater ranks first. In buckets of over two seconds, the time
- * loses its lowest bits, and is rounded up so that it can't vanish. */
-static inline __attribute__((always_inline)) BucketShares
-rank_leaders(const RegionTime *times, size_t count, int bucket_bits, int ranks) {
-    int lost_bits = MAX(bucket_bits - RANKED_TIME_BITS, 0);
-    uint64_t rounding = ((uint64_t)1 << lost_bits) - 1;
-    uint64_t best[BUCKET_RANKS] = {0};
-    int64_t busy_ns = 0;
+/* Both of these set the leaders, and leave no time in the ranks that nobody takes. */
+static void find_leaders(const RegionTime *times, size_t count, int ranks, RegionTime *leaders) {
+    memset(leaders, 0, (size_t)ranks * sizeof *leaders);
     for (size_t i = 0; i < count; i++) {
-        busy_ns += times[i].ns;
-        uint64_t key = ((uint64_t)times[i].ns + rounding) >> lost_bits << REGION_BITS;
-        key |= ~times[i].region;
-        /* Each time passes through all ranks, since the CPU could not foresee where it stops. */
+        RegionTime time = times[i];
+        for (RegionTime *leader = leaders; leader < leaders + ranks; leader++) {
+            if (time.ns > leader->ns || (time.ns == leader->ns && time.region < leader->region)) {
+                RegionTime lesser = *leader;
+                *leader = time;
+                time = lesser;
+            }
+        }
+    }
+}
+
+/* In the usual bucket, a time fits into one key above its region's inverted id. Each key passes
+ * through all ranks, since the CPU could not foresee where it stops. Returns the times' sum. */
+static inline __attribute__((always_inline)) int64_t
+find_leaders_by_key(const RegionTime *times, size_t count, int ranks, RegionTime *leaders) {
+    uint64_t best[BUCKET_RANKS] = {0};
+    int64_t sum_ns = 0;
+    for (size_t i = 0; i < count; i++) {
+        sum_ns += times[i].ns;
+        uint64_t key = (uint64_t)times[i].ns << REGION_BITS | ~times[i].region;
         for (int rank = 0; rank < ranks; rank++) {
             uint64_t lesser = MIN(key, best[rank]);
             best[rank] = MAX(key, best[rank]);
             key = lesser;
         }
     }
+    for (int rank = 0; rank < ranks; rank++) {
+        leaders[rank] = (RegionTime){~(uint32_t)best[rank], (int64_t)(best[rank] >> REGION_BITS)};
+    }
+    return sum_ns;
+}
+
+/* Inlined, so that the loops over a constant number of ranks are dropped. */
+static inline __attribute__((always_inline)) BucketShares
+rank_leaders(const RegionTime *times, size_t count, int bucket_bits, int ranks) {
+    RegionTime leaders[BUCKET_RANKS];
+    int64_t busy_ns = find_leaders_by_key(times, count, ranks, leaders);
+    if (G_UNLIKELY(busy_ns > UINT32_MAX)) {
+        find_leaders(times, count, ranks, leaders);
+    }
     BucketShares shares = EMPTY_BUCKET;
     shares.busy = percent_of_bucket(busy_ns, bucket_bits);
     for (int rank = 0; rank < ranks; rank++) {
-        int64_t time = (int64_t)(best[rank] >> REGION_BITS);
-        shares.region[rank] = time > 0 ? (int32_t) ~(uint32_t)best[rank] : NO_SHARE_REGION;
-        shares.percent[rank] = percent_of_bucket(time, bucket_bits - lost_bits);
+        shares.region[rank] =
+            leaders[rank].ns > 0 ? (int32_t)leaders[rank].region : NO_SHARE_REGION;
+        shares.percent[rank] = percent_of_bucket(leaders[rank].ns, bucket_bits);
     }
     return shares;
 }

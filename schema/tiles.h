@@ -92,8 +92,7 @@ typedef struct {
     int64_t ns;
 } RegionTime;
 
-/* Ranks the distinct regions of a bucket of 2^bucket_bits ns. Ingest and queries both use it.
- * Times may count as equal if they differ by less than a 2^31st of the bucket. */
+/* Ranks the distinct regions of a bucket of 2^bucket_bits ns. Ingest and queries both use it. */
 BucketShares bucket_shares_rank(const RegionTime *times, size_t count, int bucket_bits);
 
 /* The distinct regions of each of TILE_BUCKETS buckets. */

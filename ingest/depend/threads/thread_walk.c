@@ -185,7 +185,11 @@ static void leave_frame(Walk *walk, const Frame *frame) {
 }
 
 static Frame *top_frame(const Walk *walk) {
-    return walk->frames.count > 0 ? VECTOR_LAST(walk->frames) : NULL;
+    if (walk->frames.count == 0) {
+        return NULL;
+    }
+    g_assert(walk->frames.items);
+    return VECTOR_LAST(walk->frames);
 }
 
 /* A call ends those that it called. */
