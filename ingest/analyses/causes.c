@@ -20,6 +20,12 @@ typedef struct {
     bool is_in_chain;
 } Walker;
 
+/* The latest waits that one arrival at a meeting has ended. */
+typedef struct {
+    Wait first;
+    VECTOR(uint32_t) waiters;
+} Gathering;
+
 typedef struct {
     Causes *causes;
     const Recording *recording;
@@ -31,6 +37,8 @@ typedef struct {
     Spending spent;               /* the histories' scratch */
     Balance balance;
     VECTOR(uint32_t) chain;
+    Gathering gathering;
+    size_t involved; /* the locations that ever wait, or are waited for */
 } Walk;
 
 Causes causes_new(const Timelines *timelines, const RunSpan *span) {
@@ -246,6 +254,28 @@ static void await_next_end(Walk *walk, uint32_t location) {
     }
 }
 
+/* Returns whether all who are involved in waits have now met in this one's meeting. */
+static bool completes_gathering(Walk *walk, uint32_t location, const Wait *wait) {
+    Gathering *gathering = &walk->gathering;
+    if (wait->end_ns != gathering->first.end_ns || wait->meeting != gathering->first.meeting ||
+        wait->partner != gathering->first.partner) {
+        gathering->first = *wait;
+        gathering->waiters.count = 0;
+    }
+    *VECTOR_PUSH(gathering->waiters) = location;
+    return gathering->waiters.count + 1 == walk->involved &&
+           walk->walkers[wait->partner]->timeline.wait.start_ns >= wait->end_ns;
+}
+
+/* No later wait goes back past it. Short histories stay in the CPU's cache, and need no joins. */
+static void forget_before_gathering(Walk *walk) {
+    const Gathering *gathering = &walk->gathering;
+    history_forget(&walk->walkers[gathering->first.partner]->history);
+    for (size_t i = 0; i < gathering->waiters.count; i++) {
+        history_forget(&walk->walkers[gathering->waiters.items[i]]->history);
+    }
+}
+
 static void explain_wait(Walk *walk, uint32_t location, const Wait *wait) {
     Walker *walker = walk->walkers[location];
     WaitCauses found;
@@ -254,6 +284,9 @@ static void explain_wait(Walk *walk, uint32_t location, const Wait *wait) {
     add_costs(walk->causes, wait, &found);
     note_meeting(walk, location, wait);
     history_add_wait(&walker->history, wait->end_ns, &found);
+    if (wait->meeting != NO_ID && completes_gathering(walk, location, wait)) {
+        forget_before_gathering(walk);
+    }
 }
 
 /* What the partner did meanwhile, and whom it met, counts as the location's own. A rank's kernels
@@ -345,6 +378,7 @@ static void finish_walk(Walk *walk) {
     g_free(walk->walkers);
     g_free(walk->ends.items);
     g_free(walk->chain.items);
+    g_free(walk->gathering.waiters.items);
     spending_clear(&walk->spent);
     balance_clear(&walk->balance);
 }
@@ -367,7 +401,9 @@ void causes_trace(Causes *causes, const Legs *legs) {
         .balance = balance_new(recording, causes->paths),
     };
     for (uint32_t id = 0; id < count; id++) {
-        if (causes->waits->locations[id].run) {
+        const LocationWaits *own = &causes->waits->locations[id];
+        walk.involved += own->run || own->is_awaited;
+        if (own->run) {
             await_next_end(&walk, id);
         }
     }

@@ -31,6 +31,13 @@ void history_clear(History *history) {
     g_free(history->periods.items);
 }
 
+void history_forget(History *history) {
+    Period empty = {.end_ns = VECTOR_LAST(history->periods)->end_ns};
+    history->own.count = history->waiting.count = 0;
+    history->periods.count = 1;
+    *VECTOR_PUSH(history->periods) = empty;
+}
+
 static int compare_longest_first(const void *left, const void *right) {
     const Spent *a = left;
     const Spent *b = right;

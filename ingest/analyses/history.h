@@ -47,6 +47,9 @@ typedef struct {
 History history_new(size_t room, Spending *scratch);
 void history_clear(History *history);
 
+/* Leaves one empty period in place of all. The meetings stay. */
+void history_forget(History *history);
+
 /* Adds a period with the first sums of the own time in the scratch, which a location spent. */
 void history_add_own(History *history, int64_t end_ns, uint32_t location);
 
