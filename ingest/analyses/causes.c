@@ -2,7 +2,7 @@
 
 #include "ingest/analyses/balance.h"
 #include "ingest/analyses/history.h"
-#include "ingest/base/time_heap.h"
+#include "ingest/base/tournament.h"
 #include "schema/saturating.h"
 
 enum {
@@ -33,7 +33,7 @@ typedef struct {
     const atomic_bool *is_member; /* of the epochs */
     Walker **walkers;             /* by location; made when first needed */
     size_t room;                  /* of each history */
-    TimeHeap ends;                /* of each location's next wait */
+    Tournament ends;              /* of each location's next wait */
     Spending spent;               /* the histories' scratch */
     Balance balance;
     VECTOR(uint32_t) chain;
@@ -248,10 +248,7 @@ static void add_costs(Causes *causes, const Wait *wait, const WaitCauses *found)
 }
 
 static void await_next_end(Walk *walk, uint32_t location) {
-    int64_t end_ns = walker_of(walk, location)->timeline.wait.end_ns;
-    if (end_ns < INT64_MAX) {
-        time_heap_push(&walk->ends, (Timed){end_ns, location});
-    }
+    tournament_set(walk->ends, location, walker_of(walk, location)->timeline.wait.end_ns);
 }
 
 /* Returns whether all who are involved in waits have now met in this one's meeting. */
@@ -359,8 +356,8 @@ static void walk_epoch(Walk *walk, const Rendezvous *start) {
     if (start->members > 0) {
         begin_epoch(walk, start);
     }
-    while (walk->ends.count > 0 && walk->ends.items[0].time <= end_ns) {
-        Timed next = time_heap_pop(&walk->ends);
+    int64_t last_ns = MIN(end_ns, INT64_MAX - 1);
+    for (Timed next; (next = tournament_winner(walk->ends)).time <= last_ns;) {
         explain_chain(walk, (uint32_t)next.what, next.time);
     }
     end_epoch(walk, end_ns);
@@ -376,7 +373,7 @@ static void finish_walk(Walk *walk) {
         }
     }
     g_free(walk->walkers);
-    g_free(walk->ends.items);
+    g_free(walk->ends.winners);
     g_free(walk->chain.items);
     g_free(walk->gathering.waiters.items);
     spending_clear(&walk->spent);
@@ -397,6 +394,7 @@ void causes_trace(Causes *causes, const Legs *legs) {
         .is_member = legs->epochs->is_member,
         .walkers = g_new0(Walker *, count),
         .room = CLAMP(ENTRIES_OF_ALL_HISTORIES / count, FEWEST_ENTRIES, MOST_ENTRIES),
+        .ends = tournament_new(count),
         .spent = spending_new(recording->paths.in_file->len),
         .balance = balance_new(recording, causes->paths),
     };

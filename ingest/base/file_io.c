@@ -1,6 +1,7 @@
 #include "ingest/base/file_io.h"
 
 #include <errno.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 bool write_at(int fd, const void *data, size_t size, int64_t offset) {
@@ -18,4 +19,8 @@ bool write_at(int fd, const void *data, size_t size, int64_t offset) {
 bool read_at(int fd, void *data, size_t size, int64_t offset) {
     errno = EIO; /* stays if the file is too short */
     return pread(fd, data, size, offset) == (ssize_t)size;
+}
+
+bool read_if_cached(int fd, void *data, size_t size, int64_t offset) {
+    return preadv2(fd, &(struct iovec){data, size}, 1, offset, RWF_NOWAIT) == (ssize_t)size;
 }

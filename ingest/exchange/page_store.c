@@ -39,7 +39,7 @@ static void open_file(PageStore *store) {
                                ? "open the trace file"
                                : "open the trace file, whose folder all ranks must share");
     }
-    store->write_back = write_back_new(store->fd, store->failure);
+    store->write_back = write_back_new(store->fd, !store->ranks, store->failure);
 }
 
 static void close_file(PageStore *store) {
@@ -75,9 +75,20 @@ uint32_t page_store_claim(PageStore *store, size_t count) {
                          : atomic_fetch_add(&store->next_slot, (unsigned)count);
 }
 
+static uint32_t slots_to_block_end(uint32_t slot) {
+    return PAGES_OF_A_BLOCK - (page_of_slot(slot) - 1) % PAGES_OF_A_BLOCK;
+}
+
 SlotRange page_store_claim_some(PageStore *store, size_t count) {
-    return store->leases ? page_leases_claim(store->leases, 1, (uint32_t)count)
-                         : (SlotRange){page_store_claim(store, count), (uint32_t)count};
+    if (store->leases) {
+        return page_leases_claim(store->leases, 1, (uint32_t)count);
+    }
+    SlotRange claim = {.slot = store->next_slot};
+    do {
+        claim.count = MIN((uint32_t)count, slots_to_block_end(claim.slot));
+    } while (
+        !atomic_compare_exchange_weak(&store->next_slot, &claim.slot, claim.slot + claim.count));
+    return claim;
 }
 
 void page_store_write_slots(PageStore *store, uint32_t slot, const uint8_t *pages, size_t count) {

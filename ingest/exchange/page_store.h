@@ -8,7 +8,10 @@
 #include "ingest/exchange/page_leases.h"
 
 enum {
-    LOCK_PAGE = (1 << 30) / PAGE_BYTES + 1
+    LOCK_PAGE = (1 << 30) / PAGE_BYTES + 1,
+    /* The system caches an aligned block as one piece, which saves a third of the time to write it.
+     */
+    PAGES_OF_A_BLOCK = 64,
 };
 
 static inline uint32_t page_of_slot(uint32_t slot) {
@@ -36,7 +39,8 @@ void page_store_close(PageStore *store);
 /* Returns the first of `count` new, consecutive slots. */
 uint32_t page_store_claim(PageStore *store, size_t count);
 
-/* The same for at least one slot, and at most `count`. It leaves no rank's lease unused. */
+/* The same for at least one slot, and at most `count`. They stop at the end of a block, or of a
+ * rank's lease. */
 SlotRange page_store_claim_some(PageStore *store, size_t count);
 
 void page_store_write(PageStore *store, const void *data, size_t size, int64_t offset);

@@ -16,26 +16,33 @@ enum {
 
 static const uint64_t SIGN_BIT = (uint64_t)1 << (KEY_BITS - 1);
 
+static inline uint64_t key_of(const SortEntry *entry, int word) {
+    return (uint64_t)entry->record[word] ^ SIGN_BIT;
+}
+
+/* The keys are those of `word`. They spare most looks at the records, which lie far apart. */
 static void insertion_sort(SortEntry *entries, size_t count, int word, int key_words) {
     for (size_t i = 1; i < count; i++) {
         SortEntry entry = entries[i];
-        size_t place = i;
-        while (place > 0 &&
-               records_compare(entry.record, entries[place - 1].record, word, key_words) < 0) {
-            entries[place] = entries[place - 1];
-            place--;
+        SortEntry *place = &entries[i];
+        for (; place > entries && entry.key <= place[-1].key; place--) {
+            if (entry.key == place[-1].key &&
+                records_compare(entry.record, place[-1].record, word + 1, key_words) >= 0) {
+                break;
+            }
+            *place = place[-1];
         }
-        entries[place] = entry;
+        *place = entry;
     }
 }
 
 /* Returns the bits in which the keys differ, or 0 if they are in order already. */
 static uint64_t load_keys(SortEntry *entries, size_t count, int word) {
-    uint64_t previous = (uint64_t)entries[0].record[word] ^ SIGN_BIT;
+    uint64_t previous = key_of(entries, word);
     uint64_t differing = 0;
     bool unordered = false;
     for (size_t i = 0; i < count; i++) {
-        uint64_t key = (uint64_t)entries[i].record[word] ^ SIGN_BIT;
+        uint64_t key = key_of(&entries[i], word);
         entries[i].key = key;
         differing |= key ^ previous;
         unordered |= key < previous;
@@ -77,10 +84,6 @@ static int sort_by_high_bits(SortEntry *entries, SortEntry *spare, size_t count,
 
 static void sort_from_word(SortEntry *entries, SortEntry *spare, size_t count, int word,
                            int key_words) {
-    if (count <= FEW_ENTRIES) {
-        insertion_sort(entries, count, word, key_words);
-        return;
-    }
     int low_bits = sort_by_high_bits(entries, spare, count, word);
     int next_word = word + (low_bits == 0);
     for (size_t first = 0; next_word < key_words && first < count;) {
@@ -88,8 +91,10 @@ static void sort_from_word(SortEntry *entries, SortEntry *spare, size_t count, i
         while (end < count && (entries[end].key ^ entries[first].key) >> low_bits == 0) {
             end++;
         }
-        if (end - first > 1) {
+        if (end - first > FEW_ENTRIES) {
             sort_from_word(entries + first, spare, end - first, next_word, key_words);
+        } else {
+            insertion_sort(entries + first, end - first, word, key_words);
         }
         first = end;
     }

@@ -19,7 +19,8 @@ struct Spool {
     Failure *failure;
     /* The system lets one thread at a time write to a file, so there is another when two meet. */
     SpoolFile files[MOST_FILES];
-    Lender *lender; /* once other ranks know of any run */
+    Lender *lender;             /* once other ranks know of any run */
+    atomic_bool has_left_cache; /* in part; until then, reading ahead would only cost time */
 };
 
 Spool *spool_new(const char *folder, Failure *failure) {
@@ -158,13 +159,23 @@ SpoolRun *spool_finish(SpoolWriter *writer) {
     return g_steal_pointer(&writer->run);
 }
 
-static bool load(Piece piece, uint8_t *buffer) {
+static bool read_stored(Spool *spool, Piece piece, uint8_t *buffer) {
+    if (!spool->has_left_cache) {
+        if (read_if_cached(piece.fd, buffer, piece.stored_size, piece.offset)) {
+            return true;
+        }
+        spool->has_left_cache = true;
+    }
+    return read_at(piece.fd, buffer, piece.stored_size, piece.offset);
+}
+
+static bool load(Spool *spool, Piece piece, uint8_t *buffer) {
     if (piece.record_words == 0) {
-        return read_at(piece.fd, buffer, piece.size, piece.offset);
+        return read_stored(spool, piece, buffer);
     }
     size_t words = piece.size / sizeof(uint64_t);
     g_autofree uint8_t *packed = g_malloc(packed_words_bound(words, piece.record_words));
-    if (!read_at(piece.fd, packed, piece.stored_size, piece.offset)) {
+    if (!read_stored(spool, piece, packed)) {
         return false;
     }
     words_unpack(packed, words, piece.record_words, (uint64_t *)buffer);
@@ -237,7 +248,9 @@ static bool find_next_piece(SpoolReader *reader, bool is_backwards, Piece *piece
         }
         *piece = piece_of(reader->run, reader->next_piece++, is_backwards);
         if (piece->fd != PIECE_IS_LOAN) {
-            read_ahead(reader, piece->size, is_backwards);
+            if (reader->spool->has_left_cache) {
+                read_ahead(reader, piece->size, is_backwards);
+            }
             break;
         }
         reader->borrowing = borrowing_new(reader->spool->lender, piece->loan, 0, is_backwards);
@@ -259,7 +272,7 @@ static bool fetch(Spool *spool, Piece piece, const uint8_t *borrowed, uint8_t *b
     }
     if (borrowed) {
         load_borrowed(piece, borrowed, buffer);
-    } else if (!load(piece, buffer)) {
+    } else if (!load(spool, piece, buffer)) {
         failure_from_errno(spool->failure, "read a scratch file");
         return false;
     }

@@ -5,6 +5,7 @@
 
 enum {
     LEAST_TO_SYNC = 16 << 20,
+    RESERVED_BYTES = 4 * LEAST_TO_SYNC,
     CACHED_BYTES = 128 << 20,
     MEMORY_PER_CACHED_FILE = 4, /* where it is to be kept cached */
 };
@@ -13,6 +14,8 @@ struct WriteBack {
     int fd;
     Failure *failure;
     int64_t cached_bytes;
+    bool is_only_writer;
+    bool has_reserved;
 
     GMutex lock; /* for the rest */
     size_t unsynced_bytes;
@@ -21,9 +24,9 @@ struct WriteBack {
     int64_t synced_end;
 };
 
-WriteBack *write_back_new(int fd, Failure *failure) {
+WriteBack *write_back_new(int fd, bool is_only_writer, Failure *failure) {
     WriteBack *back = g_new(WriteBack, 1);
-    *back = (WriteBack){.fd = fd, .failure = failure, .cached_bytes = CACHED_BYTES};
+    *back = (WriteBack){fd, failure, CACHED_BYTES, .is_only_writer = is_only_writer};
     g_mutex_init(&back->lock);
     return back;
 }
@@ -41,10 +44,25 @@ static void release_old_pages(const WriteBack *back) {
     }
 }
 
+/* Writing into reserved room spares the system an account of each page. It is only a hint. */
+static void reserve_room(WriteBack *back) {
+    if (back->is_only_writer) {
+        back->has_reserved = true; /* even a failure may reserve a part */
+        (void)fallocate(back->fd, FALLOC_FL_KEEP_SIZE, back->synced_end, RESERVED_BYTES);
+    }
+}
+
+static void give_back_room(const WriteBack *back) {
+    if (back->has_reserved && ftruncate(back->fd, lseek(back->fd, 0, SEEK_END)) != 0) {
+        failure_from_errno(back->failure, "write the trace file");
+    }
+}
+
 /* Unlike sync_file_range, this also empties the device's own cache. It takes a failed write's
  * error, which the final sync would then not see. */
 static gpointer sync_written(gpointer data) {
     WriteBack *back = data;
+    reserve_room(back);
     if (fdatasync(back->fd) != 0) {
         failure_from_errno(back->failure, "write the trace file");
     }
@@ -77,6 +95,7 @@ void write_back_note(WriteBack *back, int64_t offset, size_t size) {
 
 void write_back_free(WriteBack *back) {
     join_syncer(back);
+    give_back_room(back);
     g_mutex_clear(&back->lock);
     g_free(back);
 }

@@ -8,7 +8,8 @@
 
 typedef struct WriteBack WriteBack;
 
-WriteBack *write_back_new(int fd, Failure *failure);
+/* The only process that writes a file also reserves room ahead of its end. */
+WriteBack *write_back_new(int fd, bool is_only_writer, Failure *failure);
 
 /* For a file that is read next: the system's cache may keep it, up to a quarter of the memory. */
 void write_back_keep_cached(WriteBack *back);

@@ -9,19 +9,18 @@ enum {
     OVERFLOW_BYTES = PAGE_BYTES - PAGE_NUMBER_BYTES,
 };
 
-static void write_buffered_leaves(TableWriter *writer) {
+/* The others stay, so that the next write is a whole block. */
+static void write_some_leaves(TableWriter *writer) {
     PageStore *store = writer->table->store;
     Node *leaves = &g_array_index(writer->leaves, Node, writer->leaves->len - writer->buffered);
-    for (guint done = 0; done < writer->buffered;) {
-        SlotRange claim = page_store_claim_some(store, writer->buffered - done);
-        for (guint i = 0; i < claim.count; i++) {
-            leaves[done + i].slot = claim.slot + i;
-        }
-        page_store_write_slots(store, claim.slot, writer->pages[done], claim.count);
-        page_store_write_back(store, claim.slot, claim.count);
-        done += claim.count;
+    SlotRange claim = page_store_claim_some(store, writer->buffered);
+    for (guint i = 0; i < claim.count; i++) {
+        leaves[i].slot = claim.slot + i;
     }
-    writer->buffered = 0;
+    page_store_write_slots(store, claim.slot, writer->pages[0], claim.count);
+    page_store_write_back(store, claim.slot, claim.count);
+    writer->buffered -= claim.count;
+    memmove(writer->pages, writer->pages + claim.count, writer->buffered * sizeof *writer->pages);
 }
 
 static void end_leaf(TableWriter *writer) {
@@ -29,8 +28,8 @@ static void end_leaf(TableWriter *writer) {
     leaf.cells_start = lay_out_page(&writer->cells, LEAF_TYPE, LEAF_HEADER_BYTES,
                                     writer->pages[writer->buffered++]);
     g_array_append_val(writer->leaves, leaf);
-    if (writer->buffered == BUFFERED_PAGES) {
-        write_buffered_leaves(writer);
+    if (writer->buffered == PAGES_OF_A_BLOCK) {
+        write_some_leaves(writer);
     }
 }
 
@@ -60,8 +59,8 @@ void table_writer_close(TableWriter *writer) {
     if (writer->cells.count > 0) {
         end_leaf(writer);
     }
-    if (writer->buffered > 0) {
-        write_buffered_leaves(writer);
+    while (writer->buffered > 0) {
+        write_some_leaves(writer);
     }
     for (guint i = 0; i < writer->leaves->len; i++) {
         Node node = g_array_index(writer->leaves, Node, i);

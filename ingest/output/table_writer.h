@@ -7,10 +7,6 @@
 #include "ingest/output/row.h"
 #include "schema/varint.h"
 
-enum {
-    BUFFERED_PAGES = 64
-};
-
 typedef struct {
     PageStore *store;
     uint32_t root_page;
@@ -27,7 +23,7 @@ typedef struct {
     GByteArray *long_record;
     GArray *leaves; /* Node; the last `buffered` are in `pages`, and have no slot yet */
     guint buffered;
-    uint8_t pages[BUFFERED_PAGES][PAGE_BYTES];
+    uint8_t pages[PAGES_OF_A_BLOCK][PAGE_BYTES];
 } TableWriter;
 
 TableWriter *table_writer_new(PagedTable *table);
