@@ -1,21 +1,37 @@
-/* Each column of a block is the number of low bytes in which its words differ, its first word, and
- * then those bytes of each word. */
+/* A word is foreseen as an earlier word plus a step, and only the error is stored. For each column,
+ * that earlier word is the one above it, or one before it in its own record.
+ *
+ * The first record comes as it is, and then each column's distance to its earlier word. Each column
+ * of a block is a byte with the lengths of its step and its errors, and then those. */
 #include "ingest/exchange/word_packing.h"
 
 #include "ingest/base/vector.h"
 
 #include <glib.h>
+#include <stdbool.h>
 #include <string.h>
 
 enum {
     WORD_BYTES = sizeof(uint64_t),
     HEAD_BYTES = 1 + WORD_BYTES,
+    LENGTH_BITS = 4,
     BLOCK_RECORDS = 64,
+    SAMPLED_RECORDS = 4,
     WORDS_OF_A_CACHE_LINE = 8,
 };
 
+/* With this added, a number that fits some bytes, of either sign, changes only those. */
+static const uint64_t BIAS = 0x8080808080808080;
+
+/* Every `stride`-th word, `count` times. */
+typedef struct {
+    size_t count;
+    size_t stride;
+    size_t distance;
+} Column;
+
 size_t packed_words_bound(size_t count, size_t stride) {
-    return (count / BLOCK_RECORDS + stride) * HEAD_BYTES + (count + 1) * WORD_BYTES;
+    return stride + (count / BLOCK_RECORDS + stride) * HEAD_BYTES + (count + 1) * WORD_BYTES;
 }
 
 /* These two touch a whole word, whatever part of it counts. */
@@ -31,87 +47,166 @@ static inline uint64_t get_word(const uint8_t *bytes) {
     return GUINT64_FROM_LE(little_endian);
 }
 
-/* A column is every `stride`-th word, `count` times. */
-ALWAYS_INLINE uint8_t *pack_column(const uint64_t *words, size_t count, size_t stride,
-                                   uint8_t *next) {
-    uint64_t differing = 0;
+static inline size_t bytes_for(uint64_t changed_bits) {
+    return changed_bits == 0 ? 0 : (g_bit_storage(changed_bits) + CHAR_BIT - 1) / CHAR_BIT;
+}
+
+static inline uint64_t low_bytes_mask(size_t length) {
+    return length < WORD_BYTES ? ((uint64_t)1 << length * CHAR_BIT) - 1 : UINT64_MAX;
+}
+
+static inline uint64_t step_of(const uint64_t *words, Column column) {
+    return *words - *(words - column.distance);
+}
+
+/* Sets a column's biased errors, and returns the bytes that they need. */
+ALWAYS_INLINE size_t find_errors(const uint64_t *words, Column column, uint64_t *restrict errors) {
+    const uint64_t *earlier = words - column.distance;
+    uint64_t offset = BIAS - step_of(words, column);
+    uint64_t changed = 0;
 #pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++) {
-        differing |= words[i * stride] ^ words[0];
+    for (size_t i = 0; i < column.count; i++) {
+        errors[i] = words[i * column.stride] - earlier[i * column.stride] + offset;
+        changed |= errors[i] ^ BIAS;
     }
-    size_t length = differing == 0 ? 0 : (g_bit_storage(differing) + CHAR_BIT - 1) / CHAR_BIT;
-    *next++ = (uint8_t)length;
-    next = put_low_bytes(next, words[0], WORD_BYTES);
+    return bytes_for(changed);
+}
+
+/* By a few records from `words` on. `place` is that of the column in its record. */
+static size_t choose_distance(const uint64_t *words, size_t stride, size_t place) {
+    uint64_t errors[SAMPLED_RECORDS];
+    size_t best = stride;
+    size_t least = find_errors(words, (Column){SAMPLED_RECORDS, stride, best}, errors);
+    for (size_t distance = 1; distance <= place && least > 0; distance++) {
+        size_t length = find_errors(words, (Column){SAMPLED_RECORDS, stride, distance}, errors);
+        if (length < least) {
+            best = distance;
+            least = length;
+        }
+    }
+    return best;
+}
+
+ALWAYS_INLINE uint8_t *pack_column(const uint64_t *words, Column column, uint8_t *next) {
+    uint64_t errors[BLOCK_RECORDS];
+    size_t length = find_errors(words, column, errors);
+    uint64_t step = step_of(words, column) + BIAS;
+    size_t step_length = bytes_for(step ^ BIAS);
+    *next++ = (uint8_t)(step_length << LENGTH_BITS | length);
+    next = put_low_bytes(next, step, step_length);
     if (length == 0) {
         return next;
     }
 #pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++) {
-        next = put_low_bytes(next, words[i * stride], length);
+    for (size_t i = 0; i < column.count; i++) {
+        next = put_low_bytes(next, errors[i], length);
     }
     return next;
 }
 
-ALWAYS_INLINE const uint8_t *unpack_column(const uint8_t *next, size_t count, size_t stride,
-                                           uint64_t *words) {
-    size_t length = *next;
-    uint64_t mask = length < WORD_BYTES ? ((uint64_t)1 << length * CHAR_BIT) - 1 : UINT64_MAX;
-    uint64_t shared = get_word(next + 1) & ~mask;
-    next += HEAD_BYTES;
-    if (length == 0) {
+/* The word above stays in a register, since loading what was just stored is slow. */
+ALWAYS_INLINE void add_errors(const uint8_t *errors, size_t length, uint64_t step, Column column,
+                              uint64_t *words) {
+    uint64_t mask = low_bytes_mask(length);
+    uint64_t offset = step - (BIAS & mask);
+    const uint64_t *earlier = words - column.distance;
+    if (column.distance == column.stride) {
+        uint64_t word = earlier[0];
 #pragma GCC unroll 8
-        for (size_t i = 0; i < count; i++) {
-            words[i * stride] = shared;
+        for (size_t i = 0; i < column.count; i++) {
+            word += (get_word(errors + i * length) & mask) + offset;
+            words[i * column.stride] = word;
         }
-        return next;
+        return;
     }
 #pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++) {
-        words[i * stride] = shared | (get_word(next) & mask);
-        next += length;
+    for (size_t i = 0; i < column.count; i++) {
+        words[i * column.stride] =
+            earlier[i * column.stride] + (get_word(errors + i * length) & mask) + offset;
     }
-    return next;
+}
+
+ALWAYS_INLINE const uint8_t *unpack_column(const uint8_t *next, Column column, uint64_t *words) {
+    size_t length = *next % (1 << LENGTH_BITS);
+    size_t step_length = *next++ >> LENGTH_BITS;
+    uint64_t step_mask = low_bytes_mask(step_length);
+    uint64_t step = (get_word(next) & step_mask) - (BIAS & step_mask);
+    next += step_length;
+    if (length == 0) { /* a constant makes a shorter loop */
+        add_errors(next, 0, step, column, words);
+    } else {
+        add_errors(next, length, step, column, words);
+    }
+    return next + length * column.count;
 }
 
 /* The CPU can't foresee a walk by columns, so each column's turn fetches a part of the next block.
  * `count` words are left, from the start of this one. */
 ALWAYS_INLINE void prefetch_next_block(const uint64_t *words, size_t count, size_t stride,
-                                       size_t column) {
-    size_t first = (stride + column) * BLOCK_RECORDS;
+                                       size_t place) {
+    size_t first = (stride + place) * BLOCK_RECORDS;
     for (size_t i = first; i < MIN(first + BLOCK_RECORDS, count); i += WORDS_OF_A_CACHE_LINE) {
         __builtin_prefetch(words + i);
     }
 }
 
 /* The words after the last whole block make a short one, whose columns may differ in length. */
-static size_t short_column(size_t words, size_t stride, size_t column) {
-    return (words - column + stride - 1) / stride;
+static size_t short_column(size_t words, size_t stride, size_t place) {
+    return (words - place + stride - 1) / stride;
+}
+
+static uint8_t *pack_blocks(const uint64_t *words, size_t count, size_t stride, uint8_t *packed) {
+    uint8_t *distances = packed;
+    bool has_sample = count >= SAMPLED_RECORDS * stride;
+    for (size_t place = 0; place < stride; place++) {
+        distances[place] =
+            (uint8_t)(has_sample ? choose_distance(words + place, stride, place) : stride);
+    }
+    uint8_t *next = distances + stride;
+    size_t block_words = BLOCK_RECORDS * stride;
+    for (; count >= block_words; count -= block_words, words += block_words) {
+        for (size_t place = 0; place < stride; place++) {
+            prefetch_next_block(words, count, stride, place);
+            next =
+                pack_column(words + place, (Column){BLOCK_RECORDS, stride, distances[place]}, next);
+        }
+    }
+    for (size_t place = 0; place < MIN(count, stride); place++) {
+        Column column = {short_column(count, stride, place), stride, distances[place]};
+        next = pack_column(words + place, column, next);
+    }
+    return next;
+}
+
+static void unpack_blocks(const uint8_t *packed, size_t count, size_t stride, uint64_t *words) {
+    const uint8_t *distances = packed;
+    const uint8_t *next = distances + stride;
+    size_t block_words = BLOCK_RECORDS * stride;
+    for (; count >= block_words; count -= block_words, words += block_words) {
+        for (size_t place = 0; place < stride; place++) {
+            prefetch_next_block(words, count, stride, place);
+            next = unpack_column(next, (Column){BLOCK_RECORDS, stride, distances[place]},
+                                 words + place);
+        }
+    }
+    for (size_t place = 0; place < MIN(count, stride); place++) {
+        Column column = {short_column(count, stride, place), stride, distances[place]};
+        next = unpack_column(next, column, words + place);
+    }
 }
 
 size_t words_pack(const uint64_t *words, size_t count, size_t stride, uint8_t *packed) {
-    uint8_t *next = packed;
-    size_t block_words = BLOCK_RECORDS * stride;
-    for (; count >= block_words; count -= block_words, words += block_words) {
-        for (size_t column = 0; column < stride; column++) {
-            prefetch_next_block(words, count, stride, column);
-            next = pack_column(words + column, BLOCK_RECORDS, stride, next);
-        }
-    }
-    for (size_t column = 0; column < MIN(count, stride); column++) {
-        next = pack_column(words + column, short_column(count, stride, column), stride, next);
+    g_assert(stride <= UINT8_MAX);
+    uint8_t *next = mempcpy(packed, words, MIN(count, stride) * WORD_BYTES);
+    if (count > stride) {
+        next = pack_blocks(words + stride, count - stride, stride, next);
     }
     return (size_t)(next - packed);
 }
 
 void words_unpack(const uint8_t *packed, size_t count, size_t stride, uint64_t *words) {
-    size_t block_words = BLOCK_RECORDS * stride;
-    for (; count >= block_words; count -= block_words, words += block_words) {
-        for (size_t column = 0; column < stride; column++) {
-            prefetch_next_block(words, count, stride, column);
-            packed = unpack_column(packed, BLOCK_RECORDS, stride, words + column);
-        }
-    }
-    for (size_t column = 0; column < MIN(count, stride); column++) {
-        packed = unpack_column(packed, short_column(count, stride, column), stride, words + column);
+    memcpy(words, packed, MIN(count, stride) * WORD_BYTES);
+    if (count > stride) {
+        unpack_blocks(packed + stride * WORD_BYTES, count - stride, stride, words + stride);
     }
 }

@@ -1,6 +1,6 @@
-/* Packs records of 64-bit words to about a quarter, at a fraction of what the system takes to store
- * the rest. A field's high bytes seldom change from one record to the next, so a block of records
- * keeps them once. */
+/* Packs records of 64-bit words to about a sixth, at a fraction of what the system takes to store
+ * the rest. A field is mostly close to another of its record, or grows evenly from one record to
+ * the next. */
 #pragma once
 
 #include <stddef.h>
