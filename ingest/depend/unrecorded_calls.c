@@ -15,7 +15,7 @@ typedef struct {
     const Dependencies *dependencies;
     size_t stripes;
     uint32_t id;
-    LocationCalls *found;
+    LocationCalls found;  /* in their array, threads would share cache lines */
     SpoolWriter *writers; /* by stripe */
     int64_t first_left;   /* this and the next are NO_CALL_TIME at first */
     int64_t last_left;
@@ -32,8 +32,8 @@ static void note_time_in_mpi(Walk *walk, int64_t entered, int64_t left) {
         walk->first_left = left;
     } else {
         entered = MAX(entered, walk->last_left); /* it may hold calls that are counted */
-        walk->found->span = (double)ticks_between(walk->first_left, entered);
-        walk->found->in_mpi += walk->in_last_call;
+        walk->found.span = (double)ticks_between(walk->first_left, entered);
+        walk->found.in_mpi += walk->in_last_call;
         walk->in_last_call = (double)ticks_between(entered, left);
     }
     walk->last_left = left;
@@ -45,8 +45,8 @@ static void end_polls(Walk *walk, bool is_known) {
     walk->polls = (PollLoop){0};
     bool waits = poll_loop_waits(&loop);
     double ticks = waits ? (double)call_ticks(loop.call) : loop.in_polls;
-    walk->found->in_mpi += ticks - loop.in_polls;
-    CallTimes *times = &walk->found->times[ROLE_MPI_TEST];
+    walk->found.in_mpi += ticks - loop.in_polls;
+    CallTimes *times = &walk->found.times[ROLE_MPI_TEST];
     times->all += ticks;
     if (is_known) {
         return;
@@ -89,7 +89,7 @@ static void note_blocking_call(Walk *walk, const OpenCall *open, Role role, int6
         return;
     }
     int64_t ticks = ticks_between(open->entered, left);
-    CallTimes *times = &walk->found->times[role];
+    CallTimes *times = &walk->found.times[role];
     times->all += (double)ticks;
     if (dependencies_know_call(walk->dependencies, walk->id, open->state)) {
         return;
@@ -100,7 +100,7 @@ static void note_blocking_call(Walk *walk, const OpenCall *open, Role role, int6
     size_t stripe = 0;
     if (role_is_mpi_collective(role)) {
         uint32_t region = walk->dependencies->recording->paths.settled[open->path].region;
-        int64_t *sums = sums_of(&walk->found->collectives, region);
+        int64_t *sums = sums_of(&walk->found.collectives, region);
         stripe = (size_t)(sums[0]++ / CALLS_IN_A_ROW) % walk->stripes;
         add_saturating(&sums[1], ticks);
     }
@@ -157,13 +157,13 @@ static void walk_location(void *context, int worker G_GNUC_UNUSED, size_t id) {
         .dependencies = calls->dependencies,
         .stripes = calls->stripes,
         .id = (uint32_t)id,
-        .found = &calls->locations[id],
         .writers = writers,
         .first_left = NO_CALL_TIME,
         .last_left = NO_CALL_TIME,
     };
     take_steps(&walk, recording);
     end_polls(&walk, false);
+    calls->locations[id] = walk.found;
     for (size_t stripe = 0; stripe < calls->stripes; stripe++) {
         calls->runs[id * calls->stripes + stripe] = spool_finish(&writers[stripe]);
     }

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -273,6 +274,24 @@ static void test_page_at_one_gib_is_skipped(void) {
     }
 }
 
+/* Room is reserved once a file has some megabytes. */
+static void test_no_room_stays_reserved(void) {
+    Twins twins;
+    twins_create(&twins);
+    twins_open(&twins);
+    TableWriter *writer = table_writer_new(twins.table);
+    for (int64_t id = 0; id < 3000; id++) {
+        add_blob(&twins, writer, id, PAGE - 100);
+    }
+    table_writer_close(writer);
+    int fd = open(twins.path, O_RDONLY | O_CLOEXEC);
+    twins_compare(&twins);
+    struct stat file;
+    g_assert_cmpint(fstat(fd, &file), ==, 0);
+    g_assert_cmpint(file.st_blocks * S_BLKSIZE, <, 2 * file.st_size);
+    close(fd);
+}
+
 static void test_failed_write_is_reported(void) {
     Failure failure = {0};
     Spool *spool = spool_new(g_get_tmp_dir(), &failure);
@@ -301,6 +320,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/pages/blobs-around-each-overflow", test_blobs_around_each_overflow);
     g_test_add_func("/pages/blanks-are-filled", test_blanks_are_filled_wherever_they_are);
     g_test_add_func("/pages/page-at-one-gib-is-skipped", test_page_at_one_gib_is_skipped);
+    g_test_add_func("/pages/no-room-stays-reserved", test_no_room_stays_reserved);
     g_test_add_func("/pages/failed-write-is-reported", test_failed_write_is_reported);
     return g_test_run();
 }
