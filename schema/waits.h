@@ -47,7 +47,7 @@ static inline bool wait_is_of_threads(WaitKind kind) {
 }
 
 enum {
-    WAIT_BLOCK_ROWS = 64,
+    WAIT_BLOCK_ROWS = 128,
     WAIT_FANOUT_BITS = 4,
     WAIT_FANOUT = 1 << WAIT_FANOUT_BITS,
     WAIT_TIERS = 14, /* more than any number of rows needs */
