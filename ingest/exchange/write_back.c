@@ -5,7 +5,8 @@
 
 enum {
     LEAST_TO_SYNC = 16 << 20,
-    RESERVED_BYTES = 4 * LEAST_TO_SYNC,
+    MOST_RESERVED = 4 * LEAST_TO_SYNC,
+    WRITTEN_PER_RESERVED = 16, /* since reserved room counts against quotas and limits */
     CACHED_BYTES = 128 << 20,
     MEMORY_PER_CACHED_FILE = 4, /* where it is to be kept cached */
 };
@@ -48,7 +49,8 @@ static void release_old_pages(const WriteBack *back) {
 static void reserve_room(WriteBack *back) {
     if (back->is_only_writer) {
         back->has_reserved = true; /* even a failure may reserve a part */
-        (void)fallocate(back->fd, FALLOC_FL_KEEP_SIZE, back->synced_end, RESERVED_BYTES);
+        int64_t size = MIN(back->synced_end / WRITTEN_PER_RESERVED, (int64_t)MOST_RESERVED);
+        (void)fallocate(back->fd, FALLOC_FL_KEEP_SIZE, back->synced_end, size);
     }
 }
 

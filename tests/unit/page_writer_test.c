@@ -1,4 +1,5 @@
 /* Tables written as pages equal tables filled by INSERT, and pass SQLite's own check. */
+#include "ingest/exchange/write_back.h"
 #include "ingest/output/page_writer.h"
 #include "tests/unit/scripted_trace.h"
 
@@ -274,21 +275,22 @@ static void test_page_at_one_gib_is_skipped(void) {
     }
 }
 
-/* Room is reserved once a file has some megabytes. */
+/* The file is one hole, so all its blocks would be reserved ones. */
 static void test_no_room_stays_reserved(void) {
-    Twins twins;
-    twins_create(&twins);
-    twins_open(&twins);
-    TableWriter *writer = table_writer_new(twins.table);
-    for (int64_t id = 0; id < 3000; id++) {
-        add_blob(&twins, writer, id, PAGE - 100);
-    }
-    table_writer_close(writer);
-    int fd = open(twins.path, O_RDONLY | O_CLOEXEC);
-    twins_compare(&twins);
+    const int64_t size = 256 << 20;
+    g_autofree char *path = NULL;
+    int fd = g_file_open_tmp("tracedeck-XXXXXX.db", &path, NULL);
+    g_unlink(path);
+    g_assert_cmpint(ftruncate(fd, size), ==, 0);
+    Failure failure = {0};
+    WriteBack *back = write_back_new(fd, true, &failure);
+    write_back_note(back, 0, (size_t)size);
+    write_back_free(back);
+    g_assert_no_error(failure.first);
     struct stat file;
     g_assert_cmpint(fstat(fd, &file), ==, 0);
-    g_assert_cmpint(file.st_blocks * S_BLKSIZE, <, 2 * file.st_size);
+    g_assert_cmpint(file.st_size, ==, size);
+    g_assert_cmpint(file.st_blocks * S_BLKSIZE, <, 1 << 20);
     close(fd);
 }
 
