@@ -264,7 +264,8 @@ static bool completes_gathering(Walk *walk, uint32_t location, const Wait *wait)
            walk->walkers[wait->partner]->timeline.wait.start_ns >= wait->end_ns;
 }
 
-/* No later wait goes back past it. Short histories stay in the CPU's cache, and need no joins. */
+/* No later wait needs what came before. Short histories stay in the CPU's cache, and need no joins.
+ */
 static void forget_before_gathering(Walk *walk) {
     const Gathering *gathering = &walk->gathering;
     history_forget(&walk->walkers[gathering->first.partner]->history);
@@ -358,6 +359,7 @@ static void walk_epoch(Walk *walk, const Rendezvous *start) {
     }
     int64_t last_ns = MIN(end_ns, INT64_MAX - 1);
     for (Timed next; (next = tournament_winner(walk->ends)).time <= last_ns;) {
+        g_assert(walk->walkers[next.what]->timeline.wait.end_ns == next.time);
         explain_chain(walk, (uint32_t)next.what, next.time);
     }
     end_epoch(walk, end_ns);

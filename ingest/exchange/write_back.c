@@ -1,5 +1,6 @@
 #include "ingest/exchange/write_back.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -48,9 +49,9 @@ static void release_old_pages(const WriteBack *back) {
 /* Writing into reserved room spares the system an account of each page. It is only a hint. */
 static void reserve_room(WriteBack *back) {
     if (back->is_only_writer) {
-        back->has_reserved = true; /* even a failure may reserve a part */
         int64_t size = MIN(back->synced_end / WRITTEN_PER_RESERVED, (int64_t)MOST_RESERVED);
-        (void)fallocate(back->fd, FALLOC_FL_KEEP_SIZE, back->synced_end, size);
+        int result = fallocate(back->fd, FALLOC_FL_KEEP_SIZE, back->synced_end, size);
+        back->has_reserved |= result == 0 || errno == ENOSPC; /* which may leave a part reserved */
     }
 }
 

@@ -222,7 +222,7 @@ const sharesWithin = (from, to) => `
     FROM scaled)`;
 
 describe("any window, locations and filter give what SQL gives", async () => {
-  const { base, waits } = await serve(randomProgram({ ranks: 3, rounds: 4000, seed: 5 }));
+  const { base, waits } = await serve(randomProgram({ ranks: 3, rounds: 7000, seed: 5 }));
   const trace = new TraceFile(join(scratchFolder(), "trace.db"));
   writeFileSync(trace.path, await server.download(`${base}/database`));
   const duration = trace.value("SELECT duration_ns FROM trace");
@@ -242,7 +242,7 @@ describe("any window, locations and filter give what SQL gives", async () => {
   });
 
   test("on a trace whose waits are many, and shared among causes", () => {
-    assert.ok(trace.value("SELECT min(waits) FROM locations") > 1024, "three tiers of blocks");
+    assert.ok(trace.value("SELECT min(waits) FROM locations") > 2048, "three tiers of blocks");
     assert.ok(trace.value("SELECT count(*) FROM waits WHERE cause_ns < duration_ns") > 0);
     const unbalanced = `
       SELECT id FROM delay_costs JOIN waits ON id = wait
