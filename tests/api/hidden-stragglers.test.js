@@ -96,6 +96,58 @@ test("the slowest of ranks that all differ by chance is not named for a small ga
   }
 });
 
+/** Each step's work is off by about 10%. */
+function noiseOf(seed) {
+  const random = new Random(seed);
+  return () => Math.round(random.between(-1200, 1200) + random.between(-1200, 1200));
+}
+
+test("few noisy steps of few ranks seldom name anybody, and still name a slow rank", async () => {
+  const named = [];
+  for (let seed = 1; seed <= 30; seed++) {
+    const noise = noiseOf(seed);
+    named.push(...(await withExtra(4, noise)).named);
+    const faulty = await withExtra(4, (rank) => noise() + (rank === 1 ? 3000 : 0));
+    assert.equal(faulty.named[0]?.cause_rank, 1, `seed ${seed}: ${faulty.story}`);
+  }
+  assert.ok(named.length <= 1, named.map((line) => line.sentence).join("\n"));
+});
+
+test("the lag of a pipeline is not taken for noise that could explain its slow stage", async () => {
+  const noise = noiseOf(1);
+  const calls = [];
+  let sent = Array(STEPS).fill(0);
+  for (let rank = 0; rank < 6; rank++) {
+    let now = 0;
+    sent = sent.map((ready) => {
+      const start = Math.max(now, ready) + 10;
+      const end = start + 10000 + noise() + (rank === 1 ? 3000 : 0);
+      if (rank > 0) calls.push(call(rank, "MPI_Recv", now, start, receive(rank - 1)));
+      calls.push(call(rank, "work", start, end));
+      if (rank < 5) calls.push(call(rank, "MPI_Send", end, end + 10, send(rank + 1)));
+      now = end + 10;
+      return now;
+    });
+  }
+  const verdict = await verdictOn(server, pack(mpiProgram(6, calls)));
+  assert.equal(verdict.named[0]?.cause_rank, 1, verdict.story);
+});
+
+test("a rank that makes up for most of its excess elsewhere is said to", async () => {
+  const calls = [];
+  for (let step = 0, start = 0; step < STEPS; step++, start += 15100) {
+    for (let rank = 0; rank < 8; rank++) {
+      const [middle, end] =
+        rank === 3 ? [start + 2000, start + 15000] : [start + 10000, start + 12000];
+      calls.push([rank, "cells", start, middle], [rank, "particles", middle, end]);
+      calls.push([rank, "MPI_Allreduce", end, start + 15100]);
+    }
+  }
+  const verdict = await verdictOnCalls(calls);
+  assert.deepEqual(gains(verdict), [[3, STEPS * 3000]], verdict.story);
+  assert.match(verdict.named[0].sentence, /110 µs more in particles .* in all it works 30 µs more/);
+});
+
 test("a rank that is slow in all of many regions has the gain of them all", async () => {
   const [regions, workNs] = [40, 1000];
   const calls = [];

@@ -1,7 +1,6 @@
 #include "server/query/costs/excess.h"
 
 #include "schema/time_order.h"
-#include "server/query/costs/polling.h"
 
 /* An even sample of this many peers has about the median of them all. */
 enum {
@@ -27,96 +26,7 @@ typedef struct {
     PeerTimes polls;                           /* counts, and not times */
 } Sample;
 
-/* What a thread, or a GPU with all its streams, spends. */
-typedef struct {
-    int64_t ns[MAX_COMPARED_REGIONS];
-    int64_t work_ns; /* in all regions */
-    Polling polling;
-} Spending;
-
 static const Comparison UNKNOWN = {.over_siblings.most.id = NO_ID, .over_others.most.id = NO_ID};
-
-/* The thread at the same place in each other process, or its first where it has fewer. */
-static GArray *list_threads(const Ledger *ledger, uint32_t location, bool are_siblings) {
-    const LocationAccount *all = ledger->locations;
-    uint32_t count = ledger->query->location_count;
-    uint32_t own_first = all[location].first_of_process;
-    GArray *peers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t id = 0; id < count; id++) {
-        uint32_t peer = id;
-        bool is_sibling = all[id].first_of_process == own_first;
-        if (!are_siblings) {
-            uint32_t same = id + (location - own_first);
-            peer =
-                same < count && all[same].first_of_process == id && all[same].is_thread ? same : id;
-        }
-        bool is_wanted = are_siblings ? is_sibling : !is_sibling && all[id].first_of_process == id;
-        if (is_wanted && peer != location && all[peer].is_thread) {
-            g_array_append_val(peers, peer);
-        }
-    }
-    return peers;
-}
-
-/* The first stream of each other GPU. */
-static GArray *list_gpus(const Ledger *ledger, uint32_t location, bool are_siblings) {
-    const LocationAccount *all = ledger->locations;
-    GArray *peers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t id = 0; id < ledger->query->location_count; id++) {
-        bool is_sibling = all[id].first_of_process == all[location].first_of_process;
-        if (all[id].is_stream && all[id].first_of_gpu == id && all[location].first_of_gpu != id &&
-            is_sibling == are_siblings) {
-            g_array_append_val(peers, id);
-        }
-    }
-    return peers;
-}
-
-static void spend(Spending *spending, const uint32_t *regions, size_t count, TimeOf part) {
-    for (size_t r = 0; r < count; r++) {
-        add_saturating(&spending->ns[r], regions[r] == part.id ? part.ns : 0);
-    }
-}
-
-static void add_location(Ledger *ledger, uint32_t location, const uint32_t *regions, size_t count,
-                         Spending *spending) {
-    const Timesheet *kept = ledger->locations[location].sheet;
-    g_autoptr(Timesheet) read = kept ? NULL : timesheet_read(&ledger->times, location);
-    const Timesheet *sheet = kept ? kept : read;
-    spend(spending, regions, count, (TimeOf){ledger->roles.region_count, sheet->outside_ns});
-    for (guint i = 0; i < sheet->entries->len; i++) {
-        uint32_t region = g_array_index(sheet->entries, TimesheetEntry, i).region;
-        int64_t ns = g_array_index(sheet->entries, TimesheetEntry, i).ns;
-        Role role = ledger->roles.of_region[region];
-        spend(spending, regions, count, (TimeOf){ledger_leader_of(ledger, region), ns});
-        bool is_work = !role_is_parallel_overhead(role) && role != ROLE_IDLE;
-        add_saturating(&spending->work_ns, is_work ? ns : 0);
-    }
-    spending->polling = polling_of(&ledger->roles, sheet);
-}
-
-static Spending read_spending(Ledger *ledger, uint32_t location, const uint32_t *regions,
-                              size_t count) {
-    const LocationAccount *all = ledger->locations;
-    const LocationAccount *own = &all[location];
-    Spending spending = {0};
-    if (!own->is_stream) {
-        add_location(ledger, location, regions, count, &spending);
-        return spending;
-    }
-    for (uint32_t id = own->first_of_gpu;
-         id < ledger->query->location_count && all[id].first_of_process == own->first_of_process;
-         id++) {
-        if (all[id].is_stream && all[id].first_of_gpu == own->first_of_gpu) {
-            add_location(ledger, id, regions, count, &spending);
-        }
-    }
-    /* A stream's time outside its work is no work. */
-    for (size_t r = 0; r < count; r++) {
-        spending.ns[r] = regions[r] == ledger->roles.region_count ? 0 : spending.ns[r];
-    }
-    return spending;
-}
 
 static void add_peer(PeerTimes *times, int64_t ns, bool is_sound) {
     if (is_sound && !times->is_of_sound_peers) {
@@ -129,8 +39,7 @@ static void add_peer(PeerTimes *times, int64_t ns, bool is_sound) {
 
 static Sample take_sample(Ledger *ledger, const SlowGroup *group, uint32_t location,
                           bool are_siblings, const uint32_t *regions, size_t count) {
-    g_autoptr(GArray) peers = (ledger->locations[location].is_stream ? list_gpus : list_threads)(
-        ledger, location, are_siblings);
+    g_autoptr(GArray) peers = peers_list(ledger, location, are_siblings);
     Sample sample = {0};
     size_t size = MIN(peers->len, MAX_PEERS);
     for (size_t i = 0; i < size; i++) {
@@ -138,7 +47,7 @@ static Sample take_sample(Ledger *ledger, const SlowGroup *group, uint32_t locat
         if (location_is_cut_off(ledger->query, peer)) {
             continue;
         }
-        Spending spending = read_spending(ledger, peer, regions, count);
+        Spending spending = spending_read(ledger, &ledger->times, peer, regions, count);
         bool is_sound = !slow_group_includes(ledger, group, peer);
         add_peer(&sample.work, spending.work_ns, is_sound);
         add_peer(&sample.polls, spending.polling.count, is_sound);
@@ -189,11 +98,15 @@ static bool may_be_polling(Polling own, const PeerTimes *peers, int64_t excess_n
     return own.ns > excess_ns / PARTS_OF_POLLING || own.count / POLLS_FACTOR > median_of(*peers);
 }
 
+static int64_t work_beyond(int64_t work_ns, const PeerTimes *peers) {
+    return peers->count > 0 ? MAX(work_ns - median_of(*peers), 0) : 0;
+}
+
 Comparison compare_with_peers(Ledger *ledger, const SlowGroup *group, uint32_t location,
                               const uint32_t *regions, size_t count) {
     Sample siblings = take_sample(ledger, group, location, true, regions, count);
     Sample others = take_sample(ledger, group, location, false, regions, count);
-    Spending spending = read_spending(ledger, location, regions, count);
+    Spending spending = spending_read(ledger, &ledger->times, location, regions, count);
     Comparison comparison = UNKNOWN;
     for (size_t r = 0; r < count; r++) {
         TimeOf own = {regions[r], spending.ns[r]};
@@ -202,9 +115,13 @@ Comparison compare_with_peers(Ledger *ledger, const SlowGroup *group, uint32_t l
         add_excess(&comparison.over_siblings, own, first_with_peers(near, far));
         add_excess(&comparison.over_others, own, first_with_peers(far, near));
     }
-    const PeerTimes *widest = first_with_peers(&others.work, &siblings.work);
-    bool is_comparable = widest->count > 0 && !is_run_only_by_group(&others.of_region[0]);
-    comparison.all_work_ns = is_comparable ? MAX(spending.work_ns - median_of(*widest), 0) : 0;
+    if (!is_run_only_by_group(&others.of_region[0])) {
+        const PeerTimes *near = &siblings.work;
+        const PeerTimes *far = &others.work;
+        comparison.over_siblings.net_ns =
+            work_beyond(spending.work_ns, first_with_peers(near, far));
+        comparison.over_others.net_ns = work_beyond(spending.work_ns, first_with_peers(far, near));
+    }
     bool polls = may_be_polling(spending.polling, first_with_peers(&others.polls, &siblings.polls),
                                 comparison.over_others.ns);
     return polls ? UNKNOWN : comparison;

@@ -1,8 +1,11 @@
 #include "server/query/costs/stragglers.h"
 
+#include "server/query/costs/chance.h"
+
 enum {
     STRAGGLER_FACTOR = 4, /* times the waiting that each of the rest causes on average */
     SCATTER_FACTOR = 5,   /* over three standard deviations, for normal noise */
+    CHANCE_FACTOR = 4,    /* standard deviations, which the slowest of equal peers seldom reaches */
     MOST_SUSPECTS = 2 * MAX_STRAGGLERS,
 };
 
@@ -157,6 +160,20 @@ static bool may_be_chance(const Blame *blame, const Straggler *suspect) {
            suspect->excess.most.ns / SCATTER_FACTOR < suspect->excess.scatter_ns;
 }
 
+/* Where others cause waits too, its excess must stand out from what its peers differ by. In a part
+ * of the run, the question is who was slow there, for whatever reason. */
+static bool is_chance(Ledger *ledger, const Blame *blame, const Straggler *suspect) {
+    static const double NEARLY_ALL = 0.9;
+    const Excess *excess = &suspect->excess;
+    if (!ledger->is_whole_run || (double)suspect->blamed_ns > NEARLY_ALL * blame->all_ns) {
+        return false;
+    }
+    Chance chance = chance_among_peers(ledger, suspect->location, suspect->is_process,
+                                       (uint32_t)excess->most.id);
+    return excess->most.ns / CHANCE_FACTOR < chance.of_region_ns &&
+           excess->net_ns / CHANCE_FACTOR <= chance.of_work_ns;
+}
+
 /* Its total hides that a location is slow in some steps, if it is fast in others. It takes both
  * the replay and several waiters to show that. */
 static void note_if_slow_at_times(const Ledger *ledger, Straggler *suspect) {
@@ -171,7 +188,7 @@ static void note_if_slow_at_times(const Ledger *ledger, Straggler *suspect) {
     }
 }
 
-static void admit_if_worth_it(const Ledger *ledger, const Blame *blame, Straggler suspect,
+static void admit_if_worth_it(Ledger *ledger, const Blame *blame, Straggler suspect,
                               int64_t all_work_ns, GArray *admitted) {
     const SlowGroup *group = blame->group;
     Inferred inferred = add_up_inferred(ledger, &suspect);
@@ -192,7 +209,9 @@ static void admit_if_worth_it(const Ledger *ledger, const Blame *blame, Straggle
         has_company && (suspect.stands_for || is_throughout || inferred.is_unrecorded);
     suspect.gains_alone = !is_only_joint && is_notable(ledger, gain_ns, least);
     suspect.gain_ns = ledger->is_whole_run && !is_only_joint ? gain_ns : NO_FIGURE;
-    if (suspect.gains_alone || (has_company && is_notable(ledger, suspect.excess.ns, least))) {
+    bool is_worth_it =
+        suspect.gains_alone || (has_company && is_notable(ledger, suspect.excess.ns, least));
+    if (is_worth_it && !is_chance(ledger, blame, &suspect)) {
         g_array_append_val(admitted, suspect);
     }
 }
@@ -219,7 +238,7 @@ static void examine_group(Ledger *ledger, const Blame *blame, SlowGroup *group, 
                          .stands_for = group};
         Comparison comparison = compare(ledger, group, &all);
         all.excess = all.is_process ? comparison.over_others : comparison.over_siblings;
-        admit_if_worth_it(ledger, blame, all, comparison.all_work_ns, admitted);
+        admit_if_worth_it(ledger, blame, all, comparison.over_others.net_ns, admitted);
     }
 }
 
@@ -252,12 +271,12 @@ static void examine_process(Ledger *ledger, const Blame *blame, TimeOf process, 
         if (i == 0 && comparison.over_siblings.ns < comparison.over_others.ns / 2) {
             Straggler whole = {suspect.location, true, process.ns,
                                .excess = comparison.over_others};
-            admit_if_worth_it(ledger, blame, whole, comparison.all_work_ns, admitted);
+            admit_if_worth_it(ledger, blame, whole, comparison.over_others.net_ns, admitted);
             return;
         }
         suspect.excess = comparison.over_siblings;
         if (is_large) {
-            admit_if_worth_it(ledger, blame, suspect, comparison.all_work_ns, admitted);
+            admit_if_worth_it(ledger, blame, suspect, comparison.over_others.net_ns, admitted);
         }
     }
 }

@@ -145,6 +145,17 @@ static void say_excess(const Ledger *ledger, GString *text, const Straggler *str
     g_string_append_c(text, '.');
 }
 
+/* The work in all regions leaves out the time outside them. */
+static void say_if_made_up_for(const Ledger *ledger, GString *text, const Straggler *straggler) {
+    const Excess *excess = &straggler->excess;
+    if (!straggler->is_slow_at_times && excess->most.id < ledger->roles.region_count &&
+        excess->net_ns > 0 && excess->net_ns < excess->ns / 2) {
+        g_string_append(text, " Elsewhere it spends less, so in all it works ");
+        say_duration(text, excess->net_ns);
+        g_string_append(text, " more.");
+    }
+}
+
 /* Were the work that causes them shared, each worker would be spared its part of the waits. */
 static int64_t gain_of_sharing(const Ledger *ledger, const Line *line) {
     return (int64_t)MIN(line->of_work_ns / ledger->workers, (double)ledger_window_ns(ledger));
@@ -181,6 +192,7 @@ static void add_straggler(const Ledger *ledger, GArray *costs, const Straggler *
     }
     g_string_append_printf(text, " (%s).", WORDS[kind].label);
     say_excess(ledger, text, straggler);
+    say_if_made_up_for(ledger, text, straggler);
     if (straggler->gains_alone) {
         say_gain(text, ledger, " Without that, the run would end ", cost->gain_ns);
     }
