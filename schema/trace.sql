@@ -296,7 +296,7 @@ FROM activities WHERE kind = 'io';
 
 CREATE VIEW delay_costs AS -- the root causes of each wait; their costs add up to its length
 SELECT id AS wait, cause AS location, cause_path AS call_path, cause_ns AS cost_ns FROM waits
-UNION ALL SELECT id / 4, cause, cause_path, cause_ns FROM further_causes;
+UNION ALL SELECT id / 16, cause, cause_path, cause_ns FROM further_causes;
 
 CREATE VIEW launches AS -- each kernel, copy or fill whose launching call is known; both are states
 SELECT state, launch, delay_ns FROM gpu_work WHERE launch IS NOT NULL;

@@ -71,7 +71,7 @@ typedef struct {
 } CauseShare;
 
 enum {
-    MAX_CAUSE_SHARES = 4 /* a further one has the id wait * MAX_CAUSE_SHARES + its index */
+    MAX_CAUSE_SHARES = 16 /* a further one has the id wait * MAX_CAUSE_SHARES + its index */
 };
 
 /* The shares add up to the wait, and the largest is first. There is at least one. */

@@ -84,7 +84,8 @@ void causes_gather(Causes *causes) {
 
 /* A path is stored plus 1, which makes NO_ID 0. */
 static void write_causes(SpoolWriter *writer, const WaitCauses *causes) {
-    uint8_t *next = spool_reserve(writer, (1 + MAX_CAUSE_SHARES * SHARE_FIELDS) * VARINT_MAX_BYTES);
+    size_t fields = 1 + (size_t)causes->count * SHARE_FIELDS;
+    uint8_t *next = spool_reserve(writer, fields * VARINT_MAX_BYTES);
     next = varint_put(next, (uint64_t)causes->count);
     for (const CauseShare *share = causes->shares; share < causes->shares + causes->count;
          share++) {

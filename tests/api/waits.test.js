@@ -343,6 +343,24 @@ test("a wait leads back through the partner's own wait to the call that was slow
   assert.deepEqual([cut.wait_ns, cut.truncated], [210, true]);
 });
 
+test("ranks that take turns each cause the same waiting", async () => {
+  const [ranks, turnNs] = [12, 100000];
+  const calls = Array.from({ length: ranks }, (_, rank) => {
+    const [from, to] = [rank * turnNs, (rank + 1) * turnNs];
+    return [
+      ...(rank > 0 ? [call(rank, "MPI_Recv", 0, from, receive(rank - 1))] : []),
+      call(rank, "fwrite", from, to),
+      ...(rank + 1 < ranks ? [call(rank, "MPI_Send", to, to, send(rank + 1))] : []),
+      collective(rank, "MPI_Barrier", to, ranks * turnNs + 10),
+    ];
+  });
+  const trace = ingest(mpiProgram(ranks, calls.flat()));
+  const costs = trace.column("SELECT sum(cost_ns) FROM delay_costs GROUP BY location");
+  // The last is late only for having waited, since it writes no longer than those who wait for it.
+  for (const ns of costs.slice(0, ranks - 1))
+    assert.ok(Math.abs(ns / turnNs - ranks) < 1.5, `${costs}`);
+});
+
 test("a reply names the call path and the main cause, and says when it is cut", async () => {
   const entries = [0, 70, 30];
   const barrier = (from, rank) =>

@@ -18,13 +18,14 @@ typedef struct {
 
 typedef struct {
     uint32_t location;
+    int64_t ns; /* in the region */
     int64_t states;
     State cuts[SLICES - 1]; /* the first state of each slice but the first */
 } Peer;
 
-static Peer cut_peer(Query *query, uint32_t location) {
+static Peer cut_peer(Query *query, uint32_t location, int64_t ns) {
     RowRange states = location_read(query, location).states;
-    Peer peer = {location, .states = states.end - states.first};
+    Peer peer = {location, ns, .states = states.end - states.first};
     for (int cut = 0; cut < SLICES - 1; cut++) {
         int64_t before = (int64_t)((double)peer.states * (cut + 1) / SLICES);
         state_read(query, states.first + before, &peer.cuts[cut]);
@@ -32,18 +33,26 @@ static Peer cut_peer(Query *query, uint32_t location) {
     return peer;
 }
 
-/* Returns how many run the region. */
+static int compare_fastest_first(const void *first, const void *second) {
+    const Peer *a = first;
+    const Peer *b = second;
+    return a->ns != b->ns ? compare_times(&a->ns, &b->ns)
+                          : (a->location > b->location) - (a->location < b->location);
+}
+
+/* Returns how many run the region. Those that may have a fault of their own come last. */
 static size_t choose_peers(Ledger *ledger, uint32_t location, bool are_siblings, uint32_t region,
                            Peer *chosen) {
     g_autoptr(GArray) peers = peers_list(ledger, location, are_siblings);
     size_t count = 0;
     for (guint i = 0; i < MIN(peers->len, MOST_PEERS); i++) {
         uint32_t peer = g_array_index(peers, uint32_t, i);
-        if (!location_is_cut_off(ledger->query, peer) &&
-            spending_read(ledger, &ledger->times, peer, &region, 1).ns[0] > 0) {
-            chosen[count++] = cut_peer(ledger->query, peer);
+        int64_t ns = spending_read(ledger, &ledger->times, peer, &region, 1).ns[0];
+        if (ns > 0 && !location_is_cut_off(ledger->query, peer)) {
+            chosen[count++] = cut_peer(ledger->query, peer, ns);
         }
     }
+    qsort(chosen, count, sizeof *chosen, compare_fastest_first);
     return count;
 }
 
@@ -94,7 +103,6 @@ static const Peer *find_twin(const Peer *peer, const Peer *end) {
     return NULL;
 }
 
-/* The lower median of the pairs, so that a peer with a fault of its own seldom hides another. */
 Chance chance_among_peers(Ledger *ledger, uint32_t location, bool is_process, uint32_t region) {
     Peer peers[MOST_PEERS];
     size_t count = is_process ? 0 : choose_peers(ledger, location, true, region, peers);
