@@ -360,8 +360,10 @@ static void walk_epoch(Walk *walk, const Rendezvous *start) {
     }
     int64_t last_ns = MIN(end_ns, INT64_MAX - 1);
     for (Timed next; (next = tournament_winner(walk->ends)).time <= last_ns;) {
-        g_assert(walk->walkers[next.what]->timeline.wait.end_ns == next.time);
-        explain_chain(walk, (uint32_t)next.what, next.time);
+        uint32_t location = (uint32_t)next.what;
+        const Walker *walker = walker_of(walk, location);
+        g_assert(walker->timeline.wait.end_ns == next.time);
+        explain_chain(walk, location, next.time);
     }
     end_epoch(walk, end_ns);
 }

@@ -11,7 +11,7 @@ typedef struct {
 
 /* All times are INT64_MAX at first. g_free the winners. */
 static inline Tournament tournament_new(size_t players) {
-    Tournament tournament = {g_new(Timed, 2 * players), players};
+    Tournament tournament = {g_new0(Timed, 2 * players), players};
     for (size_t i = 0; i < 2 * players; i++) {
         tournament.winners[i] = (Timed){.time = INT64_MAX};
     }

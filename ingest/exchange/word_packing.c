@@ -196,7 +196,7 @@ static void unpack_blocks(const uint8_t *packed, size_t count, size_t stride, ui
 }
 
 size_t words_pack(const uint64_t *words, size_t count, size_t stride, uint8_t *packed) {
-    g_assert(stride <= UINT8_MAX);
+    g_assert(stride > 0 && stride <= UINT8_MAX);
     uint8_t *next = mempcpy(packed, words, MIN(count, stride) * WORD_BYTES);
     if (count > stride) {
         next = pack_blocks(words + stride, count - stride, stride, next);
@@ -205,6 +205,7 @@ size_t words_pack(const uint64_t *words, size_t count, size_t stride, uint8_t *p
 }
 
 void words_unpack(const uint8_t *packed, size_t count, size_t stride, uint64_t *words) {
+    g_assert(stride > 0);
     memcpy(words, packed, MIN(count, stride) * WORD_BYTES);
     if (count > stride) {
         unpack_blocks(packed + stride * WORD_BYTES, count - stride, stride, words + stride);

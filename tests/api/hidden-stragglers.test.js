@@ -148,6 +148,21 @@ test("a rank that makes up for most of its excess elsewhere is said to", async (
   assert.match(verdict.named[0].sentence, /110 µs more in particles .* in all it works 30 µs more/);
 });
 
+test("a rank is not said to make up for its excess by ranks with another job", async () => {
+  const calls = [];
+  for (let step = 0, start = 0; step < STEPS; step++, start += 14100) {
+    for (let rank = 0; rank < 8; rank++) {
+      const [name, ns] = rank < 6 ? ["atmosphere", 13000] : ["ocean", rank === 7 ? 14000 : 10000];
+      calls.push(
+        [rank, name, start, start + ns],
+        [rank, "MPI_Allreduce", start + ns, start + 14100],
+      );
+    }
+  }
+  const verdict = await verdictOnCalls(calls);
+  assert.match(verdict.named[0].sentence, /40 µs more in ocean than its peers\. Without/);
+});
+
 test("a rank that is slow in all of many regions has the gain of them all", async () => {
   const [regions, workNs] = [40, 1000];
   const calls = [];

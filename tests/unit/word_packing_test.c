@@ -74,7 +74,7 @@ static void test_calls_take_only_their_news(void) {
         words[i + 2] = time;
         words[i + 3] = time + (uint64_t)g_rand_int_range(random, 5000, 5100);
     }
-    g_assert_cmpuint(check_round_trip(words, MOST_WORDS, 4), <, MOST_WORDS / 4 * 3.5);
+    g_assert_cmpuint(check_round_trip(words, MOST_WORDS, 4), <, MOST_WORDS / 4 * 7 / 2);
 }
 
 int main(int argc, char **argv) {

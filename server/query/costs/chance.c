@@ -45,8 +45,9 @@ static size_t choose_peers(Ledger *ledger, uint32_t location, bool are_siblings,
                            Peer *chosen) {
     g_autoptr(GArray) peers = peers_list(ledger, location, are_siblings);
     size_t count = 0;
-    for (guint i = 0; i < MIN(peers->len, MOST_PEERS); i++) {
-        uint32_t peer = g_array_index(peers, uint32_t, i);
+    size_t size = MIN(peers->len, MOST_PEERS);
+    for (size_t i = 0; i < size; i++) {
+        uint32_t peer = peers_sample(peers, i, size);
         int64_t ns = spending_read(ledger, &ledger->times, peer, &region, 1).ns[0];
         if (ns > 0 && !location_is_cut_off(ledger->query, peer)) {
             chosen[count++] = cut_peer(ledger->query, peer, ns);
@@ -106,7 +107,7 @@ static const Peer *find_twin(const Peer *peer, const Peer *end) {
 Chance chance_among_peers(Ledger *ledger, uint32_t location, bool is_process, uint32_t region) {
     Peer peers[MOST_PEERS];
     size_t count = is_process ? 0 : choose_peers(ledger, location, true, region, peers);
-    if (count == 0) {
+    if (count < 2) {
         count = choose_peers(ledger, location, false, region, peers);
     }
     int64_t of_region[MOST_PAIRS];

@@ -12,6 +12,6 @@ typedef struct {
     int64_t of_work_ns; /* in all regions */
 } Chance;
 
-/* Over the whole run, among the peers that run a region: the location's siblings or, for a whole
- * process or where no sibling runs it, the others. */
+/* Over the whole run, among the threads that run a region: the location's siblings or, for a whole
+ * process or where fewer than two of them do, the others. */
 Chance chance_among_peers(Ledger *ledger, uint32_t location, bool is_process, uint32_t region);

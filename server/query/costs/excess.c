@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     PeerTimes of_region[MAX_COMPARED_REGIONS]; /* of the peers that run it */
     PeerTimes work;                            /* in all regions */
+    PeerTimes work_of_alike;                   /* the same, of those that run the first region */
     PeerTimes polls;                           /* counts, and not times */
 } Sample;
 
@@ -43,13 +44,16 @@ static Sample take_sample(Ledger *ledger, const SlowGroup *group, uint32_t locat
     Sample sample = {0};
     size_t size = MIN(peers->len, MAX_PEERS);
     for (size_t i = 0; i < size; i++) {
-        uint32_t peer = g_array_index(peers, uint32_t, (2 * i + 1) * peers->len / (2 * size));
+        uint32_t peer = peers_sample(peers, i, size);
         if (location_is_cut_off(ledger->query, peer)) {
             continue;
         }
         Spending spending = spending_read(ledger, &ledger->times, peer, regions, count);
         bool is_sound = !slow_group_includes(ledger, group, peer);
         add_peer(&sample.work, spending.work_ns, is_sound);
+        if (spending.ns[0] > 0) {
+            add_peer(&sample.work_of_alike, spending.work_ns, is_sound);
+        }
         add_peer(&sample.polls, spending.polling.count, is_sound);
         for (size_t r = 0; r < count; r++) {
             if (spending.ns[r] > 0) {
@@ -116,8 +120,8 @@ Comparison compare_with_peers(Ledger *ledger, const SlowGroup *group, uint32_t l
         add_excess(&comparison.over_others, own, first_with_peers(far, near));
     }
     if (!is_run_only_by_group(&others.of_region[0])) {
-        const PeerTimes *near = &siblings.work;
-        const PeerTimes *far = &others.work;
+        const PeerTimes *near = first_with_peers(&siblings.work_of_alike, &siblings.work);
+        const PeerTimes *far = first_with_peers(&others.work_of_alike, &others.work);
         comparison.over_siblings.net_ns =
             work_beyond(spending.work_ns, first_with_peers(near, far));
         comparison.over_others.net_ns = work_beyond(spending.work_ns, first_with_peers(far, near));

@@ -12,6 +12,11 @@ enum {
 /* A new array of uint32_t: those within its process, or else those of the other processes. */
 GArray *peers_list(const Ledger *ledger, uint32_t location, bool are_siblings);
 
+/* One of an even sample of `size`. */
+static inline uint32_t peers_sample(const GArray *peers, size_t index, size_t size) {
+    return g_array_index(peers, uint32_t, (2 * index + 1) * peers->len / (2 * size));
+}
+
 /* What a thread, or a GPU with all its streams, spends. */
 typedef struct {
     int64_t ns[MAX_COMPARED_REGIONS];

@@ -160,12 +160,15 @@ static bool may_be_chance(const Blame *blame, const Straggler *suspect) {
            suspect->excess.most.ns / SCATTER_FACTOR < suspect->excess.scatter_ns;
 }
 
-/* Where others cause waits too, its excess must stand out from what its peers differ by. In a part
- * of the run, the question is who was slow there, for whatever reason. */
+/* Where others cause waits too, a thread's excess must stand out from what its peers differ by. In
+ * a part of the run, the question is who was slow there, for whatever reason. Many are not slow
+ * together by chance, and a GPU's streams can't be cut at the same calls. */
 static bool is_chance(Ledger *ledger, const Blame *blame, const Straggler *suspect) {
     static const double NEARLY_ALL = 0.9;
     const Excess *excess = &suspect->excess;
-    if (!ledger->is_whole_run || (double)suspect->blamed_ns > NEARLY_ALL * blame->all_ns) {
+    bool is_one = !suspect->stands_for && !ledger->locations[suspect->location].is_stream;
+    if (!ledger->is_whole_run || !is_one ||
+        (double)suspect->blamed_ns > NEARLY_ALL * blame->all_ns) {
         return false;
     }
     Chance chance = chance_among_peers(ledger, suspect->location, suspect->is_process,

@@ -145,11 +145,13 @@ static void say_excess(const Ledger *ledger, GString *text, const Straggler *str
     g_string_append_c(text, '.');
 }
 
-/* The work in all regions leaves out the time outside them. */
+/* The work in all regions leaves out sleeps, and the time outside any region. */
 static void say_if_made_up_for(const Ledger *ledger, GString *text, const Straggler *straggler) {
     const Excess *excess = &straggler->excess;
-    if (!straggler->is_slow_at_times && excess->most.id < ledger->roles.region_count &&
-        excess->net_ns > 0 && excess->net_ns < excess->ns / 2) {
+    bool is_work = excess->most.id < ledger->roles.region_count &&
+                   ledger->roles.of_region[excess->most.id] != ROLE_IDLE;
+    if (is_work && !straggler->is_slow_at_times && excess->net_ns > 0 &&
+        excess->net_ns < excess->ns / 2) {
         g_string_append(text, " Elsewhere it spends less, so in all it works ");
         say_duration(text, excess->net_ns);
         g_string_append(text, " more.");

@@ -48,6 +48,9 @@ static bool add_share(Query *query, CauseShare share, WaitRow *wait, int64_t *re
 
 static bool add_further_causes(WaitCursor *cursor, WaitRow *wait, int64_t rest_ns) {
     Query *query = cursor->query;
+    if (!query_check(query, wait->id < INT64_MAX / MAX_CAUSE_SHARES, "waits")) {
+        return false;
+    }
     int64_t first = wait->id * MAX_CAUSE_SHARES;
     if (!cursor->causes) {
         cursor->causes = QUERY_START(query,
