@@ -2,7 +2,8 @@
  * that earlier word is the one above it, or one before it in its own record.
  *
  * The first record comes as it is, and then each column's distance to its earlier word. Each column
- * of a block is a byte with the lengths of its step and its errors, and then those. */
+ * of a block is a byte with the lengths of its step and its errors, one with their gap, the step,
+ * and the errors. */
 #include "ingest/exchange/word_packing.h"
 
 #include "ingest/base/vector.h"
@@ -13,7 +14,7 @@
 
 enum {
     WORD_BYTES = sizeof(uint64_t),
-    HEAD_BYTES = 1 + WORD_BYTES,
+    HEAD_BYTES = 2 + WORD_BYTES,
     LENGTH_BITS = 4,
     BLOCK_RECORDS = 64,
     SAMPLED_RECORDS = 4,
@@ -29,6 +30,14 @@ typedef struct {
     size_t stride;
     size_t distance;
 } Column;
+
+/* The bytes of an error that are stored: the low ones, but for a gap among them. A word that holds
+ * two small fields has one. */
+typedef struct {
+    size_t length; /* without the gap */
+    size_t gap_start;
+    size_t gap_length;
+} Width;
 
 size_t packed_words_bound(size_t count, size_t stride) {
     return stride + (count / BLOCK_RECORDS + stride) * HEAD_BYTES + (count + 1) * WORD_BYTES;
@@ -55,12 +64,42 @@ static inline uint64_t low_bytes_mask(size_t length) {
     return length < WORD_BYTES ? ((uint64_t)1 << length * CHAR_BIT) - 1 : UINT64_MAX;
 }
 
+static inline Width width_for(uint64_t changed_bits) {
+    Width width = {0};
+    size_t run = 0;
+    for (; changed_bits != 0; changed_bits >>= CHAR_BIT) {
+        width.length++;
+        run = (uint8_t)changed_bits == 0 ? run + 1 : 0;
+        if (run > width.gap_length) {
+            width.gap_start = width.length - run;
+            width.gap_length = run;
+        }
+    }
+    width.length -= width.gap_length;
+    return width;
+}
+
+static inline uint64_t close_gap(uint64_t error, Width width) {
+    uint64_t below = low_bytes_mask(width.gap_start);
+    return (error & below) | (error >> width.gap_length * CHAR_BIT & ~below);
+}
+
+static inline uint64_t open_gap(uint64_t stored, Width width) {
+    uint64_t below = low_bytes_mask(width.gap_start);
+    return (stored & below) | (stored & ~below) << width.gap_length * CHAR_BIT;
+}
+
+static inline uint8_t join_lengths(size_t high, size_t low) {
+    return (uint8_t)(high << LENGTH_BITS | low);
+}
+
 static inline uint64_t step_of(const uint64_t *words, Column column) {
     return *words - *(words - column.distance);
 }
 
-/* Sets a column's biased errors, and returns the bytes that they need. */
-ALWAYS_INLINE size_t find_errors(const uint64_t *words, Column column, uint64_t *restrict errors) {
+/* Sets a column's biased errors, and returns the bits in which any differs from the bias. */
+ALWAYS_INLINE uint64_t find_errors(const uint64_t *words, Column column,
+                                   uint64_t *restrict errors) {
     const uint64_t *earlier = words - column.distance;
     uint64_t offset = BIAS - step_of(words, column);
     uint64_t changed = 0;
@@ -69,16 +108,20 @@ ALWAYS_INLINE size_t find_errors(const uint64_t *words, Column column, uint64_t 
         errors[i] = words[i * column.stride] - earlier[i * column.stride] + offset;
         changed |= errors[i] ^ BIAS;
     }
-    return bytes_for(changed);
+    return changed;
+}
+
+static size_t sampled_length(const uint64_t *words, size_t stride, size_t distance) {
+    uint64_t errors[SAMPLED_RECORDS];
+    return bytes_for(find_errors(words, (Column){SAMPLED_RECORDS, stride, distance}, errors));
 }
 
 /* By a few records from `words` on. `place` is that of the column in its record. */
 static size_t choose_distance(const uint64_t *words, size_t stride, size_t place) {
-    uint64_t errors[SAMPLED_RECORDS];
     size_t best = stride;
-    size_t least = find_errors(words, (Column){SAMPLED_RECORDS, stride, best}, errors);
+    size_t least = sampled_length(words, stride, best);
     for (size_t distance = 1; distance <= place && least > 0; distance++) {
-        size_t length = find_errors(words, (Column){SAMPLED_RECORDS, stride, distance}, errors);
+        size_t length = sampled_length(words, stride, distance);
         if (length < least) {
             best = distance;
             least = length;
@@ -89,55 +132,65 @@ static size_t choose_distance(const uint64_t *words, size_t stride, size_t place
 
 ALWAYS_INLINE uint8_t *pack_column(const uint64_t *words, Column column, uint8_t *next) {
     uint64_t errors[BLOCK_RECORDS];
-    size_t length = find_errors(words, column, errors);
+    Width width = width_for(find_errors(words, column, errors));
     uint64_t step = step_of(words, column) + BIAS;
     size_t step_length = bytes_for(step ^ BIAS);
-    *next++ = (uint8_t)(step_length << LENGTH_BITS | length);
+    *next++ = join_lengths(step_length, width.length);
+    *next++ = join_lengths(width.gap_start, width.gap_length);
     next = put_low_bytes(next, step, step_length);
-    if (length == 0) {
+    if (width.length == 0) {
         return next;
+    }
+    for (size_t i = 0; i < column.count && width.gap_length > 0; i++) {
+        errors[i] = close_gap(errors[i], width);
     }
 #pragma GCC unroll 8
     for (size_t i = 0; i < column.count; i++) {
-        next = put_low_bytes(next, errors[i], length);
+        next = put_low_bytes(next, errors[i], width.length);
     }
     return next;
 }
 
+ALWAYS_INLINE uint64_t error_at(const uint8_t *errors, size_t index, Width width) {
+    return open_gap(get_word(errors + index * width.length) & low_bytes_mask(width.length), width);
+}
+
 /* The word above stays in a register, since loading what was just stored is slow. */
-ALWAYS_INLINE void add_errors(const uint8_t *errors, size_t length, uint64_t step, Column column,
+ALWAYS_INLINE void add_errors(const uint8_t *errors, Width width, uint64_t step, Column column,
                               uint64_t *words) {
-    uint64_t mask = low_bytes_mask(length);
-    uint64_t offset = step - (BIAS & mask);
+    uint64_t offset = step - open_gap(BIAS & low_bytes_mask(width.length), width);
     const uint64_t *earlier = words - column.distance;
     if (column.distance == column.stride) {
         uint64_t word = earlier[0];
 #pragma GCC unroll 8
         for (size_t i = 0; i < column.count; i++) {
-            word += (get_word(errors + i * length) & mask) + offset;
+            word += error_at(errors, i, width) + offset;
             words[i * column.stride] = word;
         }
         return;
     }
 #pragma GCC unroll 8
     for (size_t i = 0; i < column.count; i++) {
-        words[i * column.stride] =
-            earlier[i * column.stride] + (get_word(errors + i * length) & mask) + offset;
+        words[i * column.stride] = earlier[i * column.stride] + error_at(errors, i, width) + offset;
     }
 }
 
 ALWAYS_INLINE const uint8_t *unpack_column(const uint8_t *next, Column column, uint64_t *words) {
-    size_t length = *next % (1 << LENGTH_BITS);
-    size_t step_length = *next++ >> LENGTH_BITS;
+    const unsigned low = (1 << LENGTH_BITS) - 1;
+    size_t step_length = next[0] >> LENGTH_BITS;
+    Width width = {next[0] & low, next[1] >> LENGTH_BITS, next[1] & low};
+    next += 2;
     uint64_t step_mask = low_bytes_mask(step_length);
     uint64_t step = (get_word(next) & step_mask) - (BIAS & step_mask);
     next += step_length;
-    if (length == 0) { /* a constant makes a shorter loop */
-        add_errors(next, 0, step, column, words);
+    if (width.length == 0) { /* constants make shorter loops */
+        add_errors(next, (Width){0}, step, column, words);
+    } else if (width.gap_length == 0) {
+        add_errors(next, (Width){.length = width.length}, step, column, words);
     } else {
-        add_errors(next, length, step, column, words);
+        add_errors(next, width, step, column, words);
     }
-    return next + length * column.count;
+    return next + width.length * column.count;
 }
 
 /* The CPU can't foresee a walk by columns, so each column's turn fetches a part of the next block.
